@@ -1,0 +1,22 @@
+"""The evacuation engine. It never imports `bpy`.
+
+The names here, with the attributes that docs/python.md lists, are the public interface.
+"""
+
+from .errors import InputError
+from .formats.result_files import write_results
+from .formats.scenario_file import load_scenario
+from .pipeline import plan, simulate
+from .results import Plan, Result
+from .scenario import Scenario
+
+__all__ = [
+    "InputError",
+    "Plan",
+    "Result",
+    "Scenario",
+    "load_scenario",
+    "plan",
+    "simulate",
+    "write_results",
+]

@@ -1,0 +1,84 @@
+"""Places the user marks: where a crowd stands, or where an exit is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from .arrays import Floats, Mask, Plan, to_plan, unit
+
+REACH_BELOW = 0.3
+"""m. An area takes in floors this far below its bottom, so a floating marker works."""
+
+REACH_ABOVE = 0.02
+"""m. Rounding must not lift a floor out of a plane that lies on it."""
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    """A rectangle in plan. `along` is the unit direction of its longer side."""
+
+    centre: complex
+    along: complex
+    length: float
+    depth: float
+
+    def local(self, points: Plan) -> Plan:
+        """Points as (distance along the length) + i (distance across), from the centre."""
+        return np.asarray((points - self.centre) * np.conj(self.along))
+
+    def contains(self, points: Plan) -> Mask:
+        local = self.local(points)
+        return np.asarray(
+            (np.abs(local.real) <= self.length / 2) & (np.abs(local.imag) <= self.depth / 2)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Prism:
+    """A footprint of (n, 3) plan triangles that reaches from `bottom` to `top`."""
+
+    footprint: Plan
+    bottom: float
+    top: float
+
+    @classmethod
+    def of_box(cls, corner: Sequence[float], opposite: Sequence[float]) -> "Prism":
+        (x0, y0, z0), (x1, y1, z1) = corner, opposite
+        a, b, c, d = complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)
+        return cls(np.array([[a, b, c], [a, c, d]]), min(z0, z1), max(z0, z1))
+
+    @classmethod
+    def of_triangles(cls, triangles: Floats) -> "Prism":
+        heights = triangles[..., 2]
+        return cls(to_plan(triangles), float(heights.min()), float(heights.max()))
+
+    def moved(self, offset: Floats) -> "Prism":
+        return Prism(self.footprint + to_plan(offset), self.bottom + offset[2], self.top + offset[2])
+
+    def spans(self, heights: Floats) -> Mask:
+        return np.asarray(
+            (heights >= self.bottom - REACH_BELOW - 1e-3) & (heights <= self.top + REACH_ABOVE)
+        )
+
+    def rectangle(self) -> Rectangle:
+        """The rectangle of least area around the footprint, at any angle."""
+        first = self.footprint.flat[0]
+        # Tiny diamonds round the corners give a flat footprint, such as a door leaf's, a hull.
+        points = (np.unique(self.footprint - first)[:, None] + 1e-5 * 1j ** np.arange(4)).ravel()
+        hull = points[ConvexHull(np.column_stack([points.real, points.imag])).vertices]
+        sides = unit(hull - np.roll(hull, 1))
+        turned = hull * np.conj(sides)[:, None]
+        low = turned.real.min(axis=1) + 1j * turned.imag.min(axis=1)
+        size = turned.real.max(axis=1) + 1j * turned.imag.max(axis=1) - low
+        best = np.argmin(size.real * size.imag)
+        length, depth = size[best].real, size[best].imag
+        centre = first + (low[best] + size[best] / 2) * sides[best]
+        along = sides[best] if length >= depth else sides[best] * 1j
+        return Rectangle(centre, along, max(length, depth), min(length, depth))
+
+
+Area: TypeAlias = tuple[Prism, ...]
+"""One prism for a box, or one for each object that a name pattern matches."""

@@ -1,0 +1,63 @@
+"""The building as named triangles, and which of them people have to walk round."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .areas import Area, Prism
+from .arrays import Floats
+from .errors import InputError
+
+MAX_TRIANGLES = 10_000_000
+
+_NOT_SOLID = re.compile(
+    r"Ifc(Door|DoorStandardCase|Space|SpatialZone|OpeningElement|OpeningStandardCase"
+    r"|VirtualElement|Annotation|Grid)(/|$|\.\d+$)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One object of the model: (n, 3, 3) triangles in metres, Z up."""
+
+    name: str
+    triangles: Floats
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.triangles).all():
+            raise InputError(f"Object '{self.name}' has a vertex that is not a finite number.")
+
+    @property
+    def is_solid(self) -> bool:
+        """IFC doors are open, and IFC room and opening volumes are air."""
+        return not _NOT_SOLID.match(self.name)
+
+    def prism(self) -> Prism:
+        return Prism.of_triangles(self.triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class Building:
+    """`parts` are what people walk on and round.
+
+    `crowd_markers` are the objects used as crowd areas: never obstacles, but possibly floors.
+    `passages` are doors that let people through the wall behind them.
+    """
+
+    parts: tuple[Part, ...]
+    crowd_markers: tuple[Part, ...] = ()
+    passages: Area = ()
+
+    def __post_init__(self) -> None:
+        count = sum(len(part.triangles) for part in self.parts)
+        if count > MAX_TRIANGLES:
+            raise InputError(f"The model has {count:,} triangles; the limit is {MAX_TRIANGLES:,}.")
+
+
+def joined(parts: Iterable[Part]) -> Floats:
+    """All triangles of the parts, (n, 3, 3)."""
+    return np.concatenate([np.empty((0, 3, 3)), *(part.triangles for part in parts)])
+
+

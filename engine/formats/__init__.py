@@ -1,0 +1,1 @@
+"""Reading scenarios and models, and writing results."""

@@ -1,0 +1,77 @@
+"""Wavefront OBJ models.
+
+Read here rather than with a mesh library, because those split faces into fans, which fills in the
+stairwells and doorways of concave faces, and do not keep every object's name.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats
+from ..building import Part
+from ..errors import InputError
+from .text import read_text
+
+
+def read_obj(path: Path) -> list[Part]:
+    """One part for each object (`o`), or for each group (`g`) in a file that has no objects."""
+    vertices: list[tuple[float, float, float]] = []
+    faces: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
+    name, has_objects = path.stem, False
+    for number, line in enumerate(read_text(path).replace("\\\n", " ").split("\n"), start=1):
+        keyword, *words = line.split() or [""]
+        try:
+            if keyword == "v":
+                vertices.append((float(words[0]), float(words[1]), float(words[2])))
+            elif keyword == "f":
+                corners = _corners(words, len(vertices))
+                faces[name, len(corners)].append(corners)
+            elif keyword == "o" or (keyword == "g" and not has_objects):
+                name, has_objects = line.strip()[1:].strip() or path.stem, keyword == "o"
+        except (ValueError, IndexError):
+            raise InputError(
+                f"{path.name}, line {number}: cannot read '{line.strip()[:60]}'."
+            ) from None
+
+    points = np.array(vertices).reshape(-1, 3)
+    triangles: dict[str, list[Floats]] = defaultdict(list)
+    for (name, _), polygons in faces.items():
+        if max(map(max, polygons)) >= len(points):
+            raise InputError(f"{path.name}: a face of '{name}' uses a vertex that is not there.")
+        triangles[name].append(_triangulate(points[np.array(polygons)]))
+    return [Part(name, np.concatenate(found)) for name, found in triangles.items()]
+
+
+def _corners(words: list[str], vertices_so_far: int) -> list[int]:
+    numbers = [int(word.partition("/")[0]) for word in " ".join(words).partition("#")[0].split()]
+    corners = [number - 1 if number >= 0 else vertices_so_far + number for number in numbers]
+    if len(corners) < 3 or min(corners) < 0:
+        raise ValueError
+    return corners
+
+
+def _triangulate(polygons: Floats) -> Floats:
+    """(n, corners, 3) polygons as triangles: fans where those cover them, else ear by ear."""
+    first = np.broadcast_to(polygons[:, :1], polygons[:, 2:].shape)
+    fans = np.stack([first, polygons[:, 1:-1], polygons[:, 2:]], axis=2)
+    with np.errstate(invalid="ignore", over="ignore"):
+        turns = np.cross(fans[:, :, 1] - first, fans[:, :, 2] - first)
+        normals = turns.sum(axis=1)
+        concave = (np.einsum("ntk,nk->nt", turns, normals) < -1e-12).any(axis=1)
+    pieces = map(_triangulate_concave, polygons[concave], normals[concave])
+    return np.concatenate([fans[~concave].reshape(-1, 3, 3), *pieces])
+
+
+def _triangulate_concave(polygon: Floats, normal: Floats) -> Floats:
+    flat = np.delete(polygon, np.abs(normal).argmax(), axis=1)
+    corners = triangles_of(shapely.make_valid(shapely.Polygon(flat)))
+    return np.asarray(polygon[np.abs(corners[:, :, None] - flat).sum(axis=3).argmin(axis=2)])
+
+
+def triangles_of(shape: shapely.Geometry) -> Floats:
+    """(n, 3, 2) triangles that cover a flat shape."""
+    triangles = shapely.constrained_delaunay_triangles(shape)
+    return np.asarray(shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3])

@@ -1,0 +1,67 @@
+"""People files and ties files."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..scenario import MAX_PEOPLE, SPEED_RANGE, TIME_RANGE, Roster
+from .tables import Table, read_table
+
+_FAR = 1_000_000_000
+
+
+def read_roster(people: Path, ties: Path | None) -> Roster:
+    table, warnings = read_table(people, ("x", "y"), ("id", "z", "speed", "delay", "party", "exit"))
+    if not 0 < len(table.rows) <= MAX_PEOPLE:
+        raise InputError(f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}.")
+    index = _index_by_id(table)
+    pairs, values = np.empty((0, 2), np.int64), np.empty(0)
+    if ties:
+        if not index:
+            raise InputError(f"{people.name} needs an id column for {ties.name} to refer to.")
+        listed, more = read_table(ties, ("a", "b", "value"), ())
+        pairs, values = _ties(listed, index, people.name)
+        warnings += more
+    axes = [table.numbers(axis, -_FAR, _FAR, required=axis != "z") for axis in "xyz"]
+    return Roster(
+        source=people.name,
+        rows=np.array(table.rows),
+        ids=tuple(table.texts("id")),
+        position=np.column_stack(axes),
+        speed=table.numbers("speed", *SPEED_RANGE),
+        delay=table.numbers("delay", *TIME_RANGE),
+        party=tuple(table.texts("party")),
+        exit=tuple(table.texts("exit")),
+        ties=pairs,
+        tie_values=values,
+        warnings=tuple(warnings),
+    )
+
+
+def _index_by_id(table: Table) -> dict[str, int]:
+    index: dict[str, int] = {}
+    if any(ids := table.texts("id")):
+        for number, (row, name) in enumerate(zip(table.rows, ids, strict=True)):
+            if not name:
+                raise InputError(f"{table.source}, row {row}: the id is empty.")
+            if index.setdefault(name, number) != number:
+                first = table.rows[index[name]]
+                raise InputError(f"{table.source}, row {row}: id '{name}' is in row {first} too.")
+    return index
+
+
+def _ties(table: Table, index: dict[str, int], people: str) -> tuple[Ints, Floats]:
+    values = table.numbers("value", 0, 1, required=True)
+    found: dict[tuple[int, int], float] = {}
+    for row, a, b, value in zip(table.rows, table.texts("a"), table.texts("b"), values, strict=True):
+        label = f"{table.source}, row {row}"
+        for name in (a, b):
+            if name not in index:
+                raise InputError(f"{label}: nobody in {people} has the id '{name}'.")
+        if a == b:
+            raise InputError(f"{label}: '{a}' is tied to themselves.")
+        if found.setdefault((min(index[a], index[b]), max(index[a], index[b])), value) != value:
+            raise InputError(f"{label}: '{a}' and '{b}' already have a tie of another value.")
+    return np.array(list(found), np.int64).reshape(-1, 2), np.array(list(found.values()))

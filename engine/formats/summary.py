@@ -1,0 +1,45 @@
+"""The figures of a plan or a run, as `summary.json` holds them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..results import Plan, Result
+from ..version import VERSION
+
+FORMAT = 1
+
+
+def summarise(source: Plan | Result) -> dict[str, Any]:
+    """For a plan, exits count who is sent there, and what only a run can tell is None."""
+    plan, result = (source.plan, source) if isinstance(source, Result) else (source, None)
+    scenario, groups = plan.scenario, plan.groups
+    names = [way_out.name for way_out in scenario.exits]
+    used = result.outcome.exit if result else groups.exit
+    per_exit = np.bincount(used[used >= 0], minlength=len(names)).tolist()
+    per_group = zip(np.bincount(groups.group).tolist(), groups.group_exit, strict=True)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "people": len(plan.people),
+        "evacuated": result and result.evacuated,
+        "trapped": result.trapped if result else int(np.count_nonzero(groups.exit < 0)),
+        "unfinished": result and result.unfinished,
+        "evacuation_time": result and result.evacuation_time,
+        "last_exit_time": result and result.last_exit_time,
+        "exits": [{"name": name, "people": n} for name, n in zip(names, per_exit, strict=True)],
+        "groups": [
+            {"id": number, "people": size, "exit": names[index] if index >= 0 else None}
+            for number, (size, index) in enumerate(per_group, start=1)
+        ],
+        "exit_paths": [
+            {"from": a, "to": b, "length": round(length, 2)}
+            for a, b, length in plan.exit_paths.edges(data="length")
+        ],
+        "warnings": list(source.warnings),
+        "timings": {stage: round(seconds, 4) for stage, seconds in source.timings.items()},
+        "seed": scenario.settings.seed,
+        "settings": asdict(scenario.settings),
+        "grouping": asdict(scenario.grouping) | {"cell": groups.grid and groups.grid.side},
+    }

@@ -1,0 +1,105 @@
+"""CSV tables as spreadsheets save them and people type them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError, require_range
+from .text import read_text
+
+_SEPARATORS = (",", ";", "\t", "|")
+_HEADER_WITHIN = 50
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Text cells by lower-case column name. `rows` are their row numbers in the file."""
+
+    source: str
+    rows: list[int]
+    columns: dict[str, list[str]]
+
+    def texts(self, name: str) -> list[str]:
+        return self.columns.get(name, [""] * len(self.rows))
+
+    def numbers(self, name: str, low: float, high: float, *, required: bool = False) -> Floats:
+        """A column with a decimal point or comma. Empty cells are NaN."""
+        values = np.full(len(self.rows), np.nan)
+        for index, (row, text) in enumerate(zip(self.rows, self.texts(name), strict=True)):
+            label = f"{self.source}, row {row}: {name}"
+            if _NUMBER.fullmatch(text := text.replace("\N{MINUS SIGN}", "-")):
+                values[index] = float(text.replace(",", "."))
+                require_range(label, values[index], low, high)
+            elif text or required:
+                raise InputError(f"{label} must be a number, not '{text[:40]}'.")
+        self._require_one_decimal_mark(name)
+        return values
+
+    def _require_one_decimal_mark(self, name: str) -> None:
+        """Beside 2.5, the cell 1,250 may mean more than a thousand."""
+        texts = self.texts(name)
+        commas, points = ([i for i, text in enumerate(texts) if mark in text] for mark in ",.")
+        if commas and points:
+            odd = min(commas, points, key=len)[0]
+            raise InputError(
+                f"{self.source}, row {self.rows[odd]}: {name} is '{texts[odd]}', but other rows "
+                "use another decimal mark; write one kind, and no thousands separators."
+            )
+
+
+def read_table(path: Path, required: tuple[str, ...], optional: tuple[str, ...]) -> tuple[Table, list[str]]:
+    """The rows under the first one that names the required columns, and warnings about the rest."""
+    text = read_text(path)
+    try:
+        separator, header_row, header = _find_header(text, required, path)
+        records = list(enumerate(_reader(text, separator), start=1))[header_row:]
+    except csv.Error as error:
+        raise InputError(f"{path.name} is not a CSV table: {error}.") from None
+    known = required + optional
+    for name in known:
+        if header.count(name) > 1:
+            raise InputError(f"{path.name}, row {header_row}: there are two columns '{name}'.")
+
+    width = max(index for index, name in enumerate(header) if name) + 1
+    rows, cells = [], []
+    for row, record in records:
+        record = [cell.strip() for cell in record]
+        if any(record[width:]):
+            raise InputError(f"{path.name}, row {row}: there are more cells than column names.")
+        if any(record) and list(map(_column_name, record[:width])) != header[:width]:
+            rows.append(row)
+            cells.append(record + [""] * width)
+    columns = {name: [row[header.index(name)] for row in cells] for name in known if name in header}
+    warnings = []
+    for name in header:
+        if name and name not in known:
+            close = get_close_matches(name, known, n=1)
+            hint = f"; did you mean '{close[0]}'?" if close else "."
+            warnings.append(f"{path.name}: column '{name}' is not used{hint}")
+    return Table(path.name, rows, columns), warnings
+
+
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _column_name(cell: str) -> str:
+    """A header in any letter case, and with its SI unit or without."""
+    return re.sub(r"\s*[(\[](m|s|m/s)[)\]]$", "", cell.strip().lower())
+
+
+def _find_header(text: str, required: tuple[str, ...], path: Path) -> tuple[str, int, list[str]]:
+    for separator in _SEPARATORS:
+        for row, record in zip(range(1, _HEADER_WITHIN), _reader(text, separator), strict=False):
+            header = list(map(_column_name, record))
+            if set(required) <= set(header):
+                return separator, row, header
+    raise InputError(f"{path.name} needs a header row with the columns {', '.join(required)}.")

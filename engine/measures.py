@@ -1,0 +1,73 @@
+"""Flow, density and speed, measured on recorded tracks as they would be on an experiment's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask, least_per_label, to_plan
+from .motion.tracks import Tracks
+
+SPEED_WINDOW = 0.3
+"""s before and after a frame over which a speed is measured."""
+
+
+@dataclass(frozen=True, eq=False)
+class Walks:
+    """Tracks sorted by person and then time, with each row's (n, 3) velocity."""
+
+    fps: float
+    person: Ints
+    time: Floats
+    position: Floats
+    velocity: Floats
+
+    @classmethod
+    def of(cls, tracks: Tracks) -> "Walks":
+        order = np.argsort(tracks.person, kind="stable")
+        person, position = tracks.person[order], tracks.position[order]
+        time, row = tracks.frame[order] / tracks.fps, np.arange(len(order))
+        reach, sizes = max(round(SPEED_WINDOW * tracks.fps), 1), np.bincount(person)
+        stop = np.cumsum(sizes)[person]
+        before, after = np.maximum(row - reach, stop - sizes[person]), np.minimum(row + reach, stop - 1)
+        span = np.maximum(time[after] - time[before], 1e-9)
+        return cls(tracks.fps, person, time, position, (position[after] - position[before]) / span[:, None])
+
+    @property
+    def speed(self) -> Floats:
+        """m/s in plan."""
+        return np.asarray(np.hypot(self.velocity[:, 0], self.velocity[:, 1]))
+
+    def crossings(self, start: complex, end: complex) -> tuple[Ints, Floats, Floats]:
+        """Who crosses a line in plan, when they first do, and how many metres from its start."""
+        along = (end - start) / abs(end - start)
+        local = (to_plan(self.position) - start) * np.conj(along)
+        left = local.imag > 0
+        row = np.flatnonzero((left[1:] != left[:-1]) & (self.person[1:] == self.person[:-1]))
+        share = local.imag[row] / (local.imag[row] - local.imag[row + 1])
+        place = local.real[row] + share * (local.real[row + 1] - local.real[row])
+        on_line = (place >= 0) & (place <= abs(end - start))
+        row, share, place = row[on_line], share[on_line], place[on_line]
+        first = least_per_label(self.person[row], row)
+        return self.person[row[first]], (self.time[row] + share / self.fps)[first], place[first]
+
+    def density_and_speed(
+        self, low: complex, high: complex, since: float, until: float
+    ) -> tuple[float, float]:
+        """Mean people per m2, and their mean speed, in a rectangle of the plan over a time."""
+        inside = self.within(low, high) & (self.time >= since) & (self.time < until)
+        frames, area = (until - since) * self.fps, (high - low).real * (high - low).imag
+        speed = float(self.speed[inside].mean()) if inside.any() else float("nan")
+        return float(inside.sum() / frames / area), speed
+
+    def within(self, low: complex, high: complex) -> Mask:
+        x, y = self.position[:, 0], self.position[:, 1]
+        return np.asarray((x >= low.real) & (x < high.real) & (y >= low.imag) & (y < high.imag))
+
+
+def steady_flow(times: Floats) -> float:
+    """People a second between the tenth and the ninetieth hundredth of those who pass."""
+    times = np.sort(times)
+    if len(times) < 3:
+        return 0.0
+    first, last = round(0.1 * (len(times) - 1)), round(0.9 * (len(times) - 1))
+    return float((last - first) / (times[last] - times[first]))

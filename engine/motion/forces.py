@@ -1,0 +1,93 @@
+"""The social forces, as accelerations in m/s2 with an entry per walker."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Plan, dot, ramp, unit
+from .model import Model
+from .neighbours import Pairs
+from .walkers import Walkers
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """Pairs who may come into each other's personal space before they next look around.
+
+    `body` is the distance at which they touch. `ends` is `a` then `b`, and the last two columns
+    follow it: how much each minds the other's nearness, and how much each yields to a touch.
+    """
+
+    a: Ints
+    b: Ints
+    body: Floats
+    ends: Ints
+    minds: Floats
+    yields: Floats
+
+
+def contacts_among(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) -> Contacts:
+    drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
+    nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
+    close = np.flatnonzero(nearest < model.personal_space + 0.05)
+    a, b, towards = pairs.a[close], pairs.b[close], unit(pairs.offset[close])
+
+    crossing = (walkers.exit[a] != walkers.exit[b]) | ~walking[a] | ~walking[b]
+    squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * crossing
+    body = model.body + (model.squeezed_body - model.body) * ramp(squeeze, 0, 0.6)
+
+    ends = np.append(a, b)
+    in_front = (1 + dot(walkers.heading[ends], np.append(towards, -towards))) / 2
+    minds = (model.from_behind + (1 - model.from_behind) * in_front) * walking[ends]
+    minds *= 1 - ramp(np.tile(squeeze, 2), 0, 0.6)
+    # In a deadlock the stream with precedence stands firm, and the other is walked backwards.
+    rank = np.where(walking, walkers.exit + 1, 0)
+    firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.9
+    return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
+
+
+def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
+    """Repulsion within personal space, and the push of bodies that touch."""
+    a, b = contacts.a, contacts.b
+    offset = walkers.position[a] - walkers.position[b]
+    distance = np.abs(offset)
+    if not distance.all():
+        # Two people on one point part in a direction of their own.
+        same = distance == 0
+        offset[same] = 1e-4 * np.exp(2j * np.pi * (walkers.precedence[a] + walkers.precedence[b])[same])
+        distance[same] = 1e-4
+    away = offset * (1 / distance)
+
+    repulsion = model.repulsion * np.square(ramp(distance, model.personal_space, model.body))
+    overlap = np.maximum(contacts.body - distance, 0)
+    parting = dot(walkers.velocity[a] - walkers.velocity[b], away)
+    touch = model.stiffness * overlap - model.damping * parting * np.minimum(overlap * 50, 1)
+    strength = contacts.minds.reshape(2, -1) * repulsion
+    strength += contacts.yields.reshape(2, -1) * np.maximum(touch, 0)
+    strength[1] *= -1
+    return _total(contacts.ends, (strength * away).ravel(), len(walkers))
+
+
+def keep_off_walls(heading: Plan, away: Plan, distance: Floats, model: Model) -> Plan:
+    """Repulsion from the nearest wall. It never holds anyone back, so no doorway repels."""
+    force = away * (model.wall_stiffness * np.maximum(model.wall_space - distance, 0))
+    return np.asarray(force - heading * np.minimum(dot(force, heading), 0))
+
+
+def stay_with_companions(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) -> Plan:
+    """Attraction within a party. It acts sideways; `pace` keeps them level along the route."""
+    party = np.where(walking & (walkers.party >= 0), walkers.party, -1 - np.arange(len(walkers)))
+    mates = np.flatnonzero(party[pairs.a] == party[pairs.b])
+    mates = mates[walkers.exit[pairs.a[mates]] == walkers.exit[pairs.b[mates]]]
+    stretch = np.maximum(pairs.distance[mates] - model.party_spacing, 0)
+    pull = unit(pairs.offset[mates]) * (model.party_pull * stretch)
+    total = _total(np.append(pairs.a[mates], pairs.b[mates]), np.append(pull, -pull), len(walkers))
+    total /= np.maximum(np.abs(total) / model.party_pull, 1)
+    return np.asarray(total - walkers.heading * dot(total, walkers.heading))
+
+
+def _total(walker: Ints, force: Plan, count: int) -> Plan:
+    total = np.empty(count, np.complex64)
+    total.real = np.bincount(walker, force.real, count)
+    total.imag = np.bincount(walker, force.imag, count)
+    return total

@@ -1,0 +1,72 @@
+"""Getting out: being counted at an exit, walking on through it, and finding it closed."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, dot, unit
+from ..routes import Routes
+from ..surface import Surface
+from .walkers import Walkers
+
+WALK_ON = 1.4
+"""s for which someone past the threshold still takes up room in front of the next person."""
+
+
+class Exits:
+    """The exits as cells of the surface, and the record of who left by which, and when."""
+
+    def __init__(self, surface: Surface, routes: Routes, people: int) -> None:
+        self.routes, self.surface = routes, surface
+        self.closes_at = routes.closing_times()
+        self.exit_used: Ints = np.full(people, -1)
+        self.exit_time: Floats = np.full(people, np.nan)
+
+        pieces = [(index, one) for index, found in enumerate(routes.thresholds) for one in found]
+        self.marked = np.zeros(len(surface), bool)
+        self.marked[routes.marked_cells()] = True
+        # Markers may overlap, so they are looked up by (cell, exit) and not by cell alone.
+        self.keys = np.unique(np.concatenate([self._key(one.cells, index) for index, one in pieces]))
+        self.onward = np.zeros(len(surface), np.complex64)
+        self.two_sided = np.zeros(len(surface), bool)
+        for _, one in pieces:
+            self.onward[one.goal], self.two_sided[one.goal] = one.onward, one.two_sided
+
+    def _key(self, cell: Ints, exit_index: Ints | int) -> Ints:
+        return np.asarray(cell.astype(np.int64) * len(self.closes_at) + exit_index)
+
+    def count_out(self, walkers: Walkers, time: float) -> None:
+        at_exit = self.marked.take(walkers.cell) | walkers.out
+        there = np.flatnonzero(at_exit & (walkers.onward == 0))
+        if len(there) == 0:
+            return
+        new = there[~walkers.out[there] & (walkers.starts_at[there] <= time)]
+        if len(new):
+            self._enter(walkers, new, time)
+        there = there[walkers.out[there]]
+        goal = self.surface.anchor[walkers.cell[there]]
+        arrived = self.routes.remaining(walkers.exit[there], goal) == 0
+        there, goal = there[arrived], goal[arrived]
+        heading, onward = walkers.heading[there], self.onward[goal]
+        onward = np.where(self.two_sided[goal] & (dot(onward, heading) < 0), -onward, onward)
+        walkers.onward[there] = np.where(onward == 0, unit(heading), onward)
+        walkers.gone_at[there] = time + WALK_ON
+
+    def _enter(self, walkers: Walkers, new: Ints, time: float) -> None:
+        """Count people out at their own exit, or at any open one if they were not assigned."""
+        cell, own = walkers.cell[new], self._key(walkers.cell[new], walkers.exit[new])
+        at_own = self.keys[np.minimum(np.searchsorted(self.keys, own), len(self.keys) - 1)] == own
+        first = self.keys[np.searchsorted(self.keys, self._key(cell, 0))] % len(self.closes_at)
+        used = np.where(at_own, walkers.exit[new], first)
+        leaves = (at_own | ~walkers.bound[new]) & (self.closes_at[used] > time)
+        leaves &= ~walkers.trapped[new]
+        new, used = new[leaves], used[leaves]
+        walkers.out[new], walkers.exit[new] = True, used
+        self.exit_used[walkers.person[new]], self.exit_time[walkers.person[new]] = used, time
+
+    def turn_from_closed(self, walkers: Walkers, time: float) -> None:
+        """Those whose exit has closed take the nearest open one, or are trapped."""
+        shut = (self.closes_at <= time)[walkers.exit]
+        lost = np.flatnonzero(shut & ~walkers.out & ~walkers.trapped)
+        if len(lost):
+            choice = self.routes.nearest_exit(walkers.cell[lost], time)
+            walkers.exit[lost] = np.where(choice < 0, walkers.exit[lost], choice)
+            walkers.trapped[lost], walkers.bound[lost] = choice < 0, False

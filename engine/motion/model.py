@@ -1,0 +1,86 @@
+"""The constants of the walking model. docs/motion.md has the equations they stand in.
+
+"Fitted" means fitted together to the door, corridor and single-file figures of `evac verify`.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    time_step: float = 0.05
+    """s."""
+    reaction: float = 0.2
+    """s between looks at the people around. A whole number of time steps."""
+    sight: float = 1.6
+    """m within which people react to each other."""
+
+    relaxation: float = 0.3
+    """s to take up the desired velocity. Fitted."""
+    time_gap: float = 0.75
+    """s kept to the person ahead. Fitted."""
+    standing_gap: float = 0.3
+    """m between centres at which a follower stops. Fitted."""
+    lane: float = 0.42
+    """m to the side at which somebody ahead counts as a metre further away. Fitted."""
+    lane_edge: float = 4.0
+    """The power by which that grows with the distance to the side. Fitted."""
+    anticipation: float = 0.2
+    """Share of the leader's speed that a follower counts on. Fitted."""
+    crowd_flow: float = 2.6
+    """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
+    jam_density: float = 6.0
+    """people/m2 at which no area is free. Fitted."""
+    shuffle: float = 0.12
+    """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
+
+    sidestep: float = 0.8
+    """rad of turn away from somebody who stands close ahead. Fitted."""
+    sidestep_width: float = 0.5
+    """m to the side over which that fades. Fitted."""
+    sidestep_limit: float = 0.9
+    """rad. Fitted."""
+    keep_right: float = 0.12
+    """m by which oncoming people seem further to the left, which decides a head-on meeting."""
+
+    body: float = 0.36
+    """m between centres at which two bodies touch."""
+    squeezed_body: float = 0.25
+    """m, the same when two people turn their shoulders to pass: the depth of a chest."""
+    stiffness: float = 100.0
+    """1/s2 of body contact. Stiffer bodies need a shorter time step."""
+    damping: float = 3.0
+    """1/s of body contact, against trembling."""
+    repulsion: float = 1.5
+    """m/s2 from somebody touching in front. Fitted."""
+    personal_space: float = 0.6
+    """m between centres at which repulsion ends. Fitted."""
+    from_behind: float = 0.3
+    """Share of the repulsion felt from behind. Fitted."""
+    wall_space: float = 0.24
+    """m from a wall at which its repulsion begins. Fitted."""
+    wall_stiffness: float = 40.0
+    """1/s2."""
+    wall_limit: float = 0.13
+    """m. No push takes a body's centre nearer to a wall: half the depth of a chest."""
+
+    patience: float = 2.0
+    """s of being blocked by people who go another way, until someone squeezes through in full."""
+    push: float = 0.7
+    """m/s that they then try for, whoever is ahead."""
+    hurry: float = 1.12
+    """Nobody is driven above this times their own free speed."""
+    party_pull: float = 0.6
+    """m/s2 sideways towards a companion, for each metre beyond `party_spacing`."""
+    party_spacing: float = 0.7
+    """m between companions (Moussaid et al. 2010 measured 0.54 to 0.80)."""
+
+    opening_flow: float | None = None
+    """people/(m s) that no door or corridor exceeds, or None for what the forces give."""
+
+
+MODELS = {
+    "measured": Model(),
+    # IMO MSC.1/Circ.1533 allows 1.33 in its test 4; this leaves room for counting noise.
+    "design": Model(opening_flow=1.27),
+}

@@ -1,0 +1,45 @@
+"""Who is near whom, with no wall or floor between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats, Ints, Plan
+from ..surface import Surface
+from ..surface.sizes import CELL
+from .walkers import Walkers
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs of walkers, each once. `offset` leads from `a` to `b`."""
+
+    a: Ints
+    b: Ints
+    offset: Plan
+    distance: Floats
+
+
+def pairs_in_sight(walkers: Walkers, surface: Surface, reach: float) -> Pairs:
+    tree = cKDTree(walkers.points(), balanced_tree=False, compact_nodes=False)
+    a, b = np.ascontiguousarray(tree.query_pairs(reach, output_type="ndarray").T)
+    position, cell = walkers.position, walkers.cell
+    offset = position[b] - position[a]
+    distance = np.abs(offset)
+
+    # Two people whose circles of free floor overlap see each other. Only the rest are traced.
+    free = surface.clearance[cell] - 0.7 * CELL
+    rise = np.abs(walkers.height[b] - walkers.height[a])
+    seen = (free[a] + free[b] > distance) & (rise < 0.25 + distance)
+    unsure = np.flatnonzero(~seen)
+    here, there = a[unsure], b[unsure]
+    reached = surface.follow(cell[here], position[here], position[there])
+    beyond = walkers.beyond
+    seen[unsure] = np.where(
+        beyond[here] | beyond[there],
+        walkers.exit[here] == walkers.exit[there],
+        reached == cell[there],
+    )
+    keep = np.flatnonzero(seen)
+    return Pairs(a[keep], b[keep], offset[keep], distance[keep])

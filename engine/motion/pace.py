@@ -1,0 +1,91 @@
+"""How fast people would walk with nobody in the way: on stairs, in a group and in a party."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, dot, ramp
+from ..surface import Surface
+from .model import Model
+from .neighbours import Pairs
+from .walkers import Walkers
+
+RAMP_GRADE, STAIR_GRADE = 0.1, 0.25
+"""Rise over run. Level speed holds up to the first, and stair speed from the second."""
+
+GROUP_REACH = 20.0
+"""m along the route over which the members of a group take their pace from each other."""
+
+_BINS = 16
+
+PARTY_LEAD = (1.0, 3.0)
+"""m ahead of the last companion at which someone begins to hang back, and stops to wait."""
+
+STRANGER_RANGE = (1.5, 1.0)
+"""m to the nearest stranger at which a party begins to give up its own pace, and has done so."""
+
+
+def own_speed(walkers: Walkers, surface: Surface) -> Floats:
+    """m/s in plan. Stair speeds are along the slope, so less of them shows in plan."""
+    grade = dot(surface.slope.take(walkers.cell), walkers.heading)
+    on_stairs = np.where(grade > 0, walkers.speed_up, walkers.speed_down)
+    share = ramp(np.abs(grade), RAMP_GRADE, STAIR_GRADE)
+    speed = walkers.level_speed + share * (on_stairs - walkers.level_speed)
+    return np.asarray(speed / np.sqrt(1 + grade * grade))
+
+
+def keep_with_group(
+    walkers: Walkers, walking: Mask, storey: Ints, remaining: Floats, consistency: float, model: Model
+) -> Floats:
+    """The speed correction: each walker's level speed, moved towards the pace of those around.
+
+    The pace is the mean free speed of the group's walking members on the same storey and about as
+    far from the exit, less half their mean deviation, since the slow cannot hurry much.
+    """
+    speed = walkers.level_speed
+    if consistency == 0:
+        return speed
+    along = np.where(walking, remaining, 0) / GROUP_REACH
+    near = along.astype(np.int64)
+    first = (walkers.group * (storey.max() + 1) + storey) * _BINS
+    bins = first + np.stack([near, near + 1]) % _BINS
+    weight = np.stack([1 - (along - near), along - near]) * walking
+
+    def around(values: Floats | float) -> Floats:
+        totals = np.bincount(bins.ravel(), (weight * values).ravel())
+        return np.asarray((totals[bins] * weight).sum(axis=0))
+
+    members = np.maximum(around(1.0), 1e-9)
+    mean = around(speed) / members
+    pace = mean - 0.5 * around(np.abs(speed - mean)) / members
+    corrected = speed + (1 - (1 - consistency) ** 2) * (pace - speed)
+    return np.where(walking, np.minimum(corrected, model.hurry * speed), speed).astype(np.float32)
+
+
+def keep_with_party(
+    walkers: Walkers, speed: Floats, walking: Mask, storey: Ints, remaining: Floats, pairs: Pairs
+) -> Floats:
+    """`speed`, held to that of the slowest companion, and lowered for those who are ahead.
+
+    Only companions who are walking to the same exit on the same storey count. Among strangers
+    people go with the stream instead, so a party never stops a doorway; it regathers beyond.
+    """
+    members = np.flatnonzero(walking & (walkers.party >= 0) & ~walkers.out)
+    if len(members) == 0:
+        return speed
+    key = (walkers.party[members] << 24) + (walkers.exit[members] << 16) + storey[members]
+    order = np.argsort(key, kind="stable")
+    members, key = members[order], key[order]
+    is_first = np.concatenate([[True], key[1:] != key[:-1]])
+    starts, band = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    slowest = np.minimum.reduceat(speed[members], starts)[band]
+    lead = np.maximum.reduceat(remaining[members], starts)[band] - remaining[members]
+    length = 0.25 * np.bincount(band)[band]
+    together = slowest * ramp(lead - length, PARTY_LEAD[1], PARTY_LEAD[0])
+
+    closeness = ramp(pairs.distance, *STRANGER_RANGE) * (
+        walkers.party[pairs.a] != walkers.party[pairs.b]
+    )
+    strangers = sum(np.bincount(end, closeness, len(walkers)) for end in (pairs.a, pairs.b))
+    swept_along = np.minimum(np.asarray(strangers)[members] / 2, 1)
+    speed = speed.copy()
+    speed[members] = together + swept_along * (speed[members] - together)
+    return speed

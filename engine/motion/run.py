@@ -1,0 +1,79 @@
+"""The clock of a run: from the first step until nobody is left who can get out."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..grouping import Groups
+from ..people import People
+from ..progress import Progress
+from ..routes import Routes
+from ..scenario import Settings
+from ..surface import Surface
+from .arrivals import Arrivals
+from .leaving import Exits
+from .model import Model
+from .stepping import decide, step
+from .tracks import Recorder, Tracks, pose_of
+from .walkers import at_the_start
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """An entry per person. `exit` is -1 and `exit_time` NaN for those who did not get out."""
+
+    exit: Ints
+    exit_time: Floats
+    trapped: Mask
+    tracks: Tracks
+
+
+def move(
+    surface: Surface,
+    routes: Routes,
+    people: People,
+    groups: Groups,
+    *,
+    settings: Settings,
+    consistency: float,
+    model: Model,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Outcome:
+    everyone = at_the_start(surface, routes, people, groups, random)
+    walkers = everyone.where(people.arrival == 0)
+    arrivals = Arrivals(everyone, people.arrival)
+    exits = Exits(surface, routes, len(people))
+    recorder = Recorder(settings.fps)
+    dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
+    last_step = max(int(settings.time_limit / dt + 1e-6), 1)
+
+    for first in count(0, steps_per_look):
+        time = first * dt
+        if (gone := walkers.gone_at <= time).any():
+            walkers = walkers.where(~gone)
+        walkers = arrivals.admit(walkers, time)
+        for some in (walkers, everyone):
+            exits.turn_from_closed(some, time)
+        to_go = np.count_nonzero(~walkers.out & ~walkers.trapped)
+        to_go += np.count_nonzero(~everyone.trapped[arrivals.outside])
+        if first >= last_step or (first > 0 and to_go == 0):
+            break
+        progress("Walking", 1 - to_go / len(people))
+        if len(walkers) == 0:
+            recorder.skip_to(time + model.reaction)
+            continue
+
+        intent = decide(walkers, surface, routes, time, consistency, model)
+        for number in range(first, min(first + steps_per_look, last_step)):
+            before, inside = pose_of(walkers), ~walkers.out
+            step(walkers, intent, surface, routes, number * dt, model)
+            recorder.record(walkers, before, number * dt, (number + 1) * dt, inside)
+            exits.count_out(walkers, round((number + 1) * dt, 6))
+
+    trapped = np.zeros(len(people), bool)
+    trapped[walkers.person] = walkers.trapped
+    trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
+    return Outcome(exits.exit_used, exits.exit_time, trapped, recorder.tracks(surface))

@@ -1,0 +1,104 @@
+"""What people decide when they look around: which way to turn, whom to follow, how fast to go."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Plan, dot, ramp
+from .model import Model
+from .neighbours import Pairs
+from .walkers import Walkers
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Directed pairs in which `other` is in front of `me` and has to be reckoned with.
+
+    `place` is (ahead) + i (to the left) as seen along my route, `speed` is theirs along it, and
+    `opposed` runs from 0 for someone going my way to 1 for someone oncoming.
+    """
+
+    me: Ints
+    other: Ints
+    place: Plan
+    distance: Floats
+    speed: Floats
+    opposed: Floats
+    standing: Mask
+
+
+def look_ahead(walkers: Walkers, pairs: Pairs, route: Plan, remaining: Floats, walking: Mask) -> View:
+    """Of two people walking to the same exit, only the one further from it gives way."""
+    a, b = pairs.a, pairs.b
+    stream = np.where(walking, walkers.exit, -1 - np.arange(len(walkers)))
+    apart = stream[a] != stream[b]
+    a_leads = remaining[a] < remaining[b]
+    forward, backward = np.flatnonzero(apart | ~a_leads), np.flatnonzero(apart | a_leads)
+    me, other = np.append(a[forward], b[backward]), np.append(b[forward], a[backward])
+    offset = np.append(pairs.offset[forward], -pairs.offset[backward])
+    back = np.conj(route)[me]
+    place = offset * back
+
+    ahead = np.flatnonzero((place.real > 0) & walking[me])
+    me, other, place, back = me[ahead], other[ahead], place[ahead], back[ahead]
+    standing = ~walking[other]
+    against = ramp((route[other] * back).real, 0.5, -0.5)
+    opposed = against * ((stream[me] != stream[other]) & ~standing)
+    speed = (walkers.velocity[other] * back).real
+    return View(me, other, place, np.abs(place), speed, opposed, standing)
+
+
+def sidestep(view: View, wish: Floats, model: Model) -> Floats:
+    """rad to the left, away from people ahead who are slower than my `wish` or oncoming."""
+    aside = view.place.imag + model.keep_right * (view.opposed + 0.25 * view.standing)
+    closing = np.clip(1 - view.speed / np.maximum(wish[view.me], 0.1), 0, 2)
+    closing = np.maximum(closing, 1.5 * view.opposed)
+    in_the_way = np.exp(-np.square(aside / model.sidestep_width))
+    nearness = 1 - view.distance / model.sight
+    push = np.clip(aside * 12, -1, 1) * in_the_way * nearness * closing
+    turn = -model.sidestep * np.bincount(view.me, push, len(wish))
+    return np.clip(turn, -model.sidestep_limit, model.sidestep_limit).astype(np.float32)
+
+
+def speed_in_crowd(view: View, count: int, model: Model) -> Floats:
+    """m/s that the density ahead allows, measured with a cone over the half disc in sight."""
+    weight = (1 - view.distance / model.sight) * (1 - 0.5 * view.opposed)
+    density = np.bincount(view.me, weight, count) * (6 / (np.pi * model.sight**2))
+    free_area = 1 / np.maximum(density, 1e-3) - 1 / model.jam_density
+    return np.maximum(model.crowd_flow * free_area, model.shuffle).astype(np.float32)
+
+
+def choose_leaders(view: View, turn: Plan, model: Model) -> tuple[Ints, Floats]:
+    """For each walker, who limits their speed most, and the m to add to the distance to them.
+
+    `turn` is the unit rotation from the route to where they are heading. Someone with nobody
+    ahead leads themselves, at an infinite distance.
+    """
+    place = view.place * np.conj(turn)[view.me]
+    off_line = np.where(place.real > 0, np.abs(place.imag), view.distance) / model.lane
+    slack = off_line**model.lane_edge - model.standing_gap
+    slack += model.anticipation * model.time_gap * np.maximum(view.speed, 0)
+    gap = view.distance + slack
+
+    least = np.full(len(turn), np.inf, np.float32)
+    np.minimum.at(least, view.me, gap)
+    best = np.flatnonzero(gap == least[view.me])
+    leader, extra = np.arange(len(turn)), np.full(len(turn), np.inf, np.float32)
+    leader[view.me[best]], extra[view.me[best]] = view.other[best], slack[best]
+    return leader, extra
+
+
+def grow_impatient(
+    walkers: Walkers, view: View, route: Plan, wish: Floats, allowed: Floats, model: Model
+) -> None:
+    """Raise the urge of those held up by anything but a queue, and let that of the others ebb."""
+    crossed = (view.distance < 0.7) & (
+        view.standing | (walkers.exit[view.me] != walkers.exit[view.other])
+    )
+    obstructed = np.bincount(view.me[crossed], minlength=len(walkers)) > 0
+    progress = dot(walkers.velocity, route)
+    slow = progress < 0.3 * np.minimum(wish, 1)
+    wedged = progress < 0.2 * np.minimum(allowed, 0.5) - 0.02
+    held_up = (wish > 0) & slow & (obstructed | wedged)
+    change = np.where(held_up, 1, -0.7).astype(np.float32) * (model.reaction / model.patience)
+    walkers.urge = np.clip(walkers.urge + change, 0, 1)

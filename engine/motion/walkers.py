@@ -1,0 +1,100 @@
+"""The state of the people who are on the floor right now."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Plan, to_plan
+from ..grouping import Groups
+from ..people import People
+from ..routes import Routes
+from ..surface import Surface
+
+
+@dataclass(eq=False)
+class Walkers:
+    """Columns with an entry per walker, changed in place. Single precision, for speed.
+
+    Someone who is `out` has been counted, but walks on through the door, so that those behind
+    still have to follow. Once past its threshold they go `onward` until `gone_at`, off the surface.
+    """
+
+    person: Ints
+    group: Ints
+    party: Ints
+    level_speed: Floats
+    speed_up: Floats
+    speed_down: Floats
+    starts_at: Floats
+    precedence: Floats
+    """From 0 to 1, fixed: settles who gives way when nothing else does."""
+
+    position: Plan
+    height: Floats
+    cell: Ints
+    velocity: Plan
+    heading: Plan
+    """The unit direction they want to walk in."""
+    facing: Floats
+    """rad, not wrapped round."""
+    urge: Floats
+    """From 0 to 1: how hard they are trying to get past people who go another way."""
+
+    exit: Ints
+    trapped: Mask
+    """Their `exit` is then some valid index, and means nothing."""
+    bound: Mask
+    """Assigned to their exit, so they walk past any other."""
+    out: Mask
+    onward: Plan
+    gone_at: Floats
+
+    def __len__(self) -> int:
+        return len(self.person)
+
+    def __add__(self, other: "Walkers") -> "Walkers":
+        names = (field.name for field in fields(self))
+        return Walkers(*(np.append(getattr(self, name), getattr(other, name)) for name in names))
+
+    def where(self, chosen: Mask | Ints) -> "Walkers":
+        return Walkers(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def beyond(self) -> Mask:
+        return np.asarray(self.gone_at < np.inf)
+
+    def points(self) -> Floats:
+        return np.column_stack([self.position.real, self.position.imag, self.height])
+
+
+def at_the_start(
+    surface: Surface, routes: Routes, people: People, groups: Groups, random: np.random.Generator
+) -> Walkers:
+    count, local = len(people), people.position - surface.origin
+    exit_index = np.maximum(groups.exit, 0)
+    heading = routes.heading(exit_index, people.cell)
+    aimless = (groups.exit < 0) | (heading == 0)
+    heading[aimless] = np.exp(2j * np.pi * random.random(aimless.sum()))
+    return Walkers(
+        person=np.arange(count),
+        group=groups.group,
+        party=people.party,
+        level_speed=people.speed.astype(np.float32),
+        speed_up=people.speed_up.astype(np.float32),
+        speed_down=people.speed_down.astype(np.float32),
+        starts_at=people.arrival + people.delay,
+        precedence=random.random(count, np.float32),
+        position=to_plan(local).astype(np.complex64),
+        height=local[:, 2].astype(np.float32),
+        cell=people.cell.astype(np.int64),
+        velocity=np.zeros(count, np.complex64),
+        heading=heading,
+        facing=np.angle(heading),
+        urge=np.zeros(count, np.float32),
+        exit=exit_index,
+        trapped=groups.exit < 0,
+        bound=(people.assigned_exit >= 0) & (people.assigned_exit == groups.exit),
+        out=np.zeros(count, bool),
+        onward=np.zeros(count, np.complex64),
+        gone_at=np.full(count, np.inf),
+    )

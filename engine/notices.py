@@ -1,0 +1,49 @@
+"""The warnings of a run: whatever an engineer should know before quoting its figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+from .grouping import Groups
+from .motion import Outcome
+from .people import People
+from .routes import Routes
+from .scenario import Scenario
+
+
+def about_plan(scenario: Scenario, routes: Routes, people: People, groups: Groups) -> Iterator[str]:
+    yield from scenario.warnings
+    yield from people.warnings
+    for index, way_out in enumerate(scenario.exits):
+        if np.isinf(routes.distance[index, people.cell]).all():
+            yield f"Nobody can reach exit '{way_out.name}'."
+        elif way_out.closes_at != 0 and (
+            count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index))
+        ):
+            yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
+    yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
+
+
+def about_run(scenario: Scenario, people: People, groups: Groups, outcome: Outcome) -> Iterator[str]:
+    tracks, place = outcome.tracks, people.position.copy()
+    last = tracks.frame == tracks.frame[-1]
+    place[tracks.person[last]] = tracks.position[last]
+    cut_off = outcome.trapped & (groups.exit >= 0)
+    yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
+    late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"
+    yield from _who(scenario, people.crowd, place, (outcome.exit < 0) & ~outcome.trapped, late)
+
+
+def _who(scenario: Scenario, crowd: Ints, place: Floats, chosen: Mask, fate: str) -> Iterator[str]:
+    for index in np.unique(crowd[chosen]):
+        members = np.flatnonzero(chosen & (crowd == index))
+        x, y, z = np.round(place[members[0]], 1) + 0.0
+        yield (
+            f"Crowd '{scenario.crowds[index].name}' has {_people(len(members))} "
+            f"{fate}, for instance at ({x}, {y}, {z})."
+        )
+
+
+def _people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"

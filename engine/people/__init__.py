@@ -1,0 +1,5 @@
+"""Stage 3, first half: who is in the building, where they stand and whom they know."""
+
+from .populate import People, populate
+
+__all__ = ["People", "populate"]

@@ -1,0 +1,152 @@
+"""Putting one crowd on the floor: at random in its area, or where its list says."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints, Mask, dot, least_per_label, to_plan
+from ..errors import InputError
+from ..routes import Routes
+from ..scenario import MAX_PEOPLE, Crowd, Roster
+from ..surface import Surface
+from ..surface.sizes import CELL, STEP
+from .spots import Spots, scatter
+from .ties import PARTY_TIES, Ties, gather_parties, ties_between_neighbours, ties_within
+
+DEFAULT_IN_PARTIES = 0.5
+MAX_PARTY = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    spots: Spots
+    ties: Ties
+    warnings: tuple[str, ...] = ()
+
+
+def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> Ints:
+    """The cells that a crowd is spread over."""
+    if crowd.area is None:
+        return np.flatnonzero(routes.rooms.indoors)
+    cells = np.unique(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
+    # An area that holds nothing but a roof or a platform was put there on purpose.
+    for allowed in (routes.rooms.floor, routes.rooms.spacious):
+        if allowed[cells].any():
+            return np.asarray(cells[allowed[cells]])
+    raise InputError(f"Crowd '{crowd.name}' has no floor of a room in its area.")
+
+
+def generate(
+    crowd: Crowd,
+    cells: Ints,
+    taken: Spots,
+    surface: Surface,
+    routes: Routes,
+    random: np.random.Generator,
+) -> Placed:
+    area = surface.floor_area(cells)
+    count = crowd.count if crowd.count is not None else round((crowd.density or 0) * area)
+    if count > MAX_PEOPLE:
+        raise InputError(f"Crowd '{crowd.name}' has {count:,} people; the limit is {MAX_PEOPLE:,}.")
+    cells = np.setdiff1d(cells, routes.marked_cells())
+    if len(cells) == 0:
+        raise InputError(f"Crowd '{crowd.name}' lies wholly inside an exit.")
+    # People who arrive over time use the same spots again.
+    at_once = count if crowd.rate is None else 1
+    spots = scatter(surface, cells, at_once, taken, random)
+    if len(spots) < min(at_once, count):
+        raise InputError(
+            f"Crowd '{crowd.name}' has {count:,} people, but only about {len(spots):,} fit on its "
+            f"{area:,.1f} m2 of floor."
+        )
+    share = DEFAULT_IN_PARTIES if crowd.in_parties is None else crowd.in_parties
+    chosen, party = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    wave = max(len(spots) if crowd.rate is None else len(spots) // 2, 1)
+    for start in range(0, count, wave):
+        spot, label = _choose(surface, spots, min(wave, count - start), share, random)
+        chosen.append(spot)
+        party.append(np.where(label >= 0, label + start, -1))
+    spots = spots.where(np.concatenate(chosen))
+    ties = ties_within(np.concatenate(party), random.choice(PARTY_TIES, count))
+    if crowd.rate is None and share > 0:
+        ties = Ties.strongest(ties, ties_between_neighbours(surface, spots))
+    return Placed(spots, ties)
+
+
+def _choose(
+    surface: Surface, spots: Spots, count: int, share: float, random: np.random.Generator
+) -> tuple[Ints, Ints]:
+    """`count` of the spots in random order but with companions in a row, and their parties."""
+    party = gather_parties(surface, spots, round(share * count), random)
+    members = np.flatnonzero(party >= 0)
+    alone = random.choice(np.flatnonzero(party < 0), count - len(members), replace=False)
+    chosen = np.concatenate([members, alone])
+    turn = np.concatenate([random.random(count)[party[members]], random.random(len(alone))])
+    chosen = chosen[np.argsort(turn, kind="stable")]
+    return chosen, party[chosen]
+
+
+def enlist(
+    crowd: Crowd,
+    roster: Roster,
+    cells: Ints,
+    surface: Surface,
+    routes: Routes,
+    random: np.random.Generator,
+) -> Placed:
+    spots, warnings = _locate(roster, cells, surface, routes.rooms.floor)
+    labels, party, sizes = np.unique(roster.party, return_inverse=True, return_counts=True)
+    if (too_large := (sizes > MAX_PARTY) & (labels != "")).any():
+        raise InputError(
+            f"{roster.source}: party '{labels[too_large][0]}' has over {MAX_PARTY:,} members."
+        )
+    ties = Ties.strongest(
+        ties_within(np.where(labels[party] == "", -1, party), np.ones(len(labels))),
+        Ties(roster.ties, roster.tie_values),
+    )
+    if crowd.in_parties:
+        alone = np.flatnonzero(ties.parties(len(spots)) < 0)
+        members = round(crowd.in_parties * len(spots)) - (len(spots) - len(alone))
+        party = np.full(len(spots), -1)
+        party[alone] = gather_parties(surface, spots.where(alone), max(members, 0), random)
+        ties = Ties.strongest(ties, ties_within(party, random.choice(PARTY_TIES, len(spots))))
+    return Placed(spots, ties, roster.warnings + warnings)
+
+
+def _locate(
+    roster: Roster, cells: Ints, surface: Surface, is_floor: Mask
+) -> tuple[Spots, tuple[str, ...]]:
+    """The cell under each listed person. Someone right by a wall gets the first cell beside it."""
+    local = roster.position - surface.origin
+    position, count = to_plan(local), len(local)
+    nearby = CELL * np.array([0, 1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
+    query, cell = surface.cells_at((position + nearby[:, None]).ravel())
+    person = query % count
+    offset = position[person] - surface.centre[cell]
+    rise = np.abs(surface.height[cell] - local[person, 2])
+    fits = ~(rise > 1.5 * STEP) & np.where(
+        query < count,
+        surface.wall_distance(cell, position[person]) > 0,
+        (surface.wall_distance(cell, position[person]) > 0.01) & (dot(offset, surface.away[cell]) < 0),
+    )
+    # With no height given, only a room's floor will do: not the roof over a point in a wall.
+    fits &= ~np.isnan(rise) | is_floor[cell]
+    person, cell, offset, rise = person[fits], cell[fits], offset[fits], rise[fits]
+    elsewhere = ~np.isin(cell, cells)
+    storey_first = 1e4 * elsewhere + 10 * np.rint(surface.height[cell] - surface.height.min())
+    best = least_per_label(person, np.where(np.isnan(rise), storey_first, 0) + np.abs(offset))
+    if len(best) < count:
+        lost = np.setdiff1d(np.arange(count), person)
+        place = ", ".join(f"{x:g}" for x in roster.position[lost[0]] if not np.isnan(x))
+        others = f" (nor for {len(lost) - 1} more rows)" if len(lost) > 1 else ""
+        raise InputError(
+            f"{roster.source}, row {roster.rows[lost[0]]}: there is no floor to stand on "
+            f"at ({place}){others}."
+        )
+    stacked = np.isnan(rise) & ~elsewhere & (surface.height[cell] > surface.height[cell[best]][person] + 1)
+    unsure = len(np.unique(person[stacked]))
+    warning = (
+        f"{roster.source}: {unsure} people have no z and several floors at their place, "
+        "so they start on the lowest."
+    )
+    return Spots(cell[best], position), (warning,) if unsure else ()

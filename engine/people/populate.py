@@ -1,0 +1,165 @@
+"""All crowds together as columns of people, with their speeds and delays."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats, Ints
+from ..distributions import mean_of, quantiles
+from ..errors import InputError
+from ..profiles import PROFILES
+from ..routes import Routes
+from ..scenario import MAX_PEOPLE, SPEED_RANGE, Crowd
+from ..surface import Surface
+from .placing import Placed, enlist, floor_of, generate
+from .spots import NOBODY
+from .ties import Ties
+
+STAIR_SCALE_LIMIT = 1.5
+"""However fast someone runs on the level, stairs hold them to this times their profile's mean."""
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """One entry per person, in the order of the crowds.
+
+    `position` is (n, 3) in scene coordinates. Stair speeds are along the slope. A person appears
+    at `arrival` and sets off `delay` later. `party` and `assigned_exit` are -1 for none.
+    `floor_area` is the m2 that the crowds are spread over.
+    """
+
+    ids: tuple[str, ...]
+    crowd: Ints
+    position: Floats
+    cell: Ints
+    speed: Floats
+    speed_up: Floats
+    speed_down: Floats
+    arrival: Floats
+    delay: Floats
+    assigned_exit: Ints
+    party: Ints
+    party_names: tuple[str, ...]
+    ties: Ties
+    floor_area: float
+    warnings: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.cell)
+
+
+def populate(
+    crowds: tuple[Crowd, ...], surface: Surface, routes: Routes, random: np.random.Generator
+) -> People:
+    floors = [floor_of(crowd, surface, routes) for crowd in crowds]
+    placed = _place(crowds, floors, surface, routes, random)
+    sizes = [len(one.spots) for one in placed]
+    if sum(sizes) == 0:
+        raise InputError(f"There is nobody to evacuate: crowd '{crowds[0].name}' is empty.")
+    exit_names = [way_out.name for way_out in routes.exits]
+    columns = [
+        _traits(crowd, one, surface, exit_names, random)
+        for crowd, one in zip(crowds, placed, strict=True)
+    ]
+    traits = {name: np.concatenate([column[name] for column in columns]) for name in columns[0]}
+
+    firsts = np.cumsum(sizes) - sizes
+    ties = Ties.strongest(
+        *(Ties(one.ties.pairs + at, one.ties.values) for one, at in zip(placed, firsts, strict=True))
+    )
+    party, crowd_index = ties.parties(sum(sizes)), np.repeat(np.arange(len(crowds)), sizes)
+    ids, labels = [], []
+    for crowd, first, size in zip(crowds, firsts, sizes, strict=True):
+        listed = crowd.people
+        ids += listed.ids if listed and any(listed.ids) else map(str, range(first, first + size))
+        labels += listed.party if listed else [""] * size
+    warnings = [warning for one in placed for warning in one.warnings]
+    return People(
+        ids=tuple(ids),
+        crowd=crowd_index,
+        party=party,
+        party_names=_party_names(party, labels, [crowds[index].name for index in crowd_index]),
+        ties=ties,
+        floor_area=surface.floor_area(np.unique(np.concatenate(floors))),
+        warnings=(*warnings, *_overlaps(traits["position"][traits["arrival"] == 0])),
+        **traits,
+    )
+
+
+def _place(
+    crowds: tuple[Crowd, ...],
+    floors: list[Ints],
+    surface: Surface,
+    routes: Routes,
+    random: np.random.Generator,
+) -> list[Placed]:
+    """Listed people go first, then small areas, so that a wide crowd fills in around them."""
+    placed: dict[int, Placed] = {}
+    taken, total = NOBODY, 0
+    for index in sorted(range(len(crowds)), key=lambda i: (not crowds[i].people, len(floors[i]))):
+        crowd, cells = crowds[index], floors[index]
+        if crowd.people:
+            placed[index] = enlist(crowd, crowd.people, cells, surface, routes, random)
+        else:
+            placed[index] = generate(crowd, cells, taken, surface, routes, random)
+        total += len(placed[index].spots)
+        if total > MAX_PEOPLE:
+            raise InputError(f"Crowd '{crowd.name}' takes the total over {MAX_PEOPLE:,} people.")
+        if crowd.rate is None:
+            taken += placed[index].spots
+    return [placed[index] for index in range(len(crowds))]
+
+
+def _traits(
+    crowd: Crowd, placed: Placed, surface: Surface, exits: list[str], random: np.random.Generator
+) -> dict[str, Floats]:
+    spots, count = placed.spots, len(placed.spots)
+    gaits = PROFILES[crowd.profile]
+    gait = random.choice(len(gaits), count, p=[one.share for one in gaits])
+    # One draw for all three speeds: whoever is slow on the level is slow on stairs too.
+    vigour, slowest = random.random(count), SPEED_RANGE[0]
+    levels = [one.level if crowd.speed is None else crowd.speed for one in gaits]
+    speed = np.array([quantiles(level, vigour, slowest) for level in levels])[gait, np.arange(count)]
+    delay = quantiles(crowd.delay, random.random(count), 0)
+    position = surface.to_scene(spots.position, surface.foot_height(spots.cell, spots.position))
+    exit_of = [crowd.exit] * count
+    if roster := crowd.people:
+        speed = np.where(np.isnan(roster.speed), speed, roster.speed)
+        delay = np.where(np.isnan(roster.delay), delay, roster.delay)
+        position[:, :2] = roster.position[:, :2]
+        exit_of = [name or crowd.exit for name in roster.exit]
+
+    scale = np.minimum(speed / np.array([mean_of(one.level) for one in gaits])[gait], STAIR_SCALE_LIMIT)
+    up, down = (np.array([(one.up, one.down) for one in gaits])[gait] * scale[:, None]).T
+    index = {name: number for number, name in enumerate(exits)}
+    return {
+        "position": position,
+        "cell": spots.cell,
+        "speed": speed,
+        "speed_up": up if crowd.stair_up is None else quantiles(crowd.stair_up, vigour, slowest),
+        "speed_down": (
+            down if crowd.stair_down is None else quantiles(crowd.stair_down, vigour, slowest)
+        ),
+        "arrival": np.arange(count) / crowd.rate if crowd.rate else np.zeros(count),
+        "delay": delay,
+        "assigned_exit": np.array([index.get(name or "", -1) for name in exit_of], np.int64),
+    }
+
+
+def _party_names(party: Ints, labels: list[str], crowd_names: list[str]) -> tuple[str, ...]:
+    """The user's name for each party or a number, with the crowd's name where two would clash."""
+    firsts = np.unique(party, return_index=True)[1][int(party.min() < 0) :]
+    names = [labels[first] or str(number) for number, first in enumerate(firsts, start=1)]
+    uses = Counter(names)
+    return tuple(
+        name if uses[name] == 1 else f"{crowd_names[first]}/{labels[first] or '#' + name}"
+        for name, first in zip(names, firsts, strict=True)
+    )
+
+
+def _overlaps(position: Floats) -> list[str]:
+    distance, _ = cKDTree(position).query(position, k=[2], distance_upper_bound=0.2)
+    count = np.isfinite(distance).sum()
+    return [f"{count} people start within 0.2 m of somebody else, and step apart."] if count else []

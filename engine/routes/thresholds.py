@@ -1,0 +1,122 @@
+"""What an exit's marker means on the surface.
+
+People count as out when they enter the marked area. They are steered to its threshold, the line
+where the door is, so a generous marker does not make a narrow door any wider.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..areas import Prism, Rectangle
+from ..arrays import Ints, Plan, dot
+from ..errors import InputError
+from ..scenario import Exit
+from ..surface import Surface
+from ..surface.openings import Openings
+from ..surface.sizes import CELL, CLEARANCE
+
+LEAST_DEPTH = 0.3
+"""m. A thinner exit, such as a door leaf, widens to this."""
+
+GROWN_DEPTHS = (0.5, 0.7, 0.9)
+"""m. Tried in turn for a marker that lies in a wall, where nobody can stand."""
+
+DOOR_DEPTH = 3.0
+"""m. A deeper marker is a place to reach, such as an assembly point, and not a door."""
+
+
+@dataclass(frozen=True, eq=False)
+class Threshold:
+    """One connected piece of an exit.
+
+    People walk to the `goal` cells and leave along `onward`: in either sense if the threshold is
+    `two_sided`, and as they came if it is 0. A threshold that `divides` runs from wall to wall.
+    """
+
+    cells: Ints
+    goal: Ints
+    onward: complex = 0
+    two_sided: bool = True
+    divides: bool = False
+
+
+def thresholds_of(way_out: Exit, surface: Surface, openings: Openings) -> list[Threshold]:
+    found = []
+    for prism in way_out.area:
+        rectangle, cells = _marked_cells(prism, surface)
+        label = surface.pieces(cells) if len(cells) else cells
+        for piece in np.unique(label[surface.clearance[cells] >= CLEARANCE]):
+            found += _thresholds(cells[label == piece], rectangle, surface, openings)
+    if not found:
+        raise InputError(f"Exit '{way_out.name}' is not on any floor that people can stand on.")
+    return found
+
+
+def _marked_cells(prism: Prism, surface: Surface) -> tuple[Rectangle, Ints]:
+    local = prism.moved(-surface.origin)
+    rectangle = local.rectangle()
+    cells = surface.cells_in(prism) if rectangle.depth >= LEAST_DEPTH else np.empty(0, np.int64)
+    for depth in (LEAST_DEPTH, *GROWN_DEPTHS):
+        if (surface.clearance[cells] >= CLEARANCE).any():
+            break
+        rectangle = replace(
+            rectangle, length=max(rectangle.length, LEAST_DEPTH), depth=max(rectangle.depth, depth)
+        )
+        cells = surface.cells_in_rectangle(rectangle)
+        cells = cells[local.spans(surface.height[cells])]
+    return rectangle, cells
+
+
+def _thresholds(
+    cells: Ints, rectangle: Rectangle, surface: Surface, openings: Openings
+) -> list[Threshold]:
+    roomy = cells[surface.clearance[cells] >= CLEARANCE]
+    if rectangle.depth > DOOR_DEPTH:
+        return [Threshold(cells, roomy)]
+    if doors := _doorways(cells, roomy, surface, openings):
+        return doors
+
+    around = np.setdiff1d(surface.links[roomy], np.append(cells, -1))
+    around = rectangle.local(surface.centre[around[surface.clearance[around] >= CLEARANCE]])
+    # The marker's four sides, and which of them people can come in by.
+    sides = np.array([1j, -1j, 1, -1])
+    halves = np.repeat([rectangle.depth, rectangle.length], 2) / 2
+    is_open = (dot(around[:, None], sides) > halves).any(axis=0)
+    for first in (0, 2):
+        if is_open[first] != is_open[first + 1]:
+            back = complex(sides[first + 1 if is_open[first] else first])
+            goal = _along_the_back(roomy, rectangle, back, surface)
+            return [Threshold(cells, goal, back * rectangle.along, two_sided=False)]
+    if is_open[0] != is_open[2]:
+        onward = rectangle.along * (1j if is_open[0] else 1)
+        return [Threshold(cells, roomy, onward, divides=True)]
+    return [Threshold(cells, roomy)]
+
+
+def _doorways(cells: Ints, roomy: Ints, surface: Surface, openings: Openings) -> list[Threshold]:
+    """The openings inside a marker, if people cannot cross the marker without using them."""
+    doors = []
+    for index in np.flatnonzero(np.isin(openings.cell, cells)):
+        normal = complex(openings.normal[index])
+        line = Rectangle(openings.middle[index], normal * 1j, openings.width[index], 1.5 * CELL)
+        goal = roomy[line.contains(surface.centre[roomy])]
+        rest = np.setdiff1d(roomy, goal)
+        # The line must end at walls inside the marker, not run out of it across the room.
+        spanned = len(goal) and np.ptp(line.local(surface.centre[goal]).real)
+        if len(goal) and len(rest) and spanned >= line.length - 2 * (CLEARANCE + CELL):
+            doors.append(Threshold(cells, goal, normal, divides=True))
+    if not doors:
+        return []
+    rest = np.setdiff1d(roomy, np.concatenate([door.goal for door in doors]))
+    return doors if len(rest) and surface.pieces(rest).max() > 0 else []
+
+
+def _along_the_back(roomy: Ints, rectangle: Rectangle, back: complex, surface: Surface) -> Ints:
+    """A marker against a wall or the floor's edge stands for a door as wide as itself there."""
+    local: Plan = rectangle.local(surface.centre[roomy]) * np.conj(back)
+    width = rectangle.length if back.imag else rectangle.depth
+    aside = np.abs(local.imag)
+    between_jambs = aside <= max(width / 2 - CLEARANCE, aside.min() + CELL)
+    deepest = local.real[between_jambs].max()
+    return np.asarray(roomy[between_jambs & (local.real > deepest - 1.2 * CELL)])

@@ -1,0 +1,132 @@
+"""The steps from a building's triangles to its `Surface`."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, components
+from ..building import Building, Part, joined
+from ..errors import InputError
+from .floors import (
+    EAST,
+    NORTH,
+    SIDES,
+    add_diagonals,
+    floors_of,
+    is_floor_itself,
+    link,
+    opened,
+    with_headroom,
+)
+from .grid import Surface
+from .levels import smooth, storeys
+from .raster import centre_of, fragments_of, is_mild, normals
+from .sizes import CELL, CLEARANCE, CRACK, HEADROOM, MAX_EXTENT, MAX_FACE_AREA
+from .solids import covers
+from .walls import find_walls
+
+MARGIN_CELLS = 3
+"""Cells too near a wall for a route are kept this many steps from one that is not."""
+
+
+def build_surface(building: Building) -> Surface:
+    parts = [part for part in building.parts if part.is_solid and len(part.triangles)]
+    markers = [part for part in building.crowd_markers if part.is_solid]
+    origin = _origin(parts + markers)
+    triangles = joined(parts) - origin
+    floors = floors_of(triangles)
+    slabs = [part for part in markers if is_floor_itself(part.triangles - origin, floors)]
+    if slabs:
+        extra = joined(slabs) - origin
+        triangles = np.concatenate([triangles, extra[is_mild(extra)]])
+        floors = floors_of(triangles)
+    _require_floor(len(floors.column) > 0)
+
+    passages = [prism.moved(-origin) for prism in building.passages]
+    fragments = opened(fragments_of(triangles), triangles, passages)
+    floors = with_headroom(floors, fragments)
+    _require_floor(len(floors.column) > 0)
+    links = link(floors)
+    walls = find_walls(floors, links, fragments, triangles)
+    _require_floor(bool((walls.clearance >= CLEARANCE).any()))
+    ground, slope = smooth(floors.height, links)
+
+    anchor, patch = _patches(walls.clearance, links)
+    keep = anchor >= 0
+    renumber = np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
+    floors = floors.where(keep)
+    cover, headroom, solid_bounds = covers(floors, fragments, triangles)
+    storey, levels = storeys(floors.height, slope[keep], headroom)
+    return Surface(
+        origin=origin,
+        column=floors.column,
+        centre=centre_of(floors.column).astype(np.complex64),
+        height=floors.height,
+        ground=ground[keep],
+        slope=slope[keep],
+        links=_links_within_patches(renumber[links[np.append(keep, True)]], patch[keep]),
+        clearance=walls.clearance[keep],
+        away=walls.away[keep],
+        wall_kind=walls.kind[keep].astype(np.int8),
+        anchor=renumber[anchor[keep]],
+        patch=patch[keep],
+        cover=cover,
+        headroom=headroom,
+        solid_bounds=solid_bounds,
+        storey=storey,
+        levels=levels,
+    )
+
+
+def _require_floor(found: bool) -> None:
+    if not found:
+        raise InputError(
+            f"The building has no floor: no level face with {HEADROOM} m of headroom "
+            "is large enough to stand on."
+        )
+
+
+def _origin(parts: list[Part]) -> Floats:
+    """A corner below and outside the model. Refuses a model that is too large."""
+    _require_floor(bool(parts))
+    triangles = joined(parts)
+    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    extent, area = (high - low).max(), np.abs(normals(triangles)[:, 2]).sum() / 2
+    if extent > MAX_EXTENT or area > MAX_FACE_AREA:
+        middle = np.median(triangles[:, 0], axis=0)
+        furthest = max(parts, key=lambda part: np.abs(part.triangles - middle).max())
+        raise InputError(
+            f"The model is {extent:,.0f} m across with {area:,.0f} m2 of faces in plan, over the "
+            f"limit of {MAX_EXTENT:,} m or {MAX_FACE_AREA:,} m2: check its unit, or ignore "
+            f"'{furthest.name}', which reaches furthest."
+        )
+    # Walls tend to stand at round coordinates. Just off a cell's centre they take up one cell;
+    # on its border they would take two.
+    offset = CELL / 2 - 0.0013
+    return np.asarray(np.floor(low) - [1 + offset, 1 + offset, 2 * HEADROOM])
+
+
+def _patches(clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
+    """Each cell's nearest roomy cell or -1, and the connected patch that this belongs to."""
+    roomy: Mask = np.append(clearance >= CLEARANCE, False)
+    cells = np.flatnonzero(roomy)
+    beside = links[cells][:, [EAST, NORTH]]
+    here, side = np.nonzero(roomy[beside])
+    label = components(len(clearance), cells[here], beside[here, side])
+
+    anchor = np.where(roomy, np.arange(len(roomy)), -1)
+    for _ in range(MARGIN_CELLS):
+        # The centre of a cell at the very edge of a floor may lie beyond it.
+        loose = np.flatnonzero((anchor[:-1] < 0) & (clearance > 0.75 * CRACK))
+        offers = anchor[links[loose][:, SIDES]]
+        best = np.where(offers >= 0, clearance[offers], -1).argmax(axis=1)
+        anchor[loose] = offers[np.arange(len(loose)), best]
+    patch = np.zeros(len(clearance), np.int32)
+    patch[cells] = np.unique(label[cells], return_inverse=True)[1]
+    return anchor[:-1], patch[anchor[:-1]]
+
+
+def _links_within_patches(links: Ints, patch: Ints) -> Ints:
+    """Nobody may be squeezed through a gap that no route leads back through."""
+    for side in SIDES:
+        links[:-1, side][patch[links[:-1, side]] != patch] = -1
+    add_diagonals(links)
+    return links

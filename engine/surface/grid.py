@@ -1,0 +1,136 @@
+"""The walkable surface, and the questions that later stages ask of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..areas import Prism, Rectangle
+from ..arrays import Floats, Ints, Mask, Plan, components, dot, expand_ranges
+from .floors import EAST, NORTH, SIDES, STAY
+from .raster import ROW, column_at, touched
+from .sizes import CELL, CLEARANCE
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Square cells of floor, any number above one another, sorted by column and height.
+
+    Positions are local: scene coordinates less `origin`. Arrays have one entry per cell.
+
+    - `height` is the floor at the cell's centre; `ground` is the same with stairs smoothed into
+      ramps, and `slope` is its gradient.
+    - `links` is (cells + 1, 9): the neighbour at 3 dx + dy + 4, or -1. Row -1 leads nowhere.
+    - `clearance`, `away` and `wall_kind` describe the nearest wall or edge.
+    - Routes run over roomy cells. `anchor` is the nearest roomy cell, often the cell itself.
+    - Cells with the same `patch` are joined by routes.
+    - `cover` is the number of the solid `headroom` above, or -1 under the sky. `solid_bounds` is
+      (solids, 2, 3), the least and greatest corner of each.
+    - `storey` indexes `levels`, the heights of the storeys.
+    """
+
+    origin: Floats
+    column: Ints
+    centre: Plan
+    height: Floats
+    ground: Floats
+    slope: Plan
+    links: Ints
+    clearance: Floats
+    away: Plan
+    wall_kind: Ints
+    anchor: Ints
+    patch: Ints
+    cover: Ints
+    headroom: Floats
+    solid_bounds: Floats
+    storey: Ints
+    levels: Floats
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    @property
+    def roomy(self) -> Mask:
+        return np.asarray(self.clearance >= CLEARANCE)
+
+    def floor_area(self, cells: Ints) -> float:
+        """m2, with the strips between the outermost cells and their walls."""
+        open_sides = (self.links[cells][:, SIDES] < 0).sum(axis=1)
+        strips = open_sides * np.clip(self.clearance[cells] - CELL / 2, -CELL / 2, CELL)
+        return float(len(cells) * CELL**2 + strips.sum(dtype=np.float64) * CELL)
+
+    def to_scene(self, position: Plan, height: Floats) -> Floats:
+        """Local positions as (n, 3) float64 scene coordinates."""
+        return np.asarray(np.column_stack([position.real, position.imag, height]) + self.origin)
+
+    def foot_height(self, cell: Ints, position: Plan) -> Floats:
+        return np.asarray(self.ground[cell] + dot(self.slope[cell], position - self.centre[cell]))
+
+    def wall_distance(self, cell: Ints, position: Plan) -> Floats:
+        return np.asarray(self.clearance[cell] + dot(self.away[cell], position - self.centre[cell]))
+
+    def in_columns(self, column: Ints) -> tuple[Ints, Ints]:
+        """(query, cell) for every cell in the given columns."""
+        first = np.searchsorted(self.column, column)
+        return expand_ranges(first, np.searchsorted(self.column, column, side="right"))
+
+    def cells_at(self, position: Plan) -> tuple[Ints, Ints]:
+        """(query, cell) for every cell at the given plan positions, on any storey."""
+        return self.in_columns(column_at(position))
+
+    def cells_in_rectangle(self, rectangle: Rectangle) -> Ints:
+        """The cells at any height whose centre lies in a local rectangle."""
+        reach = (rectangle.length + rectangle.depth) / 2 + CELL
+        corners = rectangle.centre + np.array([-reach, reach]) * (1 + 1j)
+        (x0, x1), (y0, y1) = np.divmod(column_at(corners), ROW)
+        strips = np.arange(x0, x1 + 1) * ROW
+        first, stop = (np.searchsorted(self.column, strips + y) for y in (y0, y1 + 1))
+        cells = expand_ranges(first, stop)[1]
+        return np.asarray(cells[rectangle.contains(self.centre[cells])])
+
+    def cells_in(self, prism: Prism) -> Ints:
+        """The cells whose centre lies in a prism given in scene coordinates."""
+        local = prism.moved(-self.origin)
+        rectangle = local.rectangle()
+        cells = self.cells_in_rectangle(rectangle)
+        cells = cells[local.spans(self.height[cells])]
+        if len(cells) == 0 or _fills(local.footprint, rectangle):
+            return np.asarray(cells)
+        inside = np.zeros(len(cells), bool)
+        for _, column in touched(local.footprint, 1e-6):
+            inside |= np.isin(self.column[cells], column)
+        return np.asarray(cells[inside])
+
+    def pieces(self, cells: Ints) -> Ints:
+        """A label for each of the sorted `cells`, equal where they hang together."""
+        beside = self.links[cells][:, [EAST, NORTH]]
+        at = np.minimum(np.searchsorted(cells, beside), len(cells) - 1)
+        here, side = np.nonzero(cells[at] == beside)
+        return components(len(cells), here, at[here, side])
+
+    def follow(self, cell: Ints, start: Plan, end: Plan) -> Ints:
+        """The cell reached by walking straight from `start` in `cell` to `end`, or -1."""
+        if len(cell) == 0:
+            return cell
+        first, span = self.centre[cell], end - start
+        longest = max(np.abs(span.real).max(), np.abs(span.imag).max())
+        shares = np.linspace(0, 1, int(longest / CELL * 1.01) + 2, dtype=np.float32)[:, None]
+        start, span = (start - first) / CELL, span / CELL
+        x = np.rint(start.real + shares * span.real)
+        y = np.rint(start.imag + shares * span.imag)
+        x[0] = y[0] = 0
+        steps = (np.clip(axis[1:] - axis[:-1], -1, 1) for axis in (x, y))
+        links = self.links.ravel()
+        for move in (3 * next(steps) + next(steps) + STAY).astype(np.int32):
+            cell = links.take(cell * 9 + move)
+        return cell
+
+
+def _fills(footprint: Plan, rectangle: Rectangle) -> bool:
+    """Whether a footprint is its own rectangle, as a box's is, so it needs no scan conversion."""
+    local = rectangle.local(footprint)
+    at_corners = (np.abs(np.abs(local.real) - rectangle.length / 2) < 1e-3) & (
+        np.abs(np.abs(local.imag) - rectangle.depth / 2) < 1e-3
+    )
+    corners = np.sign(local.real) + 2 * np.sign(local.imag)
+    return bool(at_corners.all()) and len(np.unique(corners)) == 4

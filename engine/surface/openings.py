@@ -1,0 +1,47 @@
+"""Doors, gates and corridors: the places where two walls face each other most closely."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Plan, dot, least_per_label, mean_per_label, unit
+from .floors import EAST, NORTH
+from .grid import Surface
+
+FACING = -0.8
+"""Two walls face each other if the cosine between their normals is below this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Openings:
+    """A line from wall to wall for each: its middle and the cell there, its normal and length."""
+
+    cell: Ints
+    middle: Plan
+    normal: Plan
+    width: Floats
+
+
+def find_openings(surface: Surface) -> Openings:
+    """The narrowest line across each stretch of the ridge that runs between facing walls."""
+    beside = surface.links[:-1, [EAST, NORTH]]
+    facing = dot(surface.away[:, None], surface.away[beside]) < FACING
+    cell, side = np.nonzero(facing & (beside >= 0))
+    other = beside[cell, side]
+    left, right = (
+        surface.centre[at] - surface.away[at] * surface.clearance[at] for at in (cell, other)
+    )
+    width, middle = np.abs(left - right), (left + right) / 2
+    # On the two sides of a thin post the normals are opposed too, but back to back.
+    between = dot(surface.away[cell], right - left) > 0.8 * width
+    real = np.flatnonzero(between & (surface.roomy[cell] | surface.roomy[other]))
+    cell, other, width, middle = cell[real], other[real], width[real], middle[real]
+    across = unit(left - right)[real]
+
+    ridge = np.unique(surface.links[cell])
+    ridge = ridge[ridge >= 0]
+    stretch = surface.pieces(ridge)[np.searchsorted(ridge, cell)]
+    # Of equally narrow places, as along a corridor, take the one in the middle.
+    centre = mean_per_label(stretch, middle.real) + 1j * mean_per_label(stretch, middle.imag)
+    best = least_per_label(stretch, width + 1e-3 * np.abs(middle - centre[stretch]))
+    return Openings(cell[best], middle[best], across[best] * 1j, width[best])

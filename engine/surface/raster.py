@@ -1,0 +1,180 @@
+"""Scan conversion: which plan cells a triangle touches, and at what heights.
+
+Coordinates are local and positive. A column is one plan cell at all heights. Columns and heights
+pack into one integer key, so that sorted arrays answer "what is here between these heights".
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Plan, batches, dot, expand_ranges, to_plan
+from .sizes import CELL, MAX_SLOPE
+
+ROW = 1 << 18
+"""column = x index * ROW + y index."""
+
+_HEIGHT_STEPS = 1 << 26
+_STEPS_PER_METRE = 2000
+_BATCH = 200_000
+
+
+def column_at(points: Plan) -> Ints:
+    x, y = (np.floor(np.clip(axis / CELL, 0, ROW - 1)) for axis in (points.real, points.imag))
+    return np.asarray(x.astype(np.int64) * ROW + y.astype(np.int64))
+
+
+def centre_of(column: Ints) -> Plan:
+    return np.asarray((column // ROW + 0.5 + 1j * (column % ROW + 0.5)) * CELL)
+
+
+def key(column: Ints, height: Floats | float) -> Ints:
+    steps = np.clip(np.rint(np.multiply(height, _STEPS_PER_METRE)), 0, _HEIGHT_STEPS - 1)
+    return np.asarray(column * _HEIGHT_STEPS + steps.astype(np.int64))
+
+
+def between(keys: Ints, column: Ints, low: Floats | float, high: Floats | float) -> tuple[Ints, Ints]:
+    """The range [first, stop) of the sorted `keys` in each column from `low` to `high`."""
+    first = np.searchsorted(keys, key(column, low))
+    return first, np.searchsorted(keys, key(column, high), side="right")
+
+
+def normals(triangles: Floats) -> Floats:
+    """(n, 3), twice as long as the triangle's area. Their sign means nothing."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def is_mild(triangles: Floats) -> Mask:
+    normal = normals(triangles)
+    rise = np.abs(normal[:, 2])
+    return np.asarray((np.abs(to_plan(normal)) <= MAX_SLOPE * 1.001 * rise) & (rise > 1e-12))
+
+
+def clip_to_band(
+    start: Floats, end: Floats, low: Floats, high: Floats
+) -> tuple[Floats, Floats]:
+    """The shares of the way from `start` to `end` at which a value enters and leaves a band.
+
+    The first is the greater where it is never inside.
+    """
+    change = end - start
+    change = np.where(np.abs(change) < 1e-12, 1e-12, change)
+    a, b = (low - start) / change, (high - start) / change
+    return np.maximum(np.minimum(a, b), 0), np.minimum(np.maximum(a, b), 1)
+
+
+def touched(corners: Plan, reach: float) -> Iterator[tuple[Ints, Ints]]:
+    """Batches of (triangle, column) where an (n, 3) plan triangle comes near a cell's centre.
+
+    Near is within `reach` in both x and y; half a cell gives every cell that it touches at all.
+    """
+    first, stop = _indices(corners.real.min(axis=1), corners.real.max(axis=1), reach)
+    for batch in batches(stop - first + 1, _BATCH):
+        triangle, x = expand_ranges(first[batch], stop[batch])
+        triangle += batch.start
+        start = np.ascontiguousarray(corners[triangle].T)
+        end = np.roll(start, 1, axis=0)
+        middle = (x + 0.5) * CELL
+        enter, leave = clip_to_band(start.real, end.real, middle - reach, middle + reach)
+        low, high = _extremes(start.imag, end.imag, enter, leave)
+        y_first, y_stop = _indices(np.minimum(low, ROW * CELL), np.maximum(high, 0), reach)
+        for strips in batches(np.maximum(y_stop - y_first, 0), _BATCH):
+            strip, y = expand_ranges(y_first[strips], y_stop[strips])
+            yield triangle[strips][strip], x[strips][strip] * ROW + y
+
+
+def _indices(low: Floats, high: Floats, reach: float) -> tuple[Ints, Ints]:
+    first, last = np.ceil((low - reach) / CELL - 0.5), np.floor((high + reach) / CELL - 0.5)
+    return np.maximum(first, 0).astype(np.int64), last.astype(np.int64) + 1
+
+
+def _extremes(start: Floats, end: Floats, enter: Floats, leave: Floats) -> tuple[Floats, Floats]:
+    """The least and greatest value on what is left of three clipped edges, each (3, n)."""
+    a, b = start + enter * (end - start), start + leave * (end - start)
+    inside = enter <= leave
+    low = np.where(inside, np.minimum(a, b), np.inf).min(axis=0)
+    return low, np.where(inside, np.maximum(a, b), -np.inf).max(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Fragments:
+    """Pieces of triangles, one for each column touched, sorted by column and then by `low`."""
+
+    column: Ints
+    low: Floats
+    high: Floats
+    triangle: Ints
+
+    def where(self, chosen: Mask | Ints) -> "Fragments":
+        return Fragments(
+            self.column[chosen], self.low[chosen], self.high[chosen], self.triangle[chosen]
+        )
+
+    def within(self, column: Ints, low: Floats, high: Floats) -> tuple[Ints, Ints]:
+        """(query, fragment) for every fragment in a queried column and band of heights."""
+        first = np.searchsorted(self.column, column)
+        query, found = expand_ranges(first, np.searchsorted(self.column, column, side="right"))
+        overlaps = (self.high[found] > low[query]) & (self.low[found] < high[query])
+        return query[overlaps], found[overlaps]
+
+
+def fragments_of(triangles: Floats) -> Fragments:
+    mild = is_mild(triangles)
+    found = []
+    for chosen, heights in ((mild, _mild_heights), (~mild, _steep_heights)):
+        index = np.flatnonzero(chosen).astype(np.int32)
+        planes = Planes(triangles[index])
+        for triangle, column in touched(to_plan(planes.triangles), CELL / 2):
+            low, high = heights(planes, triangle, centre_of(column))
+            found.append((column, low.astype(np.float32), high.astype(np.float32), index[triangle]))
+    fragments = Fragments(*map(np.concatenate, zip(*found, strict=True)))
+    fragments = fragments.where(fragments.low <= fragments.high)
+    return fragments.where(np.argsort(key(fragments.column, fragments.low), kind="stable"))
+
+
+class Planes:
+    """Triangles as heights over the plan. An upright one has gradient 0."""
+
+    def __init__(self, triangles: Floats) -> None:
+        normal = normals(triangles)
+        self.triangles = triangles
+        self.leans = np.abs(normal[:, 2]) > 1e-9
+        self.gradient = -to_plan(normal) / np.where(self.leans, normal[:, 2], np.inf)
+        self.base = triangles[:, 0, 2] - dot(self.gradient, to_plan(triangles[:, 0]))
+        self.low, self.high = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
+
+    def height(self, triangle: Ints, points: Plan) -> Floats:
+        height = self.base[triangle] + dot(self.gradient[triangle], points)
+        return np.asarray(np.clip(height, self.low[triangle], self.high[triangle]))
+
+
+def _mild_heights(planes: Planes, triangle: Ints, centre: Plan) -> tuple[Floats, Floats]:
+    gradient = planes.gradient[triangle]
+    uphill = (np.sign(gradient.real) + 1j * np.sign(gradient.imag)) * CELL / 2
+    return planes.height(triangle, centre - uphill), planes.height(triangle, centre + uphill)
+
+
+def _steep_heights(planes: Planes, triangle: Ints, centre: Plan) -> tuple[Floats, Floats]:
+    """Exact, since one sliver of a wall can run from above a door down to the floor beside it.
+
+    The extremes lie on the triangle's edges, or at corners of the cell that are under it.
+    """
+    start = np.ascontiguousarray(planes.triangles[triangle].T)
+    end = np.roll(start, 1, axis=1)
+    half = CELL / 2 + 1e-9
+    enter_x, leave_x = clip_to_band(start[0], end[0], centre.real - half, centre.real + half)
+    enter_y, leave_y = clip_to_band(start[1], end[1], centre.imag - half, centre.imag + half)
+    enter, leave = np.maximum(enter_x, enter_y), np.minimum(leave_x, leave_y)
+    low, high = _extremes(start[2], end[2], enter, leave)
+
+    leaning = np.flatnonzero(planes.leans[triangle])
+    corners = to_plan(planes.triangles[triangle[leaning]]).T
+    for offset in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
+        point = centre[leaning] + offset * CELL / 2
+        sides = dot((np.roll(corners, 1, axis=0) - corners) * 1j, point - corners)
+        under = (sides > 0).all(axis=0) | (sides < 0).all(axis=0)
+        at = leaning[under]
+        height = planes.height(triangle[at], point[under])
+        low[at], high[at] = np.minimum(low[at], height), np.maximum(high[at], height)
+    return low, high

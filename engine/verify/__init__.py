@@ -1,0 +1,1 @@
+"""Verification after RiMEA, IMO and NIST, and validation against measured crowds."""

@@ -1,0 +1,106 @@
+"""Test cases, written out as ordinary scenario files and run as a user would run them."""
+
+import csv
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import shapely
+import tomli_w
+
+from ..building import Part
+from ..formats.scenario_file import FORMAT, load_scenario
+from ..formats.wkt import plan_parts
+from ..pipeline import simulate
+from ..results import Result
+from ..scenario import Scenario
+
+Keys = dict[str, Any]
+Corners = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model and the tables of its scenario file. A crowd's `people` is a list of rows."""
+
+    name: str
+    parts: list[Part]
+    exits: list[Keys]
+    crowds: list[Keys]
+    grouping: Keys = field(default_factory=dict)
+    settings: Keys = field(default_factory=dict)
+
+    def varied(self, name: str, **changes: Any) -> "Case":
+        return replace(self, name=f"{self.name}-{name}", **changes)
+
+    def write(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        _write_obj(self.parts, folder / f"{self.name}.obj")
+        crowds = [dict(crowd) for crowd in self.crowds]
+        for number, crowd in enumerate(crowds, start=1):
+            if rows := crowd.get("people"):
+                crowd["people"] = f"{self.name}-{number}.csv"
+                with (folder / crowd["people"]).open("w", encoding="utf-8", newline="") as file:
+                    writer = csv.DictWriter(file, list(rows[0]))
+                    writer.writeheader()
+                    writer.writerows(rows)
+        tables = {
+            "format": FORMAT,
+            "building": {"model": f"{self.name}.obj"},
+            "exits": self.exits,
+            "crowds": crowds,
+            "grouping": self.grouping,
+            "settings": {"time_limit": 1500} | self.settings,
+        }
+        path = folder / f"{self.name}.toml"
+        path.write_text(tomli_w.dumps(tables), encoding="utf-8")
+        return path
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where cases are written, and how thoroughly they are run."""
+
+    folder: Path
+    quick: bool = False
+
+    def seeds(self, full: int = 5, quick: int = 1) -> range:
+        return range(1, 1 + (quick if self.quick else full))
+
+    def load(self, case: Case) -> Scenario:
+        return load_scenario(case.write(self.folder))
+
+    def run(self, case: Case, seed: int = 1) -> Result:
+        return self.runs(case, range(seed, seed + 1))[0]
+
+    def runs(self, case: Case, seeds: range | None = None) -> list[Result]:
+        scenario = self.load(case)
+        return [simulate(seeded(scenario, seed)) for seed in seeds or self.seeds()]
+
+
+def seeded(scenario: Scenario, seed: int) -> Scenario:
+    return replace(scenario, settings=replace(scenario.settings, seed=seed))
+
+
+def rooms(*rectangles: Corners) -> list[Part]:
+    """A flat plan that is the union of rectangles (x0, y0, x1, y1), walled all round."""
+    return plan_parts(shapely.union_all([shapely.box(*corners) for corners in rectangles]))
+
+
+def zone(x0: float, y0: float, x1: float, y1: float, z: float = 0, **keys: Any) -> Keys:
+    """The table of an exit or a crowd whose area is a box on the floor at height `z`."""
+    return {"box": [[float(x0), float(y0), float(z)], [float(x1), float(y1), z + 1.0]], **keys}
+
+
+def strangers(x0: float, y0: float, x1: float, y1: float, z: float = 0, **keys: Any) -> Keys:
+    """A crowd without parties, as in the experiments and the standards."""
+    return zone(x0, y0, x1, y1, z, in_parties=0, **keys)
+
+
+def _write_obj(parts: list[Part], path: Path) -> None:
+    lines = []
+    for part in parts:
+        lines.append(f"o {part.name}")
+        for triangle in part.triangles:
+            lines += [*(f"v {x:.5f} {y:.5f} {z:.5f}" for x, y, z in triangle), "f -3 -2 -1"]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
