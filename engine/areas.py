@@ -56,7 +56,9 @@ class Prism:
         return cls(to_plan(triangles), float(heights.min()), float(heights.max()))
 
     def moved(self, offset: Floats) -> "Prism":
-        return Prism(self.footprint + to_plan(offset), self.bottom + offset[2], self.top + offset[2])
+        return Prism(
+            self.footprint + to_plan(offset), self.bottom + offset[2], self.top + offset[2]
+        )
 
     def spans(self, heights: Floats) -> Mask:
         return np.asarray(

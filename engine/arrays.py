@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 Floats: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[Any]
@@ -75,6 +76,13 @@ def rank_within_label(labels: Ints, values: Floats) -> Ints:
     rank = np.empty(len(labels), np.int64)
     rank[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
     return rank
+
+
+def nearest_points(among: Floats, points: Floats, count: int, reach: float) -> tuple[Floats, Ints]:
+    """(n, count) distances and indices, nearest first. Beyond `reach` the distance is infinite."""
+    ranks = np.arange(1, count + 1)
+    distance, index = cKDTree(among).query(points, ranks, distance_upper_bound=reach)
+    return np.asarray(distance), np.asarray(index)
 
 
 def components(count: int, a: Ints, b: Ints) -> Ints:

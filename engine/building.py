@@ -59,5 +59,3 @@ class Building:
 def joined(parts: Iterable[Part]) -> Floats:
     """All triangles of the parts, (n, 3, 3)."""
     return np.concatenate([np.empty((0, 3, 3)), *(part.triangles for part in parts)])
-
-

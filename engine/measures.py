@@ -28,9 +28,14 @@ class Walks:
         time, row = tracks.frame[order] / tracks.fps, np.arange(len(order))
         reach, sizes = max(round(SPEED_WINDOW * tracks.fps), 1), np.bincount(person)
         stop = np.cumsum(sizes)[person]
-        before, after = np.maximum(row - reach, stop - sizes[person]), np.minimum(row + reach, stop - 1)
+        before, after = (
+            np.maximum(row - reach, stop - sizes[person]),
+            np.minimum(row + reach, stop - 1),
+        )
         span = np.maximum(time[after] - time[before], 1e-9)
-        return cls(tracks.fps, person, time, position, (position[after] - position[before]) / span[:, None])
+        return cls(
+            tracks.fps, person, time, position, (position[after] - position[before]) / span[:, None]
+        )
 
     @property
     def speed(self) -> Floats:

@@ -25,7 +25,9 @@ def about_plan(scenario: Scenario, routes: Routes, people: People, groups: Group
     yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
 
 
-def about_run(scenario: Scenario, people: People, groups: Groups, outcome: Outcome) -> Iterator[str]:
+def about_run(
+    scenario: Scenario, people: People, groups: Groups, outcome: Outcome
+) -> Iterator[str]:
     tracks, place = outcome.tracks, people.position.copy()
     last = tracks.frame == tracks.frame[-1]
     place[tracks.person[last]] = tracks.position[last]

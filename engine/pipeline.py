@@ -44,7 +44,9 @@ def plan_crowds(
     """Step 3 alone, so that many seeds can share one surface and its routes."""
     timings, settings = dict(timings), scenario.settings
     with _timed(timings, "people"):
-        people = populate(scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0]))
+        people = populate(
+            scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0])
+        )
     with _timed(timings, "grouping"):
         groups = form_groups(surface, routes, people, scenario.grouping, settings.strategy)
     warnings = tuple(notices.about_plan(scenario, routes, people, groups))

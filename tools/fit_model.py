@@ -29,13 +29,14 @@ from evac.engine.verify.cases import Bench, Case, seeded
 
 BOUNDS = {
     "relaxation": (0.18, 0.5),
-    "time_gap": (0.3, 1.0),
+    "time_gap": (0.3, 1.2),
     "standing_gap": (0.2, 0.42),
     "lane": (0.2, 0.7),
     "lane_edge": (1.5, 6.0),
     "anticipation": (0.0, 0.6),
-    "crowd_flow": (1.5, 5.0),
+    "crowd_flow": (1.5, 6.0),
     "jam_density": (3.5, 9.0),
+    "door_press": (0.0, 2.0),
     "shuffle": (0.05, 0.35),
     "sidestep": (0.2, 2.0),
     "sidestep_width": (0.25, 0.9),
@@ -66,7 +67,9 @@ def side_by_side(cases: list[Case], pitch: complex, time_limit: float) -> Plan:
         crowds.append(replace(crowd, name=name, area=area, people=listed))
     settings = replace(scenarios[0].settings, time_limit=time_limit, fps=5)
     building = Building(tuple(parts))
-    return plan(Scenario(building=building, exits=tuple(exits), crowds=tuple(crowds), settings=settings))
+    return plan(
+        Scenario(building=building, exits=tuple(exits), crowds=tuple(crowds), settings=settings)
+    )
 
 
 @cache
@@ -79,7 +82,9 @@ def buildings() -> tuple[Plan, Plan]:
 
 @cache
 def plans(seed: int) -> list[Plan]:
-    return [plan_crowds(seeded(one.scenario, seed), one.surface, one.routes, {}) for one in buildings()]
+    return [
+        plan_crowds(seeded(one.scenario, seed), one.surface, one.routes, {}) for one in buildings()
+    ]
 
 
 def figures(model: Model, seed: int) -> dict[str, Floats]:
@@ -90,7 +95,9 @@ def figures(model: Model, seed: int) -> dict[str, Floats]:
     for number, one in enumerate(CORRIDORS + FILES):
         density, speed = one.density_and_speed(lanes, number * LANE_PITCH)
         if one in CORRIDORS:
-            excess.append(speed - experiments.band_at(experiments.CORRIDOR_SPEEDS, density)[1] - 0.15)
+            excess.append(
+                speed - experiments.band_at(experiments.CORRIDOR_SPEEDS, density)[1] - 0.15
+            )
         else:
             band = experiments.band_at(experiments.SINGLE_FILE_SPEEDS, density * one.width)
             excess.append(speed - band[1])
@@ -133,7 +140,9 @@ def main(generations: int) -> None:
             search.tell(points, scores := list(pool.map(misfit, points, repeat(seed))))
             if generation % 4 == 3:
                 model = model_at(search.result.xfavorite)
-                print(generation, f"{np.median(scores):.3f}", {n: getattr(model, n) for n in BOUNDS})
+                print(
+                    generation, f"{np.median(scores):.3f}", {n: getattr(model, n) for n in BOUNDS}
+                )
                 print(pool.submit(figures, model, seed).result(), flush=True)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..arrays import Ints
 from ..results import Plan, Result
 from .folders import replacing
 from .summary import summarise
@@ -59,7 +60,7 @@ def _write_people(source: Plan | Result, path: Path) -> None:
         used, times = plan.groups.exit, np.full(len(people), np.nan)
         status = np.where(used < 0, "trapped", "")
 
-    def named(names: list[str], index: np.ndarray) -> list[str]:
+    def named(names: list[str], index: Ints) -> list[str]:
         return list(np.array([*map(as_text, names), ""], object)[index])
 
     x, y, z = (np.round(people.position, 6) + 0.0).T.tolist()

@@ -15,7 +15,9 @@ _FAR = 1_000_000_000
 def read_roster(people: Path, ties: Path | None) -> Roster:
     table, warnings = read_table(people, ("x", "y"), ("id", "z", "speed", "delay", "party", "exit"))
     if not 0 < len(table.rows) <= MAX_PEOPLE:
-        raise InputError(f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}.")
+        raise InputError(
+            f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}."
+        )
     index = _index_by_id(table)
     pairs, values = np.empty((0, 2), np.int64), np.empty(0)
     if ties:
@@ -55,7 +57,9 @@ def _index_by_id(table: Table) -> dict[str, int]:
 def _ties(table: Table, index: dict[str, int], people: str) -> tuple[Ints, Floats]:
     values = table.numbers("value", 0, 1, required=True)
     found: dict[tuple[int, int], float] = {}
-    for row, a, b, value in zip(table.rows, table.texts("a"), table.texts("b"), values, strict=True):
+    for row, a, b, value in zip(
+        table.rows, table.texts("a"), table.texts("b"), values, strict=True
+    ):
         label = f"{table.source}, row {row}"
         for name in (a, b):
             if name not in index:

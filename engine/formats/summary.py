@@ -34,8 +34,8 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
             for number, (size, index) in enumerate(per_group, start=1)
         ],
         "exit_paths": [
-            {"from": a, "to": b, "length": round(length, 2)}
-            for a, b, length in plan.exit_paths.edges(data="length")
+            {"from": a, "to": b, "length": round(edge["length"], 2)}
+            for (a, b), edge in plan.exit_paths.edges.items()
         ],
         "warnings": list(source.warnings),
         "timings": {stage: round(seconds, 4) for stage, seconds in source.timings.items()},
@@ -43,3 +43,13 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "settings": asdict(scenario.settings),
         "grouping": asdict(scenario.grouping) | {"cell": groups.grid and groups.grid.side},
     }
+
+
+def headline(summary: dict[str, Any]) -> str:
+    """A run in one sentence."""
+    people = summary["people"]
+    if summary["evacuation_time"] is not None:
+        who = "1 person" if people == 1 else f"All {people:,} people"
+        return f"{who} got out in {summary['evacuation_time']:.1f} s."
+    fates = [f"{summary[fate]:,} {fate}" for fate in ("trapped", "unfinished") if summary[fate]]
+    return f"{summary['evacuated']:,} of {people:,} people got out: {', '.join(fates)}."

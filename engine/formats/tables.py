@@ -55,7 +55,9 @@ class Table:
             )
 
 
-def read_table(path: Path, required: tuple[str, ...], optional: tuple[str, ...]) -> tuple[Table, list[str]]:
+def read_table(
+    path: Path, required: tuple[str, ...], optional: tuple[str, ...]
+) -> tuple[Table, list[str]]:
     """The rows under the first one that names the required columns, and warnings about the rest."""
     text = read_text(path)
     try:

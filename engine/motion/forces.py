@@ -54,7 +54,9 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
     if not distance.all():
         # Two people on one point part in a direction of their own.
         same = distance == 0
-        offset[same] = 1e-4 * np.exp(2j * np.pi * (walkers.precedence[a] + walkers.precedence[b])[same])
+        offset[same] = 1e-4 * np.exp(
+            2j * np.pi * (walkers.precedence[a] + walkers.precedence[b])[same]
+        )
         distance[same] = 1e-4
     away = offset * (1 / distance)
 

@@ -24,7 +24,9 @@ class Exits:
         self.marked = np.zeros(len(surface), bool)
         self.marked[routes.marked_cells()] = True
         # Markers may overlap, so they are looked up by (cell, exit) and not by cell alone.
-        self.keys = np.unique(np.concatenate([self._key(one.cells, index) for index, one in pieces]))
+        self.keys = np.unique(
+            np.concatenate([self._key(one.cells, index) for index, one in pieces])
+        )
         self.onward = np.zeros(len(surface), np.complex64)
         self.two_sided = np.zeros(len(surface), bool)
         for _, one in pieces:

@@ -15,30 +15,32 @@ class Model:
     sight: float = 1.6
     """m within which people react to each other."""
 
-    relaxation: float = 0.3
+    relaxation: float = 0.25
     """s to take up the desired velocity. Fitted."""
-    time_gap: float = 0.75
+    time_gap: float = 0.85
     """s kept to the person ahead. Fitted."""
-    standing_gap: float = 0.3
+    standing_gap: float = 0.35
     """m between centres at which a follower stops. Fitted."""
-    lane: float = 0.42
+    lane: float = 0.27
     """m to the side at which somebody ahead counts as a metre further away. Fitted."""
     lane_edge: float = 4.0
     """The power by which that grows with the distance to the side. Fitted."""
     anticipation: float = 0.2
     """Share of the leader's speed that a follower counts on. Fitted."""
-    crowd_flow: float = 2.6
+    crowd_flow: float = 2.2
     """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
-    jam_density: float = 6.0
+    jam_density: float = 5.0
     """people/m2 at which no area is free. Fitted."""
-    shuffle: float = 0.12
+    door_press: float = 0.6
+    """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
+    shuffle: float = 0.16
     """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
 
-    sidestep: float = 0.8
+    sidestep: float = 1.6
     """rad of turn away from somebody who stands close ahead. Fitted."""
-    sidestep_width: float = 0.5
+    sidestep_width: float = 0.6
     """m to the side over which that fades. Fitted."""
-    sidestep_limit: float = 0.9
+    sidestep_limit: float = 0.8
     """rad. Fitted."""
     keep_right: float = 0.12
     """m by which oncoming people seem further to the left, which decides a head-on meeting."""
@@ -51,13 +53,13 @@ class Model:
     """1/s2 of body contact. Stiffer bodies need a shorter time step."""
     damping: float = 3.0
     """1/s of body contact, against trembling."""
-    repulsion: float = 1.5
+    repulsion: float = 1.4
     """m/s2 from somebody touching in front. Fitted."""
-    personal_space: float = 0.6
+    personal_space: float = 0.62
     """m between centres at which repulsion ends. Fitted."""
-    from_behind: float = 0.3
+    from_behind: float = 0.4
     """Share of the repulsion felt from behind. Fitted."""
-    wall_space: float = 0.24
+    wall_space: float = 0.19
     """m from a wall at which its repulsion begins. Fitted."""
     wall_stiffness: float = 40.0
     """1/s2."""

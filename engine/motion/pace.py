@@ -11,6 +11,9 @@ from .walkers import Walkers
 RAMP_GRADE, STAIR_GRADE = 0.1, 0.25
 """Rise over run. Level speed holds up to the first, and stair speed from the second."""
 
+STAIR_FORESIGHT = 0.4
+"""m."""
+
 GROUP_REACH = 20.0
 """m along the route over which the members of a group take their pace from each other."""
 
@@ -24,8 +27,18 @@ STRANGER_RANGE = (1.5, 1.0)
 
 
 def own_speed(walkers: Walkers, surface: Surface) -> Floats:
-    """m/s in plan. Stair speeds are along the slope, so less of them shows in plan."""
-    grade = dot(surface.slope.take(walkers.cell), walkers.heading)
+    """m/s in plan. People slow down for a stair just before they reach it."""
+    if surface.is_level:
+        return walkers.level_speed
+    ahead = walkers.position + STAIR_FORESIGHT * walkers.heading
+    cell = surface.follow(walkers.cell, walkers.position, ahead)
+    here = _speed_at(walkers, surface, walkers.cell)
+    return np.where(cell < 0, here, np.minimum(here, _speed_at(walkers, surface, cell)))
+
+
+def _speed_at(walkers: Walkers, surface: Surface, cell: Ints) -> Floats:
+    """Stair speeds are along the slope, so less of them shows in plan."""
+    grade = dot(surface.slope.take(cell), walkers.heading)
     on_stairs = np.where(grade > 0, walkers.speed_up, walkers.speed_down)
     share = ramp(np.abs(grade), RAMP_GRADE, STAIR_GRADE)
     speed = walkers.level_speed + share * (on_stairs - walkers.level_speed)
@@ -33,7 +46,12 @@ def own_speed(walkers: Walkers, surface: Surface) -> Floats:
 
 
 def keep_with_group(
-    walkers: Walkers, walking: Mask, storey: Ints, remaining: Floats, consistency: float, model: Model
+    walkers: Walkers,
+    walking: Mask,
+    storey: Ints,
+    remaining: Floats,
+    consistency: float,
+    model: Model,
 ) -> Floats:
     """The speed correction: each walker's level speed, moved towards the pace of those around.
 

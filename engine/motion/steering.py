@@ -27,7 +27,9 @@ class View:
     standing: Mask
 
 
-def look_ahead(walkers: Walkers, pairs: Pairs, route: Plan, remaining: Floats, walking: Mask) -> View:
+def look_ahead(
+    walkers: Walkers, pairs: Pairs, route: Plan, remaining: Floats, walking: Mask
+) -> View:
     """Of two people walking to the same exit, only the one further from it gives way."""
     a, b = pairs.a, pairs.b
     stream = np.where(walking, walkers.exit, -1 - np.arange(len(walkers)))
@@ -57,13 +59,17 @@ def sidestep(view: View, wish: Floats, model: Model) -> Floats:
     nearness = 1 - view.distance / model.sight
     push = np.clip(aside * 12, -1, 1) * in_the_way * nearness * closing
     turn = -model.sidestep * np.bincount(view.me, push, len(wish))
-    return np.clip(turn, -model.sidestep_limit, model.sidestep_limit).astype(np.float32)
+    return np.asarray(np.clip(turn, -model.sidestep_limit, model.sidestep_limit), np.float32)
 
 
-def speed_in_crowd(view: View, count: int, model: Model) -> Floats:
-    """m/s that the density ahead allows, measured with a cone over the half disc in sight."""
+def speed_in_crowd(view: View, at_door: Floats, model: Model) -> Floats:
+    """m/s that the density ahead allows, measured with a cone over the half disc in sight.
+
+    With open space in view just beyond a door, people put up with more than in a passage.
+    """
     weight = (1 - view.distance / model.sight) * (1 - 0.5 * view.opposed)
-    density = np.bincount(view.me, weight, count) * (6 / (np.pi * model.sight**2))
+    density = np.bincount(view.me, weight, len(at_door)) * (6 / (np.pi * model.sight**2))
+    density /= 1 + model.door_press * at_door
     free_area = 1 / np.maximum(density, 1e-3) - 1 / model.jam_density
     return np.maximum(model.crowd_flow * free_area, model.shuffle).astype(np.float32)
 

@@ -41,7 +41,12 @@ class Intent:
 
 
 def decide(
-    walkers: Walkers, surface: Surface, routes: Routes, time: float, consistency: float, model: Model
+    walkers: Walkers,
+    surface: Surface,
+    routes: Routes,
+    time: float,
+    consistency: float,
+    model: Model,
 ) -> Intent:
     walking = (walkers.starts_at < time + model.reaction) & ~walkers.trapped
     pairs = pairs_in_sight(walkers, surface, model.sight)
@@ -60,15 +65,18 @@ def decide(
     heading = _along_walls(walkers, surface, route * turn, route)
     turn = np.where(walking, heading * np.conj(route), 1)
     leader, slack = steering.choose_leaders(view, turn, model)
-    most = np.minimum(wish, steering.speed_in_crowd(view, len(walkers), model))
+    most = np.minimum(wish, steering.speed_in_crowd(view, routes.at_door[walkers.cell], model))
     allowed = np.minimum(most, _following_speed(walkers, leader, slack, model))
     steering.grow_impatient(walkers, view, route, wish, allowed, model)
+
+    # The limit comes down gradually, or people would stop short at the head of a stair.
+    top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
 
     return Intent(
         turn=turn,
         least=walkers.urge * model.push * walking,
         most=most,
-        top_speed=np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED)),
+        top_speed=np.maximum(top_speed, np.abs(walkers.velocity) - 0.15),
         leader=leader,
         slack=slack,
         pull=forces.stay_with_companions(walkers, pairs, walking, model),
@@ -91,7 +99,9 @@ def step(
     force += forces.keep_off_walls(walkers.heading, away * (speed > 0), to_wall, model)
     # The driving force, (desired - actual velocity) / relaxation, is taken implicitly.
     drive = dt / model.relaxation
-    velocity = (walkers.velocity + dt * force + (drive * speed) * walkers.heading) * (1 / (1 + drive))
+    velocity = (walkers.velocity + dt * force + (drive * speed) * walkers.heading) * (
+        1 / (1 + drive)
+    )
     velocity *= np.minimum(intent.top_speed / np.maximum(np.abs(velocity), 1e-6), 1)
     room = np.maximum(to_wall - model.wall_limit, 0)
     velocity -= away * np.minimum(dot(velocity, away) + room * (1 / dt), 0)

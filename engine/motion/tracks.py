@@ -36,7 +36,9 @@ class Recorder:
         self.fps = fps
         self.frames: list[tuple[Ints, Plan, Floats, Floats]] = []
 
-    def record(self, walkers: Walkers, before: Pose, start: float, end: float, inside: Mask) -> None:
+    def record(
+        self, walkers: Walkers, before: Pose, start: float, end: float, inside: Mask
+    ) -> None:
         """Add the frames that fall in the step from `start` to `end`, for those `inside`."""
         while (time := len(self.frames) / self.fps) <= end + 1e-9:
             share = (time - start) / (end - start)

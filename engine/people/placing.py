@@ -127,7 +127,8 @@ def _locate(
     fits = ~(rise > 1.5 * STEP) & np.where(
         query < count,
         surface.wall_distance(cell, position[person]) > 0,
-        (surface.wall_distance(cell, position[person]) > 0.01) & (dot(offset, surface.away[cell]) < 0),
+        (surface.wall_distance(cell, position[person]) > 0.01)
+        & (dot(offset, surface.away[cell]) < 0),
     )
     # With no height given, only a room's floor will do: not the roof over a point in a wall.
     fits &= ~np.isnan(rise) | is_floor[cell]
@@ -143,7 +144,11 @@ def _locate(
             f"{roster.source}, row {roster.rows[lost[0]]}: there is no floor to stand on "
             f"at ({place}){others}."
         )
-    stacked = np.isnan(rise) & ~elsewhere & (surface.height[cell] > surface.height[cell[best]][person] + 1)
+    stacked = (
+        np.isnan(rise)
+        & ~elsewhere
+        & (surface.height[cell] > surface.height[cell[best]][person] + 1)
+    )
     unsure = len(np.unique(person[stacked]))
     warning = (
         f"{roster.source}: {unsure} people have no z and several floors at their place, "

@@ -67,10 +67,13 @@ def populate(
 
     firsts = np.cumsum(sizes) - sizes
     ties = Ties.strongest(
-        *(Ties(one.ties.pairs + at, one.ties.values) for one, at in zip(placed, firsts, strict=True))
+        *(
+            Ties(one.ties.pairs + at, one.ties.values)
+            for one, at in zip(placed, firsts, strict=True)
+        )
     )
     party, crowd_index = ties.parties(sum(sizes)), np.repeat(np.arange(len(crowds)), sizes)
-    ids, labels = [], []
+    ids, labels = list[str](), list[str]()
     for crowd, first, size in zip(crowds, firsts, sizes, strict=True):
         listed = crowd.people
         ids += listed.ids if listed and any(listed.ids) else map(str, range(first, first + size))
@@ -121,7 +124,9 @@ def _traits(
     # One draw for all three speeds: whoever is slow on the level is slow on stairs too.
     vigour, slowest = random.random(count), SPEED_RANGE[0]
     levels = [one.level if crowd.speed is None else crowd.speed for one in gaits]
-    speed = np.array([quantiles(level, vigour, slowest) for level in levels])[gait, np.arange(count)]
+    speed = np.array([quantiles(level, vigour, slowest) for level in levels])[
+        gait, np.arange(count)
+    ]
     delay = quantiles(crowd.delay, random.random(count), 0)
     position = surface.to_scene(spots.position, surface.foot_height(spots.cell, spots.position))
     exit_of = [crowd.exit] * count
@@ -131,7 +136,9 @@ def _traits(
         position[:, :2] = roster.position[:, :2]
         exit_of = [name or crowd.exit for name in roster.exit]
 
-    scale = np.minimum(speed / np.array([mean_of(one.level) for one in gaits])[gait], STAIR_SCALE_LIMIT)
+    scale = np.minimum(
+        speed / np.array([mean_of(one.level) for one in gaits])[gait], STAIR_SCALE_LIMIT
+    )
     up, down = (np.array([(one.up, one.down) for one in gaits])[gait] * scale[:, None]).T
     index = {name: number for number, name in enumerate(exits)}
     return {

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.special import factorial
 
-from ..arrays import Floats, Ints, components, expand_ranges, least_per_label
+from ..arrays import Floats, Ints, components, expand_ranges, least_per_label, nearest_points
 from ..surface import Surface
 from .spots import Spots
 
@@ -60,14 +59,16 @@ def ties_within(party: Ints, values: Floats) -> Ties:
 
 def ties_between_neighbours(surface: Surface, spots: Spots) -> Ties:
     points = spots.points(surface)
-    distance, nearest = cKDTree(points).query(points, k=[2], distance_upper_bound=NEAR)
-    a = np.flatnonzero(np.isfinite(distance[:, 0]))
-    b = nearest[a, 0]
+    distance, nearest = nearest_points(points, points, 2, NEAR)
+    a = np.flatnonzero(np.isfinite(distance[:, 1]))
+    b = nearest[a, 1]
     seen = _in_sight(surface, spots, a, b) & (a != b)
     return Ties(np.column_stack([a[seen], b[seen]]), np.full(seen.sum(), NEIGHBOUR_TIE))
 
 
-def gather_parties(surface: Surface, spots: Spots, members: int, random: np.random.Generator) -> Ints:
+def gather_parties(
+    surface: Surface, spots: Spots, members: int, random: np.random.Generator
+) -> Ints:
     """A party for about `members` of the spots, each of neighbouring spots; -1 for the rest.
 
     Every round, each party that has no place yet claims the free spots nearest a random one, and
@@ -81,9 +82,7 @@ def gather_parties(surface: Surface, spots: Spots, members: int, random: np.rand
             break
         free = np.flatnonzero(party < 0)
         hosts = random.choice(free, len(waiting))
-        _, nearest = cKDTree(points[free]).query(
-            points[hosts], k=sizes.max(), distance_upper_bound=NEAR
-        )
+        _, nearest = nearest_points(points[free], points[hosts], sizes.max(), NEAR)
         claim, place = np.nonzero(np.arange(sizes.max()) < sizes[waiting, None])
         found = nearest[claim, place] < len(free)
         spot = free[np.where(found, nearest[claim, place], 0)]

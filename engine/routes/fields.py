@@ -11,13 +11,14 @@ from ..surface.floors import SIDES
 from ..surface.openings import Openings, find_openings
 from ..surface.sizes import CELL
 from . import eikonal
+from .gates import door_nearness, gates_of
 from .rooms import Rooms, find_rooms
 from .thresholds import Threshold, thresholds_of
 
-WALL_SHYNESS = 0.6
+WALL_SHYNESS = 0.2
 """Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
 
-SHY_DISTANCE = 0.7
+SHY_DISTANCE = 0.5
 """m."""
 
 SQUEEZE_WIDTH = 0.45
@@ -39,17 +40,21 @@ class Routes:
 
     Distance is metres of walking along slopes, with a little extra close to walls. It is infinite
     where there is no way, and over `THROUGH_EXIT` where the only way leads through another exit.
+    `at_door` says for each cell, from 0 to 1, how near a door it is.
     """
 
     exits: tuple[Exit, ...]
     thresholds: tuple[tuple[Threshold, ...], ...]
-    openings: Openings
+    gates: Openings
+    at_door: Floats
     rooms: Rooms
     distance: Floats
     bearing: Ints
 
     def heading(self, exit_index: Ints, cell: Ints) -> Plan:
-        return COMPASS.take(self.bearing.take(exit_index * self.bearing.shape[1] + cell))
+        return np.asarray(
+            COMPASS.take(self.bearing.take(exit_index * self.bearing.shape[1] + cell))
+        )
 
     def remaining(self, exit_index: Ints, cell: Ints) -> Floats:
         return np.asarray(self.distance.take(exit_index * self.distance.shape[1] + cell))
@@ -81,7 +86,8 @@ def plan_routes(surface: Surface, exits: tuple[Exit, ...]) -> Routes:
     doorways = np.concatenate([np.empty(0, np.int64), *dividing])
     distance, bearing = _fields(surface, _crossing_cost(surface, openings, doorways), goals)
     rooms = find_rooms(surface, exits, np.concatenate(goals), doorways)
-    return Routes(exits, thresholds, openings, rooms, distance, bearing)
+    gates = gates_of(openings, [piece for pieces in thresholds for piece in pieces])
+    return Routes(exits, thresholds, gates, door_nearness(surface, gates), rooms, distance, bearing)
 
 
 def _crossing_cost(surface: Surface, openings: Openings, doorways: Ints) -> Floats:

@@ -1,4 +1,4 @@
-"""Which of the walkable cells are floors of rooms, and not roofs, furniture or the ground outside."""
+"""Which walkable cells are floors of rooms, and not roofs, furniture or the ground outside."""
 
 from dataclasses import dataclass
 
@@ -47,8 +47,8 @@ def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways:
     region = np.zeros(len(surface), np.int64)
     region[inner] = surface.pieces(inner) + 1 if len(inner) else 0
     region = region[surface.anchor]
-    covered, _, walled = _enclosure(surface, region)
-    sheltered = (covered > 0.5) | (walled > 0.6)
+    covered, bounded, _ = _enclosure(surface, region)
+    sheltered = (covered > 0.5) | (bounded > 0.75)
     # Where the exits do not close off the building, the roof still tells inside from outside.
     closed_off = (mean_per_label(patch, sheltered[region]) > 0)[patch]
     roofed_or_raised = (surface.cover >= 0) | (surface.storey > 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..areas import Prism, Rectangle
-from ..arrays import Ints, Plan, dot
+from ..arrays import Ints, dot
 from ..errors import InputError
 from ..scenario import Exit
 from ..surface import Surface
@@ -32,6 +32,7 @@ class Threshold:
 
     People walk to the `goal` cells and leave along `onward`: in either sense if the threshold is
     `two_sided`, and as they came if it is 0. A threshold that `divides` runs from wall to wall.
+    One that stands for a door which the model does not have brings its own `gate`.
     """
 
     cells: Ints
@@ -39,6 +40,7 @@ class Threshold:
     onward: complex = 0
     two_sided: bool = True
     divides: bool = False
+    gate: Openings | None = None
 
 
 def thresholds_of(way_out: Exit, surface: Surface, openings: Openings) -> list[Threshold]:
@@ -86,8 +88,7 @@ def _thresholds(
     for first in (0, 2):
         if is_open[first] != is_open[first + 1]:
             back = complex(sides[first + 1 if is_open[first] else first])
-            goal = _along_the_back(roomy, rectangle, back, surface)
-            return [Threshold(cells, goal, back * rectangle.along, two_sided=False)]
+            return [_along_the_back(cells, rectangle, back, surface)]
     if is_open[0] != is_open[2]:
         onward = rectangle.along * (1j if is_open[0] else 1)
         return [Threshold(cells, roomy, onward, divides=True)]
@@ -112,11 +113,25 @@ def _doorways(cells: Ints, roomy: Ints, surface: Surface, openings: Openings) ->
     return doors if len(rest) and surface.pieces(rest).max() > 0 else []
 
 
-def _along_the_back(roomy: Ints, rectangle: Rectangle, back: complex, surface: Surface) -> Ints:
+def _along_the_back(
+    cells: Ints, rectangle: Rectangle, back: complex, surface: Surface
+) -> Threshold:
     """A marker against a wall or the floor's edge stands for a door as wide as itself there."""
-    local: Plan = rectangle.local(surface.centre[roomy]) * np.conj(back)
-    width = rectangle.length if back.imag else rectangle.depth
-    aside = np.abs(local.imag)
-    between_jambs = aside <= max(width / 2 - CLEARANCE, aside.min() + CELL)
-    deepest = local.real[between_jambs].max()
-    return np.asarray(roomy[between_jambs & (local.real > deepest - 1.2 * CELL)])
+    onward = back * rectangle.along
+    local = (surface.centre[cells] - rectangle.centre) * np.conj(onward)
+    half = (rectangle.length if back.imag else rectangle.depth) / 2
+    roomy, aside = surface.clearance[cells] >= CLEARANCE, np.abs(local.imag)
+    between_jambs = roomy & (aside <= max(half - CLEARANCE, aside[roomy].min() + CELL))
+    at_back = local.real > local.real[between_jambs].max() - 1.2 * CELL
+    goal = between_jambs & at_back
+
+    # The door reaches to the marker's ends, or to real jambs within them.
+    away = surface.away[cells] * np.conj(onward)
+    wall = (local - away * surface.clearance[cells]).imag
+    centre = local[goal].mean()
+    left = wall[at_back & (away.imag < -0.9) & (wall > centre.imag)].min(initial=half)
+    right = wall[at_back & (away.imag > 0.9) & (wall < centre.imag)].max(initial=-half)
+    middle = rectangle.centre + complex(local.real[goal].min() - CELL, (left + right) / 2) * onward
+    cell = cells[np.abs(surface.centre[cells] - middle).argmin()]
+    gate = Openings(*(np.array([value]) for value in (cell, middle, onward, left - right, 0.0)))
+    return Threshold(cells, cells[goal], onward, two_sided=False, gate=gate)

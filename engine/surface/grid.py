@@ -1,6 +1,7 @@
 """The walkable surface, and the questions that later stages ask of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -52,6 +53,10 @@ class Surface:
     @property
     def roomy(self) -> Mask:
         return np.asarray(self.clearance >= CLEARANCE)
+
+    @cached_property
+    def is_level(self) -> bool:
+        return not self.slope.any()
 
     def floor_area(self, cells: Ints) -> float:
         """m2, with the strips between the outermost cells and their walls."""

@@ -11,15 +11,21 @@ from .grid import Surface
 FACING = -0.8
 """Two walls face each other if the cosine between their normals is below this."""
 
+PARALLEL = -0.995
+
 
 @dataclass(frozen=True, eq=False)
 class Openings:
-    """A line from wall to wall for each: its middle and the cell there, its normal and length."""
+    """A line from wall to wall for each: its middle and the cell there, its normal and `width`.
+
+    `length` is how far the walls run side by side.
+    """
 
     cell: Ints
     middle: Plan
     normal: Plan
     width: Floats
+    length: Floats
 
 
 def find_openings(surface: Surface) -> Openings:
@@ -44,4 +50,8 @@ def find_openings(surface: Surface) -> Openings:
     # Of equally narrow places, as along a corridor, take the one in the middle.
     centre = mean_per_label(stretch, middle.real) + 1j * mean_per_label(stretch, middle.imag)
     best = least_per_label(stretch, width + 1e-3 * np.abs(middle - centre[stretch]))
-    return Openings(cell[best], middle[best], across[best] * 1j, width[best])
+    parallel = dot(surface.away[cell], surface.away[other]) < PARALLEL
+    alongside = parallel & (width < 1.3 * width[best][stretch])
+    length = 2 * np.abs(middle - middle[best][stretch]) * alongside
+    length = length[least_per_label(stretch, -length)]
+    return Openings(cell[best], middle[best], across[best] * 1j, width[best], length)

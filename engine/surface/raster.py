@@ -34,7 +34,9 @@ def key(column: Ints, height: Floats | float) -> Ints:
     return np.asarray(column * _HEIGHT_STEPS + steps.astype(np.int64))
 
 
-def between(keys: Ints, column: Ints, low: Floats | float, high: Floats | float) -> tuple[Ints, Ints]:
+def between(
+    keys: Ints, column: Ints, low: Floats | float, high: Floats | float
+) -> tuple[Ints, Ints]:
     """The range [first, stop) of the sorted `keys` in each column from `low` to `high`."""
     first = np.searchsorted(keys, key(column, low))
     return first, np.searchsorted(keys, key(column, high), side="right")
@@ -51,9 +53,7 @@ def is_mild(triangles: Floats) -> Mask:
     return np.asarray((np.abs(to_plan(normal)) <= MAX_SLOPE * 1.001 * rise) & (rise > 1e-12))
 
 
-def clip_to_band(
-    start: Floats, end: Floats, low: Floats, high: Floats
-) -> tuple[Floats, Floats]:
+def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The shares of the way from `start` to `end` at which a value enters and leaves a band.
 
     The first is the greater where it is never inside.

@@ -9,7 +9,7 @@ from .sizes import MAX_EXTENT, STEP
 
 
 def covers(floors: Floors, fragments: Fragments, triangles: Floats) -> tuple[Ints, Floats, Floats]:
-    """The solid above each floor or -1, the height up to it, and the (solids, 2, 3) bounds of the solids.
+    """The solid above each floor or -1, the height up to it, and (solids, 2, 3) bounds.
 
     A solid is a set of triangles that share corners, whichever objects they came from.
     """

@@ -26,7 +26,7 @@ EDGE, LOW_WALL, TALL_WALL = 0, 1, 2
 
 @dataclass(frozen=True, eq=False)
 class Walls:
-    """For each floor, the distance to the nearest wall, the direction away from it, and its kind."""
+    """For each floor, the nearest wall: how far it is, the way away from it, and its kind."""
 
     clearance: Floats
     away: Plan

@@ -77,7 +77,9 @@ def door(width: float, people: int = 150, length: float = 0.2, **crowd: object) 
     half = max((people / 5) ** 0.5, width / 2 + 1)
     depth = people / 5 / half
     parts = rooms(
-        (-half, -depth, half, 0), (-width / 2, 0, width / 2, length), (-half, length, half, length + 4)
+        (-half, -depth, half, 0),
+        (-width / 2, 0, width / 2, length),
+        (-half, length, half, length + 4),
     )
     keys: Keys = strangers(-half, -depth, half, 0, count=people) | crowd
     name = f"door-{width * 100:03.0f}x{length * 100:03.0f}-{people}"

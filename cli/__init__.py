@@ -1,0 +1,1 @@
+"""The `evac` command. Its flags are public; its functions are not."""

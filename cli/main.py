@@ -1,0 +1,78 @@
+"""The command line: its arguments, and what its exit status means."""
+
+import argparse
+from pathlib import Path
+
+from ..engine.errors import InputError
+from ..engine.scenario import STRATEGIES
+from ..engine.version import VERSION
+from . import commands
+from .console import Console
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    console = Console()
+    try:
+        return int(options.command(options, console))
+    except InputError as error:
+        console.tell(f"evac: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        console.tell("evac: stopped; earlier results are unchanged.")
+        return INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="evac",
+        description="Simulate a crowd leaving a building.",
+        epilog="Exit status: 0 done, 2 bad input, 3 somebody did not get out.",
+    )
+    parser.add_argument("--version", action="version", version=f"evac {VERSION}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, out: str | None = None) -> argparse.ArgumentParser:
+        sub = subparsers.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(command=getattr(commands, name))
+        if out:
+            sub.add_argument(
+                "--out", type=Path, default=Path(out), metavar="DIR", help=f"default: {out}"
+            )
+        return sub
+
+    def on_a_scene(name: str, summary: str) -> argparse.ArgumentParser:
+        sub = command(name, summary)
+        sub.add_argument("scene", type=Path, metavar="SCENE", help="a scenario .toml or a .blend")
+        sub.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+        sub.add_argument("--seed", type=int, metavar="N", help="instead of the scene's seed")
+        sub.add_argument(
+            "--strategy", type=str.lower, choices=STRATEGIES, help="instead of the scene's"
+        )
+        return sub
+
+    command("demo", "simulate and render the sample school", out="out/demo")
+    on_a_scene("plan", "find floors, routes and groups, and draw each storey")
+    run = on_a_scene("run", "simulate an evacuation")
+    run.add_argument("--bake", action="store_true", help="also write evacuation.blend")
+
+    render = command("render", "render a baked .blend file")
+    render.add_argument("file", type=Path, metavar="FILE.blend")
+    render.add_argument("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .png")
+    render.add_argument(
+        "--quality",
+        choices=("preview", "final"),
+        default="preview",
+        help="preview (Workbench, the default) or final (Cycles)",
+    )
+    render.add_argument("--width", type=int, default=1280, metavar="PIXELS", help="default: 1280")
+    render.add_argument(
+        "--frame", type=int, metavar="N", help="for a .png; default: a fifth of the way in"
+    )
+    render.add_argument(
+        "--speed", type=int, default=1, metavar="TIMES", help="playback speed of an .mp4"
+    )
+    return parser

@@ -1,0 +1,1 @@
+"""Colours and drawings of plans and results."""

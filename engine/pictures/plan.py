@@ -1,0 +1,84 @@
+"""A picture of each storey before anyone moves: the grid, the groups and the ways out."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import ListedColormap, Normalize
+
+from ..arrays import Floats, Ints
+from ..results import Plan
+from ..routes.paths import trace
+from .colours import palette
+from .storeys import INK, storey_axes, used_storeys
+
+MOST_PATHS = 250
+_SHADES = ListedColormap(colormaps["Purples"](np.linspace(0.05, 0.65, 64)))
+
+
+def draw_plan(plan: Plan, folder: Path) -> None:
+    people, groups = plan.people, plan.groups
+    colours = palette(len(groups.group_exit))
+    able = np.flatnonzero(groups.exit >= 0)
+    sample = able[:: len(able) // MOST_PATHS + 1]
+    paths = trace(plan.surface, plan.routes, groups.exit[sample], people.cell[sample])
+    between = [edge["path"] for edge in plan.exit_paths.edges.values()]
+    for storey in used_storeys(plan):
+        figure, axes = storey_axes(plan, storey)
+        _draw_grid(axes, plan, storey)
+        _draw_lines(axes, plan, storey, paths, colours[groups.group[sample]], "solid")
+        if len(between) <= 15:
+            _draw_lines(axes, plan, storey, between, np.full((len(between), 3), 0.3), "dotted")
+        _draw_people(
+            axes, plan, np.flatnonzero(plan.surface.storey[people.cell] == storey), colours
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure.savefig(folder / f"plan_storey_{storey}.png", dpi=130)
+
+
+def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:
+    grid, cores = plan.groups.grid, plan.groups.cores
+    if grid is None or cores is None:
+        return
+    squares = (grid.index[:, None, 1:] + [[0, 0], [1, 0], [1, 1], [0, 1]]) * grid.side
+    here, scale = grid.index[:, 0] == storey, Normalize(0, grid.value.max() or 1)
+    fills = _SHADES(scale(grid.value[here]), alpha=0.55)
+    axes.add_collection(PolyCollection(list(squares[here]), facecolors=fills, edgecolors="#0002"))
+    outlines = list(squares[cores[here[cores]]])
+    axes.add_collection(PolyCollection(outlines, facecolors="none", edgecolors=INK, linewidths=2))
+    label = "Cell value (core cells outlined)"
+    axes.figure.colorbar(ScalarMappable(scale, _SHADES), ax=axes, shrink=0.6, label=label)
+
+
+def _draw_lines(
+    axes: Axes, plan: Plan, storey: int, lines: list[Floats], colours: Floats, style: str
+) -> None:
+    levels = plan.surface.levels + plan.surface.origin[2]
+    low, high = np.concatenate([[-np.inf], levels[1:] - 0.3, [np.inf]])[storey : storey + 2]
+    pieces = [
+        np.where((line[:, 2:] >= low) & (line[:, 2:] < high), line[:, :2], np.nan) for line in lines
+    ]
+    axes.add_collection(LineCollection(pieces, colors=colours, linewidths=0.7, linestyles=style))
+
+
+def _draw_people(axes: Axes, plan: Plan, here: Ints, colours: Floats) -> None:
+    groups, size = plan.groups, float(np.clip(9000 / max(len(here), 1), 1, 26))
+    for group in np.unique(groups.group[here]):
+        x, y, _ = plan.people.position[here[groups.group[here] == group]].T
+        index = groups.group_exit[group]
+        label = (
+            f"Group {group + 1}: {plan.routes.exits[index].name if index >= 0 else 'no way out'}"
+        )
+        axes.scatter(x, y, size, color=colours[group], ec=INK, lw=0.3, zorder=4, label=label)
+    if len(trapped := here[groups.exit[here] < 0]):
+        x, y, _ = plan.people.position[trapped].T
+        axes.scatter(x, y, size, marker="x", color="black", lw=0.8, zorder=5, label="Trapped")
+    if len(here):
+        legend = axes.figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=9)
+        for text in legend.get_texts():
+            text.set_parse_math(False)

@@ -1,0 +1,66 @@
+"""Running the engine in the background. Blender does not support threads, so it is a process."""
+
+import json
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..engine.errors import InputError
+
+
+class JobError(RuntimeError):
+    """The process ended without an answer."""
+
+
+class Job:
+    """Calls `task(*arguments, progress=...)`, a function of the engine, in another process."""
+
+    def __init__(self, task: Callable[..., Any], *arguments: object) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="evac-", ignore_cleanup_errors=True)
+        self._folder = folder = Path(self._scratch.name)
+        setup = {"path": list(map(str, sys.path)), "package": __name__.rsplit(".", 2)[0]}
+        (folder / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
+        (folder / "task.pickle").write_bytes(pickle.dumps((task, arguments)))
+        worker = Path(__file__).with_name("worker.py")
+        with (folder / "progress").open("wb") as progress, (folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, *bpy.app.python_args, "-B", str(worker), str(folder)],
+                stdin=subprocess.PIPE,
+                stdout=progress,
+                stderr=log,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def finished(self) -> bool:
+        return self._process.poll() is not None
+
+    def progress(self) -> tuple[str, float]:
+        """The stage, and the share of the job that is done."""
+        lines = (self._folder / "progress").read_bytes().split(b"\n")
+        stage, done = json.loads(lines[-2]) if len(lines) > 1 else ("Starting", 0)
+        return stage, done
+
+    def answer(self) -> Any:
+        """What the finished task returned. Its `InputError` is raised again here."""
+        if self._process.returncode != 0:
+            log = (self._folder / "log").read_text(encoding="utf-8", errors="replace").strip()
+            print(log, file=sys.stderr)
+            cause = log.rpartition("\n")[2] or f"exit status {self._process.returncode}"
+            raise JobError(f"The simulation stopped unexpectedly: {cause}")
+        answer = pickle.loads((self._folder / "answer.pickle").read_bytes())
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+    def close(self) -> None:
+        """End the process if it still runs, and delete its files."""
+        self._process.kill()
+        self._process.communicate()
+        self._scratch.cleanup()

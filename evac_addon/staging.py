@@ -1,0 +1,46 @@
+"""A camera and light for a scene that has none."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+
+from ..engine.arrays import Floats
+from .versions import nodes_of
+
+
+def add_camera(scene: bpy.types.Scene, points: Floats, tilt: float = 42, turn: float = 20) -> None:
+    """A camera that sees all the (n, 3) points from above. Angles are degrees."""
+    camera = bpy.data.objects.new("Camera", data := bpy.data.cameras.new("Camera"))
+    camera.rotation_euler = angles = Euler((math.radians(tilt), 0, math.radians(turn)))
+    axes = np.array(angles.to_matrix())
+    right, up, back = (points @ axes).T
+    wide = 0.94 * data.sensor_width / 2 / data.lens
+    aspect = scene.render.resolution_y / scene.render.resolution_x
+    # Each pair of opposite sides of the view's pyramid touches the points; the further apex wins.
+    apexes = []
+    for along, slope in ((right, wide * min(1, 1 / aspect)), (up, wide * min(1, aspect))):
+        high, low = (along + slope * back).max(), (along - slope * back).min()
+        apexes.append(((high + low) / 2, (high - low) / (2 * slope)))
+    (x, depth_x), (y, depth_y) = apexes
+    camera.location = Vector(axes @ [x, y, max(depth_x, depth_y)])
+    distance = max(depth_x, depth_y) - back.mean()
+    data.clip_start, data.clip_end = distance / 100, distance * 20
+    scene.collection.objects.link(camera)
+    scene.camera = camera
+
+
+def add_daylight(scene: bpy.types.Scene) -> None:
+    light: Any = bpy.data.lights.new("Sun", "SUN")
+    sun = bpy.data.objects.new("Sun", light)
+    light.energy, light.angle = 2.2, math.radians(12)
+    sun.rotation_euler = (math.radians(32), math.radians(-14), math.radians(-20))
+    scene.collection.objects.link(sun)
+    if scene.world is None:
+        scene.world = world = bpy.data.worlds.new("Sky")
+        world.color = sky = (0.8, 0.84, 0.9)
+        background = next(node for node in nodes_of(world).nodes if node.type == "BACKGROUND")
+        background.inputs["Color"].default_value = (*sky, 1)
+        background.inputs["Strength"].default_value = 0.65

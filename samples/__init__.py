@@ -1,0 +1,1 @@
+"""Sample buildings, all of this project's own making."""

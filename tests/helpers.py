@@ -1,0 +1,121 @@
+"""Small buildings for tests, and checks that do not rely on the engine's own surface."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+from evac.engine.areas import Prism
+from evac.engine.building import Building, Part
+from evac.engine.scenario import Crowd, Exit, Grouping, Roster, Scenario, Settings
+from evac.engine.shapes import sheet, stair, wall
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "samples"
+BUILDINGS = ROOT.parent / "shared" / "buildings"
+REAL_BUILDINGS = ["duplex", "office_a", "fzk_haus", "u_stair", "buw"]
+
+needs_buildings = pytest.mark.skipif(
+    not BUILDINGS.is_dir(), reason="the third-party test buildings are not beside this checkout"
+)
+
+
+def area(x0, y0, x1, y1, z=0.0, height=2.0):
+    return (Prism.of_box((x0, y0, z), (x1, y1, z + height)),)
+
+
+def parts_of(**named):
+    return [Part(name, np.concatenate(triangles)) for name, triangles in named.items()]
+
+
+def outline(x0, y0, x1, y1, z=0.0):
+    corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+    return [wall(*corners[n - 1], *corners[n], z, z + 2.5) for n in range(4)]
+
+
+def two_rooms(door=1.0):
+    """12 x 6 m, cut at x = 6 by a wall with no thickness that has a door in its middle."""
+    partition = [wall(6, 0, 6, 3 - door / 2), wall(6, 3 + door / 2, 6, 6)]
+    return parts_of(Floor=[sheet(0, 0, 12, 6)], Walls=outline(0, 0, 12, 6), Partition=partition)
+
+
+def two_storeys():
+    """A 12 x 6 m ground floor, with a stair along y = 0 to 2 up to a floor over its far half."""
+    return parts_of(
+        Ground=[sheet(0, 0, 12, 6)],
+        Upper=[sheet(7, 0, 12, 6, 3)],
+        Stair=[stair((2, 0, 0), (7, 2, 3), 17)],
+    )
+
+
+def listed(*places, speed=np.nan, delay=np.nan, party=None, exits=None, name="Listed", **keys):
+    count = len(places)
+    roster = Roster(
+        source="people.csv",
+        rows=np.arange(count) + 2,
+        ids=("",) * count,
+        position=np.array([(*place, np.nan)[:3] for place in places], float),
+        speed=np.broadcast_to(np.array(speed, float), count),
+        delay=np.broadcast_to(np.array(delay, float), count),
+        party=tuple(party or [""] * count),
+        exit=tuple(exits or [""] * count),
+    )
+    return Crowd(name=name, people=roster, **keys)
+
+
+def scenario(parts, exits, *crowds, grouping=None, **settings):
+    """`exits` maps names to areas, or is a list of `Exit`."""
+    if isinstance(exits, dict):
+        exits = [Exit(name, where) for name, where in exits.items()]
+    return Scenario(
+        building=parts if isinstance(parts, Building) else Building(tuple(parts)),
+        exits=tuple(exits),
+        crowds=crowds,
+        grouping=grouping or Grouping(),
+        settings=Settings(**{"time_limit": 300} | settings),
+    )
+
+
+def crowd(count, where=None, name="People", **keys):
+    return Crowd(name=name, count=count, area=where, **keys)
+
+
+def across_two_rooms(*crowds, parts=None, **settings):
+    crowds = crowds or [crowd(20, area(0, 0, 5, 6))]
+    return scenario(parts or two_rooms(), {"Out": area(11, 0, 12, 6)}, *crowds, **settings)
+
+
+def track_of(result, person):
+    return result.tracks.position[result.tracks.person == person]
+
+
+def strides(result):
+    """(n, 2, 3): every move from one frame to the next."""
+    order = np.argsort(result.tracks.person, kind="stable")
+    position, person = result.tracks.position[order], result.tracks.person[order]
+    return np.stack([position[:-1], position[1:]], axis=1)[person[:-1] == person[1:]]
+
+
+def wall_crossings(result, triangles):
+    """How many strides, taken at waist height, pass through any of the triangles."""
+    moves = strides(result) + np.array([0, 0, 0.9])
+    outlines = shapely.convex_hull(shapely.multipoints(triangles[..., :2]))
+    move, face = shapely.STRtree(outlines).query(shapely.linestrings(moves[..., :2]))
+    start, way = moves[move, 0], moves[move, 1] - moves[move, 0]
+    corner = triangles[face, 0]
+    system = np.stack([-way, triangles[face, 1] - corner, triangles[face, 2] - corner], axis=2)
+    solvable = np.abs(np.linalg.det(system)) > 1e-12
+    along, u, v = np.linalg.solve(system[solvable], (start - corner)[solvable, :, None])[..., 0].T
+    return int(((along >= 0) & (along <= 1) & (u >= 0) & (v >= 0) & (u + v <= 1)).sum())
+
+
+def read_summary(folder):
+    return json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+
+
+def read_people(folder):
+    with (folder / "people.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

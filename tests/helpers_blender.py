@@ -1,0 +1,57 @@
+"""Building and inspecting scenes in real `bpy`."""
+
+import subprocess
+import sys
+
+import bpy
+import numpy as np
+
+from evac.evac_addon.meshes import mesh_of
+from helpers import two_rooms
+
+
+def add_mesh(scene, name, triangles, role="BUILDING"):
+    obj = bpy.data.objects.new(name, mesh_of(name, triangles))
+    obj.evac.role = role
+    scene.collection.objects.link(obj)
+    return obj
+
+
+def add_empty(scene, name, role, centre, half_size):
+    obj = bpy.data.objects.new(name, None)
+    obj.location, obj.scale, obj.evac.role = centre, half_size, role
+    scene.collection.objects.link(obj)
+    return obj
+
+
+def add_room(scene):
+    for part in two_rooms():
+        add_mesh(scene, part.name, part.triangles)
+    add_empty(scene, "Out", "EXIT", (11.5, 3, 1), (0.5, 3, 1))
+    add_empty(scene, "Class", "CROWD", (2.5, 3, 1), (2.5, 3, 1)).evac.count = 12
+
+
+def people():
+    return sorted(bpy.data.collections["Evacuation"].all_objects, key=lambda obj: obj.name)
+
+
+def places(scene, frame):
+    scene.frame_set(frame)
+    return np.array([person.location + person.delta_location for person in people()])
+
+
+def inventory():
+    """The name of every data block, and each scene's frame range and results."""
+    kinds = ("objects", "meshes", "materials", "actions", "collections", "scenes", "node_groups")
+    blocks = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
+    return blocks, [(one.frame_start, one.frame_end, one.evac.summary) for one in bpy.data.scenes]
+
+
+def run_python(code, *arguments, python=sys.executable, env=None):
+    """Run a script in a fresh process, and return what it printed."""
+    command = [python, "-c", code, *map(str, arguments)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, env=env, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

@@ -1,0 +1,101 @@
+"""Write the extension's zips, one for each platform, to dist/.
+
+    python tools/build_extension.py [--platform linux-x64] [--out DIR]
+
+Needs pip, and Blender's builder, which comes with the `bpy` module. Without `bpy` it runs itself
+again through uv.
+"""
+
+import argparse
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CONTENTS = ("__init__.py", "LICENSE", "README.md", "engine", "evac_addon", "samples")
+
+# Never numpy: Blender brings its own, from 1.24 up, and these releases accept them all.
+WHEELS = {
+    "3.11": ("scipy==1.15.3", "networkx==3.6.1"),
+    "3.13": ("scipy==1.16.3", "networkx==3.6.1"),
+}
+PLATFORM_TAGS = {
+    "linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64"),
+    "windows-x64": ("win_amd64",),
+    "macos-arm64": ("macosx_12_0_arm64",),
+    "macos-x64": ("macosx_11_0_x86_64",),
+}
+
+
+def find_builder() -> Path | None:
+    spec = importlib.util.find_spec("bpy")
+    folders = spec.submodule_search_locations or [] if spec else []
+    found = (path for folder in folders for path in Path(folder).rglob("bl_pkg/cli/blender_ext.py"))
+    return next(found, None)
+
+
+def download_wheels(platform: str, folder: Path) -> list[Path]:
+    """The platform's wheels, kept in wheels/ from one build to the next."""
+    found: set[Path] = set()
+    for python, requirements in WHEELS.items():
+        cache = folder / platform / python
+        command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        command += ["--only-binary=:all:", "--python-version", python, "--dest", str(cache)]
+        command += [f"--platform={tag}" for tag in PLATFORM_TAGS[platform]]
+        subprocess.run([*command, *requirements], check=True)
+        for name, version in (requirement.split("==") for requirement in requirements):
+            found.add(next(cache.glob(f"{name.replace('-', '_')}-{version}-*.whl")))
+    return sorted(found)
+
+
+def stage(folder: Path, platforms: list[str]) -> None:
+    """Copy what the extension holds, under a manifest that lists the wheels."""
+    for name in CONTENTS:
+        if (ROOT / name).is_dir():
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copy(ROOT / name, folder)
+    (folder / "wheels").mkdir()
+    for platform in platforms:
+        for wheel in download_wheels(platform, ROOT / "wheels"):
+            shutil.copy(wheel, folder / "wheels")
+    wheels = sorted(f"./wheels/{wheel.name}" for wheel in (folder / "wheels").iterdir())
+    lists = {"wheels": wheels, "platforms": platforms}
+    lines = [
+        f"{key} = {json.dumps(lists[key])}" if (key := line.partition(" =")[0]) in lists else line
+        for line in (ROOT / "blender_manifest.toml").read_text(encoding="utf-8").splitlines()
+    ]
+    (folder / "blender_manifest.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Build the Blender extension's zips.")
+    parser.add_argument("--platform", action="append", choices=PLATFORM_TAGS, help="default: all")
+    parser.add_argument("--out", type=Path, default=ROOT / "dist", help="default: dist/")
+    options = parser.parse_args()
+    if (builder := find_builder()) is None:
+        if "UV_RUN_RECURSION_DEPTH" in os.environ or not shutil.which("uv"):
+            sys.exit("This needs bpy: uv run --extra blender python tools/build_extension.py")
+        again = ["uv", "run", "--project", str(ROOT), "--extra", "blender", "python", *sys.argv]
+        sys.exit(subprocess.run(again, check=False).returncode)
+
+    options.out.mkdir(parents=True, exist_ok=True)
+    blender_ext = [sys.executable, str(builder)]
+    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as built:
+        stage(Path(source), options.platform or list(PLATFORM_TAGS))
+        folders = ["--source-dir", source, "--output-dir", built]
+        subprocess.run([*blender_ext, "build", "--split-platforms", *folders], check=True)
+        for archive in sorted(Path(built).glob("*.zip")):
+            subprocess.run([*blender_ext, "validate", str(archive)], check=True)
+            print(shutil.move(archive, options.out / archive.name))
+
+
+if __name__ == "__main__":
+    main()
