@@ -16,6 +16,7 @@ from ..engine.formats.summary import headline, summarise
 from . import blender
 from .console import Console
 
+CHECK_MISSED = 1
 SOMEBODY_INSIDE = 3
 BAKED_FILE = "evacuation.blend"
 
@@ -89,6 +90,21 @@ def render(options: Namespace, console: Console) -> int:
             (folder / f"render{out.suffix}").rename(folder / out.name)
     console.answer(f"Rendered {out}")
     return 0
+
+
+def verify(options: Namespace, console: Console) -> int:
+    from ..engine.verify import report, suite
+
+    checks = suite.select(options.only)
+    with replacing(options.out) as folder:
+        findings = suite.run_checks(
+            checks, options.out / "cases", quick=options.quick, progress=console.progress
+        )
+        report.write_report(findings, folder, quick=options.quick)
+    for name, finding in findings.items():
+        console.answer(f"{'met   ' if finding.passed else 'MISSED'} {name}: {finding.figure}")
+    console.answer(f"The report is {options.out / 'report.html'}")
+    return 0 if all(finding.passed for finding in findings.values()) else CHECK_MISSED
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="evac",
         description="Simulate a crowd leaving a building.",
-        epilog="Exit status: 0 done, 2 bad input, 3 somebody did not get out.",
+        epilog="Exit status: 0 done, 1 a check of verify missed, 2 bad input, 3 somebody did not get out.",
     )
     parser.add_argument("--version", action="version", version=f"evac {VERSION}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -58,6 +58,12 @@ def _parser() -> argparse.ArgumentParser:
     on_a_scene("plan", "find floors, routes and groups, and draw each storey")
     run = on_a_scene("run", "simulate an evacuation")
     run.add_argument("--bake", action="store_true", help="also write evacuation.blend")
+
+    verify = command("verify", "run the verification and validation suite", out="out/verify")
+    verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")
+    verify.add_argument(
+        "--only", nargs="+", default=[], metavar="CHECK", help="such as imo-4, or imo"
+    )
 
     render = command("render", "render a baked .blend file")
     render.add_argument("file", type=Path, metavar="FILE.blend")

@@ -16,10 +16,11 @@ class Gait:
 
 
 PROFILES: dict[str, tuple[Gait, ...]] = {
-    # Weidmann 1993. His stair speeds in plan, 0.694 and 0.610, taken along a 32 degree slope.
-    "adult": (Gait(1, Normal(1.34, 0.26), 0.82, 0.72),),
+    # Weidmann 1993. On stairs, speeds in plan taken along a slope of 32 degrees: RiMEA's 0.76
+    # down for people under 30, and Weidmann's 0.61 up.
+    "adult": (Gait(1, Normal(1.34, 0.26), 0.90, 0.72),),
     # This project's assumption for primary-school children: four fifths of the adult speeds.
-    "child": (Gait(1, Normal(1.07, 0.21), 0.66, 0.58),),
+    "child": (Gait(1, Normal(1.07, 0.21), 0.72, 0.58),),
     # After RiMEA: the level speed at age 70, and inside stairs for people over 50.
     "elderly": (Gait(1, Normal(1.07, 0.26), 0.55, 0.42),),
     # After RiMEA: people with impaired mobility.

@@ -27,24 +27,25 @@ from evac.engine.pipeline import plan_crowds, walk
 from evac.engine.verify import experiments
 from evac.engine.verify.cases import Bench, Case, seeded
 
+# Kept to where people also look right: they brake for someone half a body to the side, say.
 BOUNDS = {
-    "relaxation": (0.18, 0.5),
-    "time_gap": (0.3, 1.2),
-    "standing_gap": (0.2, 0.42),
-    "lane": (0.2, 0.7),
-    "lane_edge": (1.5, 6.0),
-    "anticipation": (0.0, 0.6),
-    "crowd_flow": (1.5, 6.0),
-    "jam_density": (3.5, 9.0),
-    "door_press": (0.0, 2.0),
-    "shuffle": (0.05, 0.35),
-    "sidestep": (0.2, 2.0),
-    "sidestep_width": (0.25, 0.9),
-    "sidestep_limit": (0.4, 1.2),
-    "repulsion": (0.2, 4.0),
-    "personal_space": (0.45, 0.75),
-    "from_behind": (0.0, 1.0),
-    "wall_space": (0.16, 0.3),
+    "relaxation": (0.22, 0.4),
+    "time_gap": (0.7, 1.2),
+    "standing_gap": (0.3, 0.4),
+    "lane": (0.24, 0.4),
+    "lane_edge": (2.0, 5.0),
+    "anticipation": (0.0, 0.4),
+    "crowd_flow": (1.6, 3.2),
+    "jam_density": (3.6, 6.0),
+    "door_press": (0.3, 1.6),
+    "shuffle": (0.1, 0.25),
+    "sidestep": (0.8, 2.0),
+    "sidestep_width": (0.3, 0.7),
+    "sidestep_limit": (0.6, 1.1),
+    "repulsion": (1.0, 3.5),
+    "personal_space": (0.48, 0.65),
+    "from_behind": (0.1, 0.7),
+    "wall_space": (0.17, 0.24),
 }
 LOW, HIGH = np.array(list(BOUNDS.values())).T
 DOORS = experiments.bottlenecks()
@@ -88,19 +89,18 @@ def plans(seed: int) -> list[Plan]:
 
 
 def figures(model: Model, seed: int) -> dict[str, Floats]:
-    """Relative errors at doors, m/s above the allowed speeds, and how the queues look."""
+    """Relative errors at doors, m/s outside the allowed speeds, and how the queues look."""
     doors, lanes = (Walks.of(walk(one, model=model).tracks) for one in plans(seed))
     flows = [one.flow(doors, n * DOOR_PITCH) / one.measured - 1 for n, one in enumerate(DOORS)]
     excess = []
     for number, one in enumerate(CORRIDORS + FILES):
         density, speed = one.density_and_speed(lanes, number * LANE_PITCH)
         if one in CORRIDORS:
-            excess.append(
-                speed - experiments.band_at(experiments.CORRIDOR_SPEEDS, density)[1] - 0.15
-            )
+            low, high = experiments.band_at(experiments.CORRIDOR_SPEEDS, density)
+            excess.append(max(speed - high, low - speed) - 0.15)
         else:
-            band = experiments.band_at(experiments.SINGLE_FILE_SPEEDS, density * one.width)
-            excess.append(speed - band[1])
+            low, high = experiments.band_at(experiments.SINGLE_FILE_SPEEDS, density * one.width)
+            excess.append(max(speed - high, low - speed))
     sample = doors.time % 5 == 0
     points = np.column_stack([doors.position[sample, :2], doors.time[sample]])
     nearest = cKDTree(points).query(points, k=[2])[0]
@@ -131,8 +131,8 @@ def misfit(point: Floats, seed: int) -> float:
 
 def main(generations: int) -> None:
     start = (np.array([getattr(Model(), name) for name in BOUNDS]) - LOW) / (HIGH - LOW)
-    options = {"bounds": [0, 1], "popsize": 14, "seed": 1, "verbose": -9}
-    search = cma.CMAEvolutionStrategy(np.clip(start, 0.01, 0.99), 0.13, options)
+    options = {"bounds": [0, 1], "popsize": 12, "seed": 1, "verbose": -9}
+    search = cma.CMAEvolutionStrategy(np.clip(start, 0.01, 0.99), 0.16, options)
     with ProcessPoolExecutor() as pool, np.printoptions(precision=2, suppress=True, linewidth=200):
         for generation in range(generations):
             # The seeds of `evac verify` are left out, so that its figures are not fitted ones.

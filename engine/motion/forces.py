@@ -10,6 +10,10 @@ from .neighbours import Pairs
 from .walkers import Walkers
 
 
+RECOIL = 0.3
+"""m/s at most with which a body that is pressed in too far is moved out again."""
+
+
 @dataclass(frozen=True, eq=False)
 class Contacts:
     """Pairs who may come into each other's personal space before they next look around.
@@ -42,7 +46,7 @@ def contacts_among(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) 
     minds *= 1 - ramp(np.tile(squeeze, 2), 0, 0.6)
     # In a deadlock the stream with precedence stands firm, and the other is walked backwards.
     rank = np.where(walking, walkers.exit + 1, 0)
-    firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.9
+    firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7
     return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
 
 
@@ -68,6 +72,33 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
     strength += contacts.yields.reshape(2, -1) * np.maximum(touch, 0)
     strength[1] *= -1
     return _total(contacts.ends, (strength * away).ravel(), len(walkers))
+
+
+def without_collisions(
+    walkers: Walkers, velocity: Plan, contacts: Contacts, off_wall: Plan, to_wall: Floats, model: Model
+) -> Plan:
+    """`velocity`, less whatever would press a body into a wall or another by more than it gives."""
+    per_step = 1 / model.time_step
+    towards_wall = np.maximum((to_wall - model.wall_limit) * per_step, -RECOIL)
+
+    def stopped_at_walls(velocity: Plan) -> Plan:
+        return np.asarray(velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0))
+
+    velocity = stopped_at_walls(velocity)
+    stepped = walkers.position + velocity * model.time_step
+    limit = contacts.body - model.give
+    depth = limit - np.abs(stepped[contacts.a] - stepped[contacts.b])
+    if not (depth > 0).any():
+        return velocity
+    near = np.flatnonzero(depth > -0.02)
+    a, b = contacts.a[near], contacts.b[near]
+    offset = walkers.position[a] - walkers.position[b]
+    away, ends = unit(offset), np.append(a, b)
+    allowed = np.maximum((np.abs(offset) - limit[near]) * per_step, -RECOIL)
+    for _ in range(4):
+        excess = np.maximum(dot(velocity[b] - velocity[a], away) - allowed, 0) * away * 0.6
+        velocity = stopped_at_walls(velocity + _total(ends, np.append(excess, -excess), len(walkers)))
+    return velocity
 
 
 def keep_off_walls(heading: Plan, away: Plan, distance: Floats, model: Model) -> Plan:

@@ -5,6 +5,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..arrays import Floats
+
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
@@ -17,49 +21,55 @@ class Model:
 
     relaxation: float = 0.25
     """s to take up the desired velocity. Fitted."""
-    time_gap: float = 0.85
+    time_gap: float = 1.0
     """s kept to the person ahead. Fitted."""
     standing_gap: float = 0.35
     """m between centres at which a follower stops. Fitted."""
-    lane: float = 0.27
+    lane: float = 0.26
     """m to the side at which somebody ahead counts as a metre further away. Fitted."""
-    lane_edge: float = 4.0
+    lane_edge: float = 3.0
     """The power by which that grows with the distance to the side. Fitted."""
-    anticipation: float = 0.2
+    anticipation: float = 0.22
     """Share of the leader's speed that a follower counts on. Fitted."""
-    crowd_flow: float = 2.2
+    crowd_flow: float = 2.4
     """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
-    jam_density: float = 5.0
+    jam_density: float = 4.0
     """people/m2 at which no area is free. Fitted."""
-    door_press: float = 0.6
+    door_press: float = 1.15
     """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
+    stair_crowding: float = 0.75
+    """On stairs, speed in a crowd falls by this power of the fall in free speed."""
     shuffle: float = 0.16
     """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
 
-    sidestep: float = 1.6
+    sidestep: float = 1.4
     """rad of turn away from somebody who stands close ahead. Fitted."""
-    sidestep_width: float = 0.6
+    sidestep_width: float = 0.45
     """m to the side over which that fades. Fitted."""
     sidestep_limit: float = 0.8
     """rad. Fitted."""
+    crowd_aversion: float = 2.0
+    """m of extra walking worth a metre through one person per m2; it grows with the cube."""
     keep_right: float = 0.12
     """m by which oncoming people seem further to the left, which decides a head-on meeting."""
 
     body: float = 0.36
     """m between centres at which two bodies touch."""
-    squeezed_body: float = 0.25
+    squeezed_body: float = 0.28
     """m, the same when two people turn their shoulders to pass: the depth of a chest."""
+    give: float = 0.04
+    """m by which bodies can be pressed nearer than that."""
     stiffness: float = 100.0
     """1/s2 of body contact. Stiffer bodies need a shorter time step."""
     damping: float = 3.0
     """1/s of body contact, against trembling."""
-    repulsion: float = 1.4
+    repulsion: float = 2.0
     """m/s2 from somebody touching in front. Fitted."""
-    personal_space: float = 0.62
+    personal_space: float = 0.54
     """m between centres at which repulsion ends. Fitted."""
-    from_behind: float = 0.4
+    from_behind: float = 0.35
     """Share of the repulsion felt from behind. Fitted."""
-    wall_space: float = 0.19
+    wall_space: float = 0.18
     """m from a wall at which its repulsion begins. Fitted."""
     wall_stiffness: float = 40.0
     """1/s2."""
@@ -80,9 +90,14 @@ class Model:
     opening_flow: float | None = None
     """people/(m s) that no door or corridor exceeds, or None for what the forces give."""
 
+    def speed_at(self, density: Floats) -> Floats:
+        """m/s that a density ahead allows."""
+        free_area = 1 / np.maximum(density, 1e-3) - 1 / self.jam_density
+        return np.asarray(np.maximum(self.crowd_flow * free_area, self.shuffle), np.float32)
+
 
 MODELS = {
     "measured": Model(),
     # IMO MSC.1/Circ.1533 allows 1.33 in its test 4; this leaves room for counting noise.
-    "design": Model(opening_flow=1.27),
+    "design": Model(opening_flow=1.25),
 }

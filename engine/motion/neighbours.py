@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints, Plan
+from ..arrays import Floats, Ints, Plan, unit
 from ..surface import Surface
-from ..surface.sizes import CELL
 from .walkers import Walkers
+
+TOUCHING = 0.5
+"""m."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +31,18 @@ def pairs_in_sight(walkers: Walkers, surface: Surface, reach: float) -> Pairs:
     distance = np.abs(offset)
 
     # Two people whose circles of free floor overlap see each other. Only the rest are traced.
-    free = surface.clearance[cell] - 0.7 * CELL
+    free = surface.wall_distance(cell, position) - 0.01
     rise = np.abs(walkers.height[b] - walkers.height[a])
     seen = (free[a] + free[b] > distance) & (rise < 0.25 + distance)
     unsure = np.flatnonzero(~seen)
     here, there = a[unsure], b[unsure]
     reached = surface.follow(cell[here], position[here], position[there])
+    # Bodies that touch round a door post have no straight line of cells between them.
+    if len(bent := np.flatnonzero((reached < 0) & (distance[unsure] < TOUCHING))):
+        start, end = here[bent], there[bent]
+        outwards = unit(surface.away[cell[start]] + surface.away[cell[end]])
+        bend = (position[start] + position[end]) / 2 + 0.15 * outwards
+        reached[bent] = surface.follow(surface.follow(cell[start], position[start], bend), bend, position[end])
     beyond = walkers.beyond
     seen[unsure] = np.where(
         beyond[here] | beyond[there],

@@ -56,7 +56,7 @@ def keep_with_group(
     """The speed correction: each walker's level speed, moved towards the pace of those around.
 
     The pace is the mean free speed of the group's walking members on the same storey and about as
-    far from the exit, less half their mean deviation, since the slow cannot hurry much.
+    far from the exit, less a quarter of their mean deviation, since the slow cannot hurry much.
     """
     speed = walkers.level_speed
     if consistency == 0:
@@ -73,18 +73,24 @@ def keep_with_group(
 
     members = np.maximum(around(1.0), 1e-9)
     mean = around(speed) / members
-    pace = mean - 0.5 * around(np.abs(speed - mean)) / members
+    pace = mean - 0.25 * around(np.abs(speed - mean)) / members
     corrected = speed + (1 - (1 - consistency) ** 2) * (pace - speed)
     return np.where(walking, np.minimum(corrected, model.hurry * speed), speed).astype(np.float32)
 
 
 def keep_with_party(
-    walkers: Walkers, speed: Floats, walking: Mask, storey: Ints, remaining: Floats, pairs: Pairs
+    walkers: Walkers,
+    speed: Floats,
+    walking: Mask,
+    storey: Ints,
+    remaining: Floats,
+    tight: Floats,
+    pairs: Pairs,
 ) -> Floats:
     """`speed`, held to that of the slowest companion, and lowered for those who are ahead.
 
-    Only companions who are walking to the same exit on the same storey count. Among strangers
-    people go with the stream instead, so a party never stops a doorway; it regathers beyond.
+    Only companions who are walking to the same exit on the same storey count. Among strangers,
+    and sooner where the place is `tight`, people go with the stream instead, so a party never stops a doorway; it regathers beyond.
     """
     members = np.flatnonzero(walking & (walkers.party >= 0) & ~walkers.out)
     if len(members) == 0:
@@ -103,7 +109,7 @@ def keep_with_party(
         walkers.party[pairs.a] != walkers.party[pairs.b]
     )
     strangers = sum(np.bincount(end, closeness, len(walkers)) for end in (pairs.a, pairs.b))
-    swept_along = np.minimum(np.asarray(strangers)[members] / 2, 1)
+    swept_along = ramp(np.asarray(strangers)[members] * (1 + 3 * tight[members]), 2, 7)
     speed = speed.copy()
     speed[members] = together + swept_along * (speed[members] - together)
     return speed

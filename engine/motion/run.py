@@ -13,9 +13,10 @@ from ..routes import Routes
 from ..scenario import Settings
 from ..surface import Surface
 from .arrivals import Arrivals
+from .deciding import Minds
 from .leaving import Exits
 from .model import Model
-from .stepping import decide, step
+from .stepping import step
 from .tracks import Recorder, Tracks, pose_of
 from .walkers import at_the_start
 
@@ -46,6 +47,7 @@ def move(
     walkers = everyone.where(people.arrival == 0)
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
+    minds = Minds(surface, routes, len(people), consistency, model)
     recorder = Recorder(settings.fps)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
@@ -66,7 +68,7 @@ def move(
             recorder.skip_to(time + model.reaction)
             continue
 
-        intent = decide(walkers, surface, routes, time, consistency, model)
+        intent = minds.decide(walkers, time)
         for number in range(first, min(first + steps_per_look, last_step)):
             before, inside = pose_of(walkers), ~walkers.out
             step(walkers, intent, surface, routes, number * dt, model)

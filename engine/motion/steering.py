@@ -69,9 +69,7 @@ def speed_in_crowd(view: View, at_door: Floats, model: Model) -> Floats:
     """
     weight = (1 - view.distance / model.sight) * (1 - 0.5 * view.opposed)
     density = np.bincount(view.me, weight, len(at_door)) * (6 / (np.pi * model.sight**2))
-    density /= 1 + model.door_press * at_door
-    free_area = 1 / np.maximum(density, 1e-3) - 1 / model.jam_density
-    return np.maximum(model.crowd_flow * free_area, model.shuffle).astype(np.float32)
+    return model.speed_at(density / (1 + model.door_press * at_door))
 
 
 def choose_leaders(view: View, turn: Plan, model: Model) -> tuple[Ints, Floats]:
@@ -104,7 +102,7 @@ def grow_impatient(
     obstructed = np.bincount(view.me[crossed], minlength=len(walkers)) > 0
     progress = dot(walkers.velocity, route)
     slow = progress < 0.3 * np.minimum(wish, 1)
-    wedged = progress < 0.2 * np.minimum(allowed, 0.5) - 0.02
+    wedged = (progress < 0.1 * wish) & (allowed > 0.6 * wish)
     held_up = (wish > 0) & slow & (obstructed | wedged)
     change = np.where(held_up, 1, -0.7).astype(np.float32) * (model.reaction / model.patience)
     walkers.urge = np.clip(walkers.urge + change, 0, 1)

@@ -37,6 +37,8 @@ class Walkers:
     """The unit direction they want to walk in."""
     facing: Floats
     """rad, not wrapped round."""
+    detour: Floats
+    """rad to the left of their route, to go round a crowd."""
     urge: Floats
     """From 0 to 1: how hard they are trying to get past people who go another way."""
 
@@ -90,6 +92,7 @@ def at_the_start(
         velocity=np.zeros(count, np.complex64),
         heading=heading,
         facing=np.angle(heading),
+        detour=np.zeros(count, np.float32),
         urge=np.zeros(count, np.float32),
         exit=exit_index,
         trapped=groups.exit < 0,

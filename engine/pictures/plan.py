@@ -1,6 +1,5 @@
 """A picture of each storey before anyone moves: the grid, the groups and the ways out."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..arrays import Floats, Ints
 from ..results import Plan
 from ..routes.paths import trace
 from .colours import palette
+from .pages import png
 from .storeys import INK, storey_axes, used_storeys
 
 MOST_PATHS = 250
@@ -36,9 +36,7 @@ def draw_plan(plan: Plan, folder: Path) -> None:
         _draw_people(
             axes, plan, np.flatnonzero(plan.surface.storey[people.cell] == storey), colours
         )
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure.savefig(folder / f"plan_storey_{storey}.png", dpi=130)
+        (folder / f"plan_storey_{storey}.png").write_bytes(png(figure))
 
 
 def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, components
 from ..building import Building, Part, joined
 from ..errors import InputError
+from .blocks import blocks_of
 from .floors import (
     EAST,
     NORTH,
@@ -53,6 +54,7 @@ def build_surface(building: Building) -> Surface:
     keep = anchor >= 0
     renumber = np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
     floors = floors.where(keep)
+    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch[keep])
     cover, headroom, solid_bounds = covers(floors, fragments, triangles)
     storey, levels = storeys(floors.height, slope[keep], headroom)
     return Surface(
@@ -62,12 +64,13 @@ def build_surface(building: Building) -> Surface:
         height=floors.height,
         ground=ground[keep],
         slope=slope[keep],
-        links=_links_within_patches(renumber[links[np.append(keep, True)]], patch[keep]),
+        links=links,
         clearance=walls.clearance[keep],
         away=walls.away[keep],
         wall_kind=walls.kind[keep].astype(np.int8),
         anchor=renumber[anchor[keep]],
         patch=patch[keep],
+        block=blocks_of(floors.column, links),
         cover=cover,
         headroom=headroom,
         solid_bounds=solid_bounds,

@@ -23,7 +23,7 @@ class Surface:
     - `links` is (cells + 1, 9): the neighbour at 3 dx + dy + 4, or -1. Row -1 leads nowhere.
     - `clearance`, `away` and `wall_kind` describe the nearest wall or edge.
     - Routes run over roomy cells. `anchor` is the nearest roomy cell, often the cell itself.
-    - Cells with the same `patch` are joined by routes.
+    - Cells with the same `patch` are joined by routes. A `block` is about a metre square.
     - `cover` is the number of the solid `headroom` above, or -1 under the sky. `solid_bounds` is
       (solids, 2, 3), the least and greatest corner of each.
     - `storey` indexes `levels`, the heights of the storeys.
@@ -41,6 +41,7 @@ class Surface:
     wall_kind: Ints
     anchor: Ints
     patch: Ints
+    block: Ints
     cover: Ints
     headroom: Floats
     solid_bounds: Floats

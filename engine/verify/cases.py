@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import shapely
 import tomli_w
 
@@ -14,6 +15,7 @@ from ..formats.wkt import plan_parts
 from ..pipeline import simulate
 from ..results import Result
 from ..scenario import Scenario
+from ..shapes import stair
 
 Keys = dict[str, Any]
 Corners = tuple[float, float, float, float]
@@ -32,6 +34,9 @@ class Case:
 
     def varied(self, name: str, **changes: Any) -> "Case":
         return replace(self, name=f"{self.name}-{name}", **changes)
+
+    def with_crowd(self, name: str, **keys: Any) -> "Case":
+        return self.varied(name, crowds=[crowd | keys for crowd in self.crowds])
 
     def write(self, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
@@ -82,9 +87,28 @@ def seeded(scenario: Scenario, seed: int) -> Scenario:
     return replace(scenario, settings=replace(scenario.settings, seed=seed))
 
 
+def union(*rectangles: Corners) -> shapely.Geometry:
+    return shapely.union_all([shapely.box(*np.round(corners, 6)) for corners in rectangles])
+
+
 def rooms(*rectangles: Corners) -> list[Part]:
     """A flat plan that is the union of rectangles (x0, y0, x1, y1), walled all round."""
-    return plan_parts(shapely.union_all([shapely.box(*corners) for corners in rectangles]))
+    return plan_parts(union(*rectangles))
+
+
+def storey(plan: shapely.Geometry, z: float, *stairs: Corners) -> list[Part]:
+    """A plan at a height, walled all round except where it meets the given stairs."""
+    floor, walls = (part.triangles + np.array([0, 0, z]) for part in plan_parts(plan))
+    for corners in stairs:
+        flight = shapely.box(*corners).buffer(1e-6)
+        walls = walls[~shapely.contains_xy(flight, walls[..., 0], walls[..., 1]).all(axis=1)]
+    return [Part("Floor", floor), Part("Walls", walls)]
+
+
+def flight(corners: Corners, foot: float, head: float) -> Part:
+    """A stair that climbs from the first corner's x to the second's, with risers of about 0.17 m."""
+    x0, y0, x1, y1 = corners
+    return Part("Stair", stair((x0, y0, foot), (x1, y1, head), round((head - foot) / 0.17)))
 
 
 def zone(x0: float, y0: float, x1: float, y1: float, z: float = 0, **keys: Any) -> Keys:

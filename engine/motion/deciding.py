@@ -1,0 +1,140 @@
+"""The slow beat of the model: every `reaction`, people look around and decide."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Plan, dot, ramp, unit
+from ..routes import Routes
+from ..surface import Surface
+from . import forces, pace, steering
+from .metering import Meters
+from .model import Model
+from .neighbours import pairs_in_sight
+from .skirting import Skirting
+from .walkers import Walkers
+
+WIDEST_TURN = 1.35
+"""rad from their route. Under a right angle, so that people always gain on the exit."""
+
+TURN_RATE = 3.5
+"""rad/s at most that a body turns."""
+
+JOSTLE_SPEED = 0.5
+"""m/s at most that someone who is standing gets pushed aside."""
+
+
+@dataclass(frozen=True, eq=False)
+class Intent:
+    """What each walker does until the next look around.
+
+    They turn from their route by the unit rotation `turn`, and aim for a speed from `least` to
+    `most` that the gap to their `leader`, plus `slack`, allows. `pull` is their party's attraction.
+    """
+
+    turn: Plan
+    least: Floats
+    most: Floats
+    top_speed: Floats
+    leader: Ints
+    slack: Floats
+    pull: Plan
+    spin: Floats
+    contacts: forces.Contacts
+
+
+class Minds:
+    """Decides for everybody at once."""
+
+    def __init__(
+        self, surface: Surface, routes: Routes, people: int, consistency: float, model: Model
+    ) -> None:
+        self.surface, self.routes, self.consistency, self.model = (
+            surface,
+            routes,
+            consistency,
+            model,
+        )
+        self.skirting = Skirting(surface, routes, model)
+        self.meters = (
+            Meters(surface, routes, people, model.opening_flow) if model.opening_flow else None
+        )
+
+    def decide(self, walkers: Walkers, time: float) -> Intent:
+        surface, routes, model = self.surface, self.routes, self.model
+        walking = (walkers.starts_at < time + model.reaction) & ~walkers.trapped
+        pairs = pairs_in_sight(walkers, surface, model.sight)
+        route = route_heading(walkers, routes)
+        within_cell = dot(walkers.position - surface.centre[walkers.cell], route)
+        remaining = routes.remaining(walkers.exit, walkers.cell) - within_cell
+        storey, at_door = surface.storey[walkers.cell], routes.at_door[walkers.cell]
+        to_wall = surface.wall_distance(walkers.cell, walkers.position)
+
+        free = pace.own_speed(walkers, surface)
+        terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
+        level = pace.keep_with_group(walkers, walking, storey, remaining, self.consistency, model)
+        level = pace.keep_with_party(walkers, level, walking, storey, remaining, tight, pairs)
+        wish = level * terrain * walking
+
+        course = route * _rotation(walkers.detour)
+        view = steering.look_ahead(walkers, pairs, course, remaining, walking)
+        angle = np.clip(
+            walkers.detour + steering.sidestep(view, wish, model), -WIDEST_TURN, WIDEST_TURN
+        )
+        heading = _along_walls(
+            walkers, surface.away[walkers.cell], to_wall, route * _rotation(angle), route
+        )
+        leader, slack = steering.choose_leaders(view, heading * np.conj(course), model)
+
+        in_crowd = (
+            steering.speed_in_crowd(view, at_door, model)
+            * np.minimum(terrain, 1) ** model.stair_crowding
+        )
+        most = np.minimum(wish, in_crowd)
+        if self.meters:
+            most = np.minimum(most, self.meters.limits(walkers, route, walking, model.reaction))
+        allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
+        steering.grow_impatient(walkers, view, route, wish, allowed, model)
+        self.skirting.update(walkers, route, in_crowd < 3 * wish)
+
+        # The limit comes down gradually, or people would stop short at the head of a stair.
+        top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
+        return Intent(
+            turn=np.where(walking, heading * np.conj(route), 1),
+            least=walkers.urge * model.push * walking,
+            most=most,
+            top_speed=np.maximum(top_speed, np.abs(walkers.velocity) - 0.15),
+            leader=leader,
+            slack=slack,
+            pull=forces.stay_with_companions(walkers, pairs, walking, model),
+            spin=_spin(walkers, route, walking, model),
+            contacts=forces.contacts_among(walkers, pairs, walking, model),
+        )
+
+
+def _rotation(angle: Floats) -> Plan:
+    return np.asarray(np.cos(angle) + 1j * np.sin(angle), np.complex64)
+
+
+def _along_walls(walkers: Walkers, away: Plan, to_wall: Floats, heading: Plan, route: Plan) -> Plan:
+    """Nobody sidesteps into a wall: close to one, they turn back towards their route."""
+    blocked = ramp(to_wall, 0.32, 0.18) * ((dot(heading - route, away) < 0) & ~walkers.beyond)
+    return unit(heading + blocked * (route - heading))
+
+
+def _spin(walkers: Walkers, route: Plan, walking: Mask, model: Model) -> Floats:
+    """rad/s towards the way they walk, or towards their route when they hardly move."""
+    change = np.angle(walkers.velocity + 0.3 * route) - walkers.facing
+    change -= 2 * np.pi * np.rint(change / (2 * np.pi))
+    return np.asarray(np.clip(change * (0.7 / model.reaction), -TURN_RATE, TURN_RATE) * walking)
+
+
+def route_heading(walkers: Walkers, routes: Routes) -> Plan:
+    heading = routes.heading(walkers.exit, walkers.cell)
+    heading = np.where(heading == 0, walkers.heading, heading)
+    return np.where(walkers.onward != 0, walkers.onward, heading)
+
+
+def following_speed(walkers: Walkers, leader: Ints, slack: Floats, model: Model) -> Floats:
+    gap = np.abs(walkers.position.take(leader) - walkers.position) + slack
+    return np.asarray(np.maximum(gap, 0) * (1 / model.time_gap))

@@ -1,0 +1,23 @@
+"""A coarse view of the surface, for questions about crowds and not about single people."""
+
+import numpy as np
+
+from ..arrays import Ints, components
+from .floors import EAST, NORTH
+from .raster import ROW
+
+BLOCK_CELLS = 12
+"""Cells along the side of a block."""
+
+
+def connected_squares(square: Ints, links: Ints) -> Ints:
+    """A label for each cell: equal where cells share a `square` and hang together within it."""
+    beside = links[:-1, [EAST, NORTH]]
+    cell, side = np.nonzero((beside >= 0) & (square[beside] == square[:, None]))
+    return components(len(square), cell, beside[cell, side])
+
+
+def blocks_of(column: Ints, links: Ints) -> Ints:
+    """Each cell's block. No block reaches through a wall or over two storeys."""
+    x, y = np.divmod(column, ROW)
+    return connected_squares(x // BLOCK_CELLS * ROW + y // BLOCK_CELLS, links)

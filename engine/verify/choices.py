@@ -1,0 +1,100 @@
+"""The standards' tests of which exit and which route people take."""
+
+import numpy as np
+
+from .cases import Bench, Case, Corners, Keys, flight, rooms, storey, strangers, union, zone
+from .findings import Finding, departures, mean_time, traces
+
+
+def half_the_doors(length: float, people: Keys, bench: Bench) -> Finding:
+    """A hall 20 m wide, with two 1 m doors in each of two facing walls."""
+    doors = [(x - 0.5, y, x + 0.5, y + 1) for y in (-1, 20) for x in (length / 4, length * 3 / 4)]
+    exits = [zone(x0, y0 + 0.25, x1, y1 - 0.25) for x0, y0, x1, y1 in doors]
+    crowd = strangers(0, 0, length, 20, count=400 if bench.quick else 1000) | people
+    four = Case(f"hall-{length:g}", rooms((0, 0, length, 20), *doors), exits, [crowd])
+    two = four.varied("two-doors", exits=exits[:2] + [one | {"closes_at": 0} for one in exits[2:]])
+    results = {"Four doors": bench.runs(four), "Two doors": bench.runs(two)}
+    fast, slow = map(mean_time, results.values())
+    plot = departures({label: runs[0] for label, runs in results.items()})
+    return Finding(
+        f"{fast:.0f} s, then {slow:.0f} s: {slow / fast:.2f} times", 1.7 <= slow / fast <= 2.3, plot
+    )
+
+
+def cabins(bench: Bench) -> Finding:
+    plan: list[Corners] = [(0, 5.1, 19, 6.3), (7.8, 6.3, 9, 12)]
+    crowds = []
+    for number in range(1, 13):
+        column, north = (number - 1) % 6, number <= 6
+        x, y = 3.0 * column, 6.4 if north else 0
+        width = 1.7 if number == 3 else 2.9
+        door = 6.3 if north else 5
+        plan += [(x, y, x + width, y + 5), (x + 0.4, door, x + 1.3, door + 0.1)]
+        way_out = "Main" if column < 4 else "Second"
+        crowds.append(
+            strangers(x, y, x + width, y + 5, count=1 if number == 3 else 2, exit=way_out)
+        )
+    exits = [zone(7.8, 11.5, 9, 12, name="Main"), zone(18.5, 5.1, 19, 6.3, name="Second")]
+    results = bench.runs(Case("cabins", rooms(*plan), exits, crowds))
+    obeyed = all((run.outcome.exit == run.plan.people.assigned_exit).all() for run in results)
+    main, second = (int((results[0].outcome.exit == index).sum()) for index in (0, 1))
+    return Finding(
+        f"{main} by the main exit, {second} by the other",
+        obeyed and (main, second) == (15, 8),
+        traces(results[0]),
+    )
+
+
+def near_and_far(bench: Bench) -> Finding:
+    doors = [(x - 0.5, 20, x + 0.5, 21) for x in (22, 28)]
+    exits = [
+        zone(x0, 20.3, x1, 21, name=name)
+        for (x0, _, x1, _), name in zip(doors, ("Near", "Far"), strict=True)
+    ]
+    crowd = strangers(0, 0, 15, 20, count=400 if bench.quick else 1000)
+    case = Case(
+        "rimea-11", rooms((0, 0, 30, 20), *doors), exits, [crowd], settings={"strategy": "quickest"}
+    )
+    results = bench.runs(case)
+    near = np.mean([np.mean(result.outcome.exit == 0) for result in results])
+    return Finding(
+        f"With the quickest strategy {near:.0%} take the near exit; {mean_time(results):.0f} s",
+        bool(0.5 < near < 0.95),
+        traces(results[0]),
+    )
+
+
+def over_or_round(bench: Bench) -> Finding:
+    """A bridge of two stairs makes a route of 30 m, beside a level one of 50 m."""
+    up, down = (8, 0, 13, 2), (22, 0, 17, 2)
+    level = union((0, 0, 8, 2), (0, 0, 6, 14), (0, 12, 30, 14), (28, 0, 30, 14), (22, 0, 32, 2))
+    parts = [
+        *storey(level, 0, up, down),
+        *storey(union((13, 0, 17, 2)), 3, up, down),
+        flight(up, 0, 3),
+        flight(down, 0, 3),
+    ]
+    result = bench.run(
+        Case("rimea-14", parts, [zone(31, 0, 32, 2)], [strangers(0, 0, 6, 4, count=30)])
+    )
+    climbed = np.isin(
+        np.arange(result.people), result.tracks.person[result.tracks.position[:, 2] > 2]
+    )
+    return Finding(
+        f"{climbed.mean():.0%} take the stairs: routes are the shortest along the floor",
+        result.evacuation_time is not None,
+        traces(result, {"Stairs": climbed, "Level": ~climbed}),
+    )
+
+
+def closing_exit(bench: Bench) -> Finding:
+    exits = [zone(1, 14.5, 2, 15, name="Exit 1"), zone(8, 14.5, 9, 15, name="Exit 2")]
+    case = Case("nist-4.1-open", rooms((0, 0, 10, 15)), exits, [{"people": [{"x": 3, "y": 10}]}])
+    closing = case.varied("closing", exits=[exits[0] | {"closes_at": 1}, exits[1]])
+    before, after = bench.run(case), bench.run(closing)
+    used = (int(before.outcome.exit[0]) + 1, int(after.outcome.exit[0]) + 1)
+    return Finding(
+        f"Exit {used[0]} while both are open, exit {used[1]} once it closes",
+        used == (1, 2),
+        traces(after),
+    )

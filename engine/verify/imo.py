@@ -1,0 +1,162 @@
+"""Tests 1 to 12 after IMO MSC.1/Circ.1533, annex 3."""
+
+from functools import partial
+
+import numpy as np
+
+from ..measures import Walks
+from . import choices, individuals, streams
+from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
+from .experiments import corridor
+from .findings import Check, Finding, Plot, Series, departures, listing, rising, times_of
+from .individuals import IMO_MEN
+from .inspection import queue
+from .rimea import round_a_corner
+
+
+def exit_flow(bench: Bench) -> Finding:
+    crowd = strangers(0, 0, 8, 5, count=100) | IMO_MEN
+    parts = rooms((0, 0, 8, 5), (8, 2, 8.2, 3), (8.2, 0, 11, 5))
+    case = Case("imo-4", parts, [zone(8, 2, 8.2, 3)], [crowd], settings={"calibration": "design"})
+    results = bench.runs(case)
+    flows = 100 / times_of(results)
+    return Finding(
+        f"{flows.min():.2f} to {flows.max():.2f} people a second",
+        bool(flows.min() >= 1.1 and flows.max() <= 1.33),
+        departures({"Design calibration": results[0]}),
+    )
+
+
+def counterflow(bench: Bench) -> Finding:
+    parts = rooms((0, 0, 10, 10), (10, 4, 20, 6), (20, 0, 30, 10))
+    exits = [zone(29, 0, 30, 10, name="East"), zone(0, 0, 1, 10, name="West")]
+    against, times = [0, 50, 100] if bench.quick else [0, 10, 50, 100], []
+    for count in against:
+        crowds = [
+            strangers(1, 0, 5, 10, count=100, exit="East") | IMO_MEN,
+            strangers(25, 0, 29, 10, count=count, exit="West") | IMO_MEN,
+        ]
+        last = []
+        for result in bench.runs(Case(f"imo-8-{count}", parts, exits, crowds), bench.seeds(5, 2)):
+            person, time, _ = Walks.of(result.tracks).crossings(20 + 4j, 20 + 6j)
+            last.append(time[person < 100].max() if result.evacuation_time else np.nan)
+        times.append(float(np.mean(last)))
+    series = [
+        Series("Evac", against, times),
+        Series("FDS+Evac", [0, 10, 50, 100], [50, 75, 107, 136], "limit"),
+    ]
+    return Finding(
+        f"{listing(times, 0)} s against {listing(against, 0)} people",
+        rising(times),
+        Plot("People coming the other way", "Last of 100 enters room 2 (s)", series),
+    )
+
+
+def stair_queue(bench: Bench) -> Finding:
+    steps = (20, 3, 22.6, 5)
+    parts = [
+        *storey(union((3, 0, 8, 8), (8, 3, 20, 5)), 0, steps),
+        *storey(union((22.6, 3, 25, 5)), 1.5, steps),
+        flight(steps, 0, 1.5),
+    ]
+    crowd = strangers(3, 0, 8, 8, count=150) | IMO_MEN
+    walks = Walks.of(bench.run(Case("imo-11", parts, [zone(24, 3, 25, 5, 1.5)], [crowd])).tracks)
+    places = {
+        "Room exit": (5 + 1j, 8 + 7j),
+        "Corridor": (9 + 3j, 12 + 5j),
+        "Stair foot": (17 + 3j, 20 + 5j),
+    }
+    queues = {name: queue(walks, *corners) for name, corners in places.items()}
+    room, middle, foot = (sizes.max() for sizes in queues.values())
+    series = [
+        Series(name, np.arange(len(sizes)) / walks.fps, sizes, "line")
+        for name, sizes in queues.items()
+    ]
+    return Finding(
+        f"Longest queues: {room} at the room's exit, {middle} in the corridor, {foot} at the stair",
+        bool(room >= 20 and foot >= 8 and middle < foot),
+        Plot("Time (s)", "People queueing", series),
+    )
+
+
+def flow_and_density(bench: Bench) -> Finding:
+    densities = (1, 2, 4) if bench.quick else (0.5, 1, 1.5, 2, 3, 4)
+    density, speed = streams.diagram(bench, [corridor(one, 2) for one in densities])
+    flow = density * speed
+    return Finding(
+        f"{listing(flow, 2)} per metre and second at {listing(density)} per m²",
+        bool(flow[-1] < 0.8 * flow.max()),
+        Plot("People per m²", "People per metre and second", [Series("Evac", density, flow)]),
+    )
+
+
+_STAIR_TIME = "10 m at 1 m/s takes 10 s, within 3%"
+CHECKS = [
+    Check(
+        "imo-1",
+        "Speed in a corridor",
+        "40 m at 1 m/s takes 40 s, within 1%",
+        partial(individuals.level_walk, 1, (39.6, 40.4)),
+    ),
+    Check(
+        "imo-2",
+        "Speed up a stair",
+        _STAIR_TIME,
+        partial(individuals.stair_walk, "up", 1, (9.7, 10.3)),
+    ),
+    Check(
+        "imo-3",
+        "Speed down a stair",
+        _STAIR_TIME,
+        partial(individuals.stair_walk, "down", 1, (9.7, 10.3)),
+    ),
+    Check(
+        "imo-4",
+        "Flow at a 1 m exit, design calibration",
+        "1.1 to 1.33 people a second over the whole run",
+        exit_flow,
+    ),
+    Check(
+        "imo-5",
+        "Response times",
+        "Each sets off at their own time, within 0.3 s",
+        individuals.delays,
+    ),
+    Check("imo-6", "Round a corner", "All get round, and none crosses a wall", round_a_corner),
+    Check(
+        "imo-7",
+        "Speeds of men of 30 to 50",
+        "Evenly spread from 0.97 to 1.62 m/s",
+        individuals.speeds_of_men,
+    ),
+    Check(
+        "imo-8",
+        "Counterflow",
+        "The time rises with each step, and everyone gets through",
+        counterflow,
+    ),
+    Check(
+        "imo-9",
+        "Closing two of four doors",
+        "The time about doubles: 1.7 to 2.3 times",
+        partial(choices.half_the_doors, 30, IMO_MEN),
+    ),
+    Check(
+        "imo-10",
+        "Assigned exits",
+        "15 use the main exit and 8 the other, as assigned",
+        choices.cabins,
+    ),
+    Check(
+        "imo-11",
+        "A stair after a corridor",
+        "Queues at the room's exit and at the stair, and less between",
+        stair_queue,
+    ),
+    Check(
+        "imo-12",
+        "Flow against density",
+        "Flow at 4 per m² is under 80% of the greatest",
+        flow_and_density,
+    ),
+]

@@ -1,0 +1,62 @@
+"""The verification report: one page, and the same findings as JSON."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..pictures.colours import palette
+from ..pictures.pages import embedded, fill
+from ..version import VERSION
+from .findings import Finding, Plot
+from .suite import SECTIONS
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "line": {},
+    "marked": {"marker": "o", "markersize": 4},
+    "points": {"marker": "o", "markersize": 5, "linestyle": "", "alpha": 0.8},
+    "limit": {"linestyle": "--", "linewidth": 1},
+    "trace": {"linewidth": 0.4},
+    "wall": {"linewidth": 1, "color": "black"},
+}
+
+
+def write_report(findings: dict[str, Finding], folder: Path, *, quick: bool) -> None:
+    sections = {
+        title: [
+            {
+                "name": check.name,
+                "title": check.title,
+                "criterion": check.criterion,
+                "figure": findings[check.name].figure,
+                "passed": bool(findings[check.name].passed),
+            }
+            for check in checks
+            if check.name in findings
+        ]
+        for title, checks in SECTIONS.items()
+    }
+    rows = [row for section in sections.values() for row in section]
+    plots = {name: embedded(_draw(finding.plot)) for name, finding in findings.items()}
+    page = fill("verification.html", sections=sections, rows=rows, plots=plots, quick=quick)
+    (folder / "report.html").write_text(page, encoding="utf-8")
+    data = {"format": 1, "version": VERSION, "quick": quick, "checks": rows}
+    (folder / "verification.json").write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
+
+
+def _draw(plot: Plot) -> Figure:
+    figure = Figure(figsize=(5.6, 3.3), layout="constrained")
+    axes = figure.add_subplot(xlabel=plot.x_label, ylabel=plot.y_label)
+    axes.set_prop_cycle(color=palette(8)[[1, 0, 2, 4, 5, 6, 7]])
+    axes.spines[["top", "right"]].set_visible(False)
+    if plot.band:
+        low, high = np.array(list(plot.band.values())).T
+        axes.fill_between(list(plot.band), low, high, color="#d9dee5", label="Reference")
+    for series in plot.series:
+        axes.plot(series.x, series.y, label=series.label, **_STYLES[series.style])
+        if series.style == "wall":
+            axes.set_aspect(1, "datalim")
+    axes.legend(frameon=False, fontsize=8)
+    return figure

@@ -1,0 +1,273 @@
+"""Tests 1 to 16 after RiMEA 4.1.1, annex 1."""
+
+from functools import partial
+
+import numpy as np
+
+from ..building import Part
+from ..measures import Walks
+from ..shapes import sheet
+from . import choices, individuals, streams
+from .cases import Bench, Case, Corners, flight, rooms, storey, strangers, union, zone
+from .experiments import corridor
+from .findings import Check, Finding, Plot, Series, departures, listing, mean_time, rising, traces
+from .inspection import queue, wall_crossings
+
+
+def fundamental_diagram(bench: Bench) -> Finding:
+    """The corridor is cut to the length that keeps both ends from being felt in the middle."""
+    width, until = (3, 20) if bench.quick else (10, 70)
+    corridors = [corridor(density, width, 10, until) for density in (0.5, 1, 2, 3, 4, 5, 6)]
+    density, speed = streams.diagram(bench, corridors, range(1, 2))
+    series = [
+        Series("Speed (m/s)", density, speed),
+        Series("Flow (per m and s)", density, density * speed),
+    ]
+    return Finding(
+        f"{listing(speed, 2)} m/s at {listing(density)} per m²",
+        bool((np.diff(speed) < 0.02).all()),
+        Plot("People per m²", "", series),
+    )
+
+
+def round_a_corner(bench: Bench) -> Finding:
+    parts = rooms((0, 0, 12, 2), (10, 0, 12, 12))
+    results = bench.runs(
+        Case("left-turn", parts, [zone(10, 11.5, 12, 12)], [strangers(0, 0, 6, 2, count=20)])
+    )
+    crossings, time = sum(map(wall_crossings, results)), mean_time(results)
+    return Finding(
+        f"All round in {time:.1f} s; {crossings} steps through a wall",
+        crossings == 0 and time > 0,
+        traces(results[0]),
+    )
+
+
+def _three_storeys() -> Case:
+    """38 rooms of 2 x 3 m on each storey along a 2 m corridor; on the ground two give way to a hall."""
+    parts, crowds = [], []
+    up, back = (0, 0, -3, 2), (-3, 2.2, 0, 4.2)
+    for level in range(3):
+        z, plan = 3.0 * level, list[Corners]([(0, 0, 44, 2), (0, 0, 2, 4.2)])
+        for number in range(19):
+            x = 2.2 + 2.2 * number
+            for y, door in ((-3.2, -0.2), (2.2, 2)):
+                if level > 0 or number != 9:
+                    plan += [(x, y, x + 2, y + 3), (x + 0.5, door, x + 1.5, door + 0.2)]
+                    crowds.append(strangers(x, y, x + 2, y + 3, z, count=4))
+        plan += [(22, -3.2, 24, 0)] * (level == 0)
+        parts += storey(union(*plan), z, (-3, 0, 0, 4.2))
+        if level < 2:
+            landing = Part("Landing", sheet(-5, 0, -3, 4.2, z + 1.5))
+            parts += [flight(up, z, z + 1.5), landing, flight(back, z + 1.5, z + 3)]
+    return Case("rimea-8", parts, [zone(22, -3.2, 24, -2.8)], crowds)
+
+
+def varied_speed(bench: Bench) -> Finding:
+    case, seeds = _three_storeys(), bench.seeds(2)
+    speeds, spreads = ([0.75, 1.0], []) if bench.quick else ([0.5, 0.75, 1.0], [0.1, 0.25])
+    times = [mean_time(bench.runs(case.with_crowd(f"{one:g}", speed=one), seeds)) for one in speeds]
+    spread = [
+        mean_time(
+            bench.runs(
+                case.with_crowd(f"spread-{one:g}", speed={"min": 0.75 - one, "max": 0.75 + one}),
+                seeds,
+            )
+        )
+        for one in spreads
+    ]
+    series = [
+        Series("One speed", speeds, times),
+        Series("Spread", [0.75] * len(spread), spread, "points"),
+    ]
+    wider = f"; at 0.75 ± {listing(spreads, 2)} m/s, {listing(spread, 0)} s" if spreads else ""
+    return Finding(
+        f"{listing(times, 0)} s at {listing(speeds, 2)} m/s{wider}",
+        rising(times[::-1]),
+        Plot("Speed (m/s)", "Evacuation time (s)", series),
+    )
+
+
+def _two_rooms(width: float = 1, length: float = 0.2, goal: float = 5) -> Case:
+    far = 10 + length
+    parts = rooms((0, 0, 10, 10), (10, 5 - width / 2, far, 5 + width / 2), (far, 0, far + 10.5, 10))
+    name = f"rimea-12-{width:g}x{length:g}-{goal:g}"
+    return Case(
+        name,
+        parts,
+        [zone(far + goal, 0, far + goal + 0.5, 10)],
+        [strangers(0, 0, 10, 10, count=150)],
+    )
+
+
+def _times_against(
+    bench: Bench, key: str, values: list[float], label: str
+) -> tuple[list[float], str, Plot]:
+    times = [
+        mean_time(bench.runs(_two_rooms(**{key: value}), bench.seeds(5, 2))) for value in values
+    ]
+    plot = Plot(label, "Evacuation time (s)", [Series("Evac", values, times)])
+    return times, f"{listing(times)} s for {listing(values)} m", plot
+
+
+def goal_distance(bench: Bench) -> Finding:
+    times, figure, plot = _times_against(
+        bench, "goal", [0, 10] if bench.quick else [0, 2, 5, 10], "Goal behind the opening (m)"
+    )
+    return Finding(figure, bool((np.diff(times) > -0.02 * times[0]).all()), plot)
+
+
+def opening_length(bench: Bench) -> Finding:
+    times, figure, plot = _times_against(bench, "length", [0.2, 5], "Length of the opening (m)")
+    return Finding(figure, rising(times), plot)
+
+
+def opening_width(bench: Bench) -> Finding:
+    times, figure, plot = _times_against(
+        bench, "width", [0.8, 1.0, 1.2], "Width of the opening (m)"
+    )
+    return Finding(figure, rising(times[::-1]), plot)
+
+
+def openings_in_series(bench: Bench) -> Finding:
+    halls = [(x, 0, x + 10, 10) for x in (0, 10.2, 20.4)]
+    parts = rooms(*halls, (10, 4.5, 10.2, 5.5), (20.2, 4.5, 20.4, 5.5))
+    case = Case("rimea-12c", parts, [zone(29, 0, 30.4, 10)], [strangers(0, 0, 10, 10, count=150)])
+    walks = [Walks.of(result.tracks) for result in bench.runs(case)]
+    queues = {
+        name: [queue(one, x - 3 + 2j, x + 8j) for one in walks]
+        for name, x in (("First", 10), ("Second", 20.2))
+    }
+    first, second = (np.mean([sizes.max() for sizes in found]) for found in queues.values())
+    series = [
+        Series(name, np.arange(len(found[0])) / 10, found[0], "line")
+        for name, found in queues.items()
+    ]
+    return Finding(
+        f"Longest queue {first:.0f} at the first, {second:.0f} at the second",
+        second < 0.15 * first,
+        Plot("Time (s)", "People queueing", series),
+    )
+
+
+def corner_delay(bench: Bench) -> Finding:
+    crowd = [strangers(0, 0, 6, 20, count=500)]
+    cases = {
+        "Straight, 44 m": Case(
+            "rimea-15-short", rooms((0, 0, 45, 20)), [zone(44, 0, 45, 20)], crowd
+        ),
+        "Corner": Case(
+            "rimea-15-corner", rooms((0, 0, 54, 20), (34, 0, 54, 51)), [zone(34, 50, 54, 51)], crowd
+        ),
+        "Straight, 75.4 m": Case(
+            "rimea-15-long", rooms((0, 0, 76.4, 20)), [zone(75.4, 0, 76.4, 20)], crowd
+        ),
+    }
+    results = {label: bench.runs(case) for label, case in cases.items()}
+    times = [mean_time(runs) for runs in results.values()]
+    return Finding(
+        f"{listing(times)} s",
+        rising(times),
+        departures({label: runs[0] for label, runs in results.items()}),
+    )
+
+
+_STAIR_TIME = "10 m at 0.6 m/s takes 16.7 s, within 13%"
+CHECKS = [
+    Check(
+        "rimea-1",
+        "Speed in a corridor",
+        "40 m at 1.33 m/s takes 26 to 34 s",
+        partial(individuals.level_walk, 1.33, (26, 34)),
+    ),
+    Check(
+        "rimea-2",
+        "Speed up a stair",
+        _STAIR_TIME,
+        partial(individuals.stair_walk, "up", 0.6, (14.5, 18.8)),
+    ),
+    Check(
+        "rimea-3",
+        "Speed down a stair",
+        _STAIR_TIME,
+        partial(individuals.stair_walk, "down", 0.6, (14.5, 18.8)),
+    ),
+    Check(
+        "rimea-4",
+        "Fundamental diagram",
+        "To be documented; here, speed never rises with density",
+        fundamental_diagram,
+    ),
+    Check(
+        "rimea-5",
+        "Pre-movement times",
+        "Each sets off at their own time, within 0.3 s",
+        individuals.delays,
+    ),
+    Check("rimea-6", "Round a corner", "All get round, and none crosses a wall", round_a_corner),
+    Check(
+        "rimea-7",
+        "Speeds by age",
+        "Means within 0.07 m/s of the curve, spread within 0.05 of 0.3",
+        individuals.speeds_by_age,
+    ),
+    Check(
+        "rimea-8",
+        "Varying one parameter",
+        "To be documented; here, faster people are out sooner",
+        varied_speed,
+    ),
+    Check(
+        "rimea-9",
+        "Closing two of four doors",
+        "The time about doubles: 1.7 to 2.3 times",
+        partial(choices.half_the_doors, 20, {}),
+    ),
+    Check(
+        "rimea-10",
+        "Assigned exits",
+        "15 use the main exit and 8 the other, as assigned",
+        choices.cabins,
+    ),
+    Check(
+        "rimea-11",
+        "Choice of exit",
+        "Most take the near exit, and some the far one",
+        choices.near_and_far,
+    ),
+    Check(
+        "rimea-12a",
+        "Distance of the goal behind an opening",
+        "A nearer goal is not slower, within 2%",
+        goal_distance,
+    ),
+    Check("rimea-12b", "Length of an opening", "The long one takes longer", opening_length),
+    Check(
+        "rimea-12c",
+        "Two equal openings in series",
+        "A queue at the first only: the second's is under 15% of it",
+        openings_in_series,
+    ),
+    Check("rimea-12d", "Width of an opening", "Flow rises with width", opening_width),
+    Check(
+        "rimea-13",
+        "Speed against density on a stair",
+        "Inside the bands, and slower up than down",
+        streams.stair_speeds,
+    ),
+    Check(
+        "rimea-14",
+        "A short route over stairs or a long level one",
+        "To be documented; here, everyone gets out",
+        choices.over_or_round,
+    ),
+    Check(
+        "rimea-15",
+        "A large crowd round a corner",
+        "Its time lies between the two straight corridors'",
+        corner_delay,
+    ),
+    Check(
+        "rimea-16", "Speed in single file", "Inside the 10 to 90% band", streams.single_file_speeds
+    ),
+]

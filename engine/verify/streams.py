@@ -1,0 +1,194 @@
+"""Speed against density on the level and on stairs, two-way traffic, and corners."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..arrays import Floats, nearest_points
+from ..measures import Walks, steady_flow
+from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
+from .experiments import (
+    CORRIDOR_SPEEDS,
+    SINGLE_FILE_SPEEDS,
+    Corridor,
+    band_at,
+    corridor,
+    single_file,
+)
+from .findings import Check, Finding, Plot, Series, listing, times_of, traces
+
+STAIR_SPEEDS = {
+    "down": {
+        0.6: (0.66, 1.12),
+        0.8: (0.6, 1.0),
+        1.0: (0.55, 0.89),
+        1.2: (0.5, 0.81),
+        1.4: (0.48, 0.76),
+    },
+    "up": {
+        0.6: (0.48, 1.02),
+        0.8: (0.46, 0.93),
+        1.0: (0.46, 0.86),
+        1.2: (0.46, 0.8),
+        1.4: (0.46, 0.76),
+    },
+}
+"""By people/m2, the bands of RiMEA test 13 in m/s."""
+
+
+def diagram(bench: Bench, corridors: Iterable[Corridor], seeds: range | None = None) -> Floats:
+    """(2, n): the mean density and speed in each corridor."""
+    rows = [
+        np.mean(
+            [one.density_and_speed(Walks.of(run.tracks)) for run in bench.runs(one.case, seeds)],
+            axis=0,
+        )
+        for one in corridors
+    ]
+    return np.array(rows).T
+
+
+def _outside(band: dict[float, tuple[float, float]], density: Floats, speed: Floats) -> float:
+    """m/s by which the speeds leave the band at worst; negative if all are inside."""
+    low, high = np.array([band_at(band, one) for one in density]).T
+    return float(np.maximum(low - speed, speed - high).max())
+
+
+def corridor_speeds(bench: Bench) -> Finding:
+    density, speed = diagram(bench, map(corridor, CORRIDOR_SPEEDS))
+    worst = _outside(CORRIDOR_SPEEDS, density, speed)
+    return Finding(
+        f"At most {max(worst, 0):.2f} m/s outside: {listing(speed, 2)} m/s at {listing(density)} per m²",
+        worst <= 0.15,
+        Plot("People per m²", "Speed (m/s)", [Series("Evac", density, speed)], CORRIDOR_SPEEDS),
+    )
+
+
+def single_file_speeds(bench: Bench) -> Finding:
+    lanes = [single_file(density) for density in SINGLE_FILE_SPEEDS]
+    density, speed = diagram(bench, lanes, bench.seeds(5, 2))
+    density *= lanes[0].width
+    return Finding(
+        f"{listing(speed, 2)} m/s at {listing(density)} people per metre",
+        _outside(SINGLE_FILE_SPEEDS, density, speed) <= 0,
+        Plot(
+            "People per metre", "Speed (m/s)", [Series("Evac", density, speed)], SINGLE_FILE_SPEEDS
+        ),
+    )
+
+
+def _stair_case(way: str) -> Case:
+    """A 10 x 10 m room, 2 m of level passage, a stair 2 m wide and 5 m long in plan, 2 m more."""
+    near, far = (3.0, 0.0) if way == "down" else (0.0, 3.0)
+    steps = (17, 4, 12, 6) if way == "down" else (12, 4, 17, 6)
+    parts = [
+        *storey(union((0, 0, 10, 10), (10, 4, 12, 6)), near, steps),
+        *storey(union((17, 4, 20, 6)), far, steps),
+        flight(steps, 0, 3),
+    ]
+    return Case(
+        f"rimea-13-{way}",
+        parts,
+        [zone(19, 4, 20, 6, far)],
+        [strangers(0, 0, 10, 10, near, count=100)],
+    )
+
+
+def _stair_diagram(bench: Bench, way: str) -> Floats:
+    """The mean speed in plan at each density of the band, from a full room and from steady streams."""
+    full = _stair_case(way)
+    streams = [full.with_crowd(f"{rate:g}", rate=rate) for rate in (0.8, 1.2, 1.6)]
+    samples = []
+    for result in (run for case in (full, *streams) for run in bench.runs(case)):
+        walks = Walks.of(result.tracks)
+        on_stair = walks.within(12 + 4j, 17 + 6j)
+        heads = np.bincount(frame := np.rint(walks.time[on_stair] * walks.fps).astype(int))
+        samples.append([heads[frame] / 10, walks.speed[on_stair]])
+    density, speed = np.concatenate(samples, axis=1)
+    return np.array([speed[np.abs(density - one) < 0.11].mean() for one in STAIR_SPEEDS[way]])
+
+
+def stair_speeds(bench: Bench) -> Finding:
+    density = np.array(list(STAIR_SPEEDS["down"]))
+    speeds = {way: _stair_diagram(bench, way) for way in STAIR_SPEEDS}
+    series = [Series(way.title(), density, speed) for way, speed in speeds.items()]
+    for way, band in STAIR_SPEEDS.items():
+        low, high = np.array(list(band.values())).T
+        series.append(
+            Series(f"Band {way}", [*density, *density[::-1]], [*low, *high[::-1]], "limit")
+        )
+    inside = all(_outside(STAIR_SPEEDS[way], density, speed) <= 0 for way, speed in speeds.items())
+    return Finding(
+        f"Down {listing(speeds['down'], 2)}; up {listing(speeds['up'], 2)} m/s at 0.6 to 1.4 per m²",
+        inside and bool((speeds["up"] < speeds["down"]).all()),
+        Plot("People per m²", "Speed in plan (m/s)", series),
+    )
+
+
+def two_way_corridor(bench: Bench) -> Finding:
+    """As in the Juelich run bi_corr_400_b_03, where a 4 m corridor carried 4.08 people a second."""
+    count = 120 if bench.quick else 240
+    case = Case(
+        "two-way",
+        rooms((-16, 0, 16, 4)),
+        [zone(15, 0, 16, 4, name="East"), zone(-16, 0, -15, 4, name="West")],
+        [
+            strangers(-14, 0, -10, 4, count=count, rate=2.04, exit="East"),
+            strangers(10, 0, 14, 4, count=count, rate=2.04, exit="West"),
+        ],
+    )
+    results, flows, orders = bench.runs(case), [], []
+    for result in results:
+        walks = Walks.of(result.tracks)
+        times = np.sort(walks.crossings(0j, 4j)[1])
+        flows.append((len(times) - 1) / np.ptp(times))
+        # In lanes, whoever is nearest straight ahead or behind goes the same way.
+        middle = walks.within(-5 + 0j, 5 + 4j)
+        x, y, _ = walks.position[middle].T
+        points = np.column_stack([x / 4, y, 100 * walks.time[middle]])
+        distance, nearest = nearest_points(points, points, 2, 2)
+        eastward, found = walks.person[middle] < count, np.isfinite(distance[:, 1])
+        orders.append(np.mean(eastward[found] == eastward[nearest[found, 1]]))
+    flow, order = np.mean(flows), np.mean(orders)
+    return Finding(
+        f"{flow:.2f} people a second; {order:.0%} follow someone going their way",
+        bool(flow > 0.9 * 4.08 and order > 0.8 and np.isfinite(times_of(results)).all()),
+        traces(results[0]),
+    )
+
+
+def corner_width(bench: Bench) -> Finding:
+    """As in the Juelich run eo-240-240-240, where a 2.4 m corner passed 3.44 people a second."""
+    parts = rooms((-2.4, -2.4, 30, 0), (-2.4, -2.4, 0, 9))
+    case = Case("corner", parts, [zone(-2.4, 8, 0, 9)], [strangers(4, -2.4, 30, 0, count=120)])
+    results = bench.runs(case)
+    crossings = [Walks.of(result.tracks).crossings(2j, -2.4 + 2j) for result in results]
+    outer = np.mean([np.mean(place > 1.2) for _, _, place in crossings])
+    flow = np.mean([steady_flow(times) for _, times, _ in crossings])
+    return Finding(
+        f"{outer:.0%} are in the outer half 2 m after the corner; {flow:.2f} people a second",
+        bool(outer >= 0.25 and abs(flow / 3.44 - 1) <= 0.15),
+        traces(results[0]),
+    )
+
+
+CHECKS = [
+    Check(
+        "corridor",
+        "Speed against density in a corridor",
+        "Within 0.15 m/s of the range that five measured series span",
+        corridor_speeds,
+    ),
+    Check(
+        "two-way",
+        "Two-way traffic in a 4 m corridor",
+        "Carries 90% of the measured 4.08 people a second, with over 80% in lanes",
+        two_way_corridor,
+    ),
+    Check(
+        "corner",
+        "A crowd round a 2.4 m corner",
+        "A quarter or more use the outer half; flow within 15% of the measured 3.44 a second",
+        corner_width,
+    ),
+]

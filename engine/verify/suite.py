@@ -1,0 +1,69 @@
+"""All the checks, and running them."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing import get_context
+from pathlib import Path
+
+from ..errors import InputError
+from ..progress import Progress, silent
+from . import choices, doors, imo, rimea, soundness, streams, togetherness
+from .cases import Bench
+from .findings import Check, Finding
+
+_NIST = [
+    Check(
+        "nist-2.8",
+        "Counterflow",
+        "The time rises with each step, and everyone gets through",
+        imo.counterflow,
+    ),
+    Check(
+        "nist-2.9",
+        "A party with one slow member",
+        "It leaves within 10 s, first to last",
+        togetherness.nist_party,
+    ),
+    Check("nist-3.1", "Assigned exits", "Everyone uses the assigned exit", choices.cabins),
+    Check("nist-4.1", "An exit that closes", "It is not used", choices.closing_exit),
+]
+
+SECTIONS = {
+    "Against experiments": doors.CHECKS + streams.CHECKS,
+    "After RiMEA 4.1.1": rimea.CHECKS,
+    "After IMO MSC.1/Circ.1533": imo.CHECKS,
+    "After NIST TN 1822": _NIST,
+    "Groups and parties": togetherness.CHECKS,
+    "In every run": soundness.CHECKS,
+}
+CHECKS = [check for section in SECTIONS.values() for check in section]
+
+
+def select(names: Sequence[str]) -> list[Check]:
+    """The checks with these names or of these families, such as "imo"; all if none is given."""
+    chosen = {
+        name: [one for one in CHECKS if name.lower() in (one.name, one.name.split("-")[0])]
+        for name in names
+    }
+    for name, checks in chosen.items():
+        if not checks:
+            raise InputError(
+                f"There is no check '{name}': use {', '.join(one.name for one in CHECKS)}."
+            )
+    return [one for one in CHECKS if not names or any(one in checks for checks in chosen.values())]
+
+
+def run_checks(
+    checks: list[Check], folder: Path, *, quick: bool, progress: Progress = silent
+) -> dict[str, Finding]:
+    """Findings by name, using every core. A test that two standards share runs once."""
+    first_name: dict[Callable[[Bench], Finding], str] = {}
+    for check in reversed(checks):
+        first_name[check.run] = check.name
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        futures = {
+            run: pool.submit(run, Bench(folder / name, quick)) for run, name in first_name.items()
+        }
+        for done, _ in enumerate(as_completed(futures.values()), start=1):
+            progress("Verifying", done / len(futures))
+    return {check.name: futures[check.run].result() for check in checks}
