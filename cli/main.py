@@ -30,7 +30,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="evac",
         description="Simulate a crowd leaving a building.",
-        epilog="Exit status: 0 done, 1 a check of verify missed, 2 bad input, 3 somebody did not get out.",
+        epilog="Exit status: 0 done, 1 a check of verify missed, 2 bad input, "
+        "3 somebody did not get out.",
     )
     parser.add_argument("--version", action="version", version=f"evac {VERSION}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -16,7 +16,7 @@ def about_plan(scenario: Scenario, routes: Routes, people: People, groups: Group
     yield from scenario.warnings
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
-        if np.isinf(routes.distance[index, people.cell]).all():
+        if np.isinf(routes.fields.distance[index, people.cell]).all():
             yield f"Nobody can reach exit '{way_out.name}'."
         elif way_out.closes_at != 0 and (
             count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index))
@@ -33,6 +33,8 @@ def about_run(
     place[tracks.person[last]] = tracks.position[last]
     cut_off = outcome.trapped & (groups.exit >= 0)
     yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
+    caught = "inside a hazard when it started, who left it by the shortest way if there was one"
+    yield from _who(scenario, people.crowd, people.position, outcome.caught, caught)
     late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"
     yield from _who(scenario, people.crowd, place, (outcome.exit < 0) & ~outcome.trapped, late)
 

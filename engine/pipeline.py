@@ -8,6 +8,7 @@ import numpy as np
 
 from . import notices
 from .grouping import form_groups
+from .grouping.groups import balancer_for
 from .motion import move
 from .motion.model import MODELS, Model
 from .people import populate
@@ -33,7 +34,7 @@ def plan(scenario: Scenario, *, progress: Progress = silent) -> Plan:
         surface = build_surface(scenario.building)
     progress("Planning routes", 0.4 * _PLANNING_SHARE)
     with _timed(timings, "routes"):
-        routes = plan_routes(surface, scenario.exits)
+        routes = plan_routes(surface, scenario.exits, scenario.hazards)
     progress("Grouping", 0.9 * _PLANNING_SHARE)
     return plan_crowds(scenario, surface, routes, timings)
 
@@ -48,7 +49,8 @@ def plan_crowds(
             scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0])
         )
     with _timed(timings, "grouping"):
-        groups = form_groups(surface, routes, people, scenario.grouping, settings.strategy)
+        balancer = balancer_for(surface, routes, people, MODELS[settings.calibration].opening_flow)
+        groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
     warnings = tuple(notices.about_plan(scenario, routes, people, groups))
     return Plan(scenario, surface, routes, people, groups, warnings, timings)
 
@@ -58,12 +60,10 @@ def walk(planned: Plan, *, model: Model | None = None, progress: Progress = sile
     scenario, settings, timings = planned.scenario, planned.scenario.settings, dict(planned.timings)
     with _timed(timings, "motion"):
         outcome = move(
+            scenario,
             planned.surface,
-            planned.routes,
             planned.people,
             planned.groups,
-            settings=settings,
-            consistency=scenario.grouping.consistency if settings.strategy == "grid" else 0,
             model=model or MODELS[settings.calibration],
             random=np.random.default_rng([settings.seed, 1]),
             progress=lambda stage, done: progress(stage, 1 - (1 - _PLANNING_SHARE) * (1 - done)),

@@ -12,7 +12,7 @@ from .distributions import Distribution, Normal, Uniform
 from .errors import InputError, require_choice, require_range
 from .profiles import PROFILES
 
-STRATEGIES = ("grid", "nearest")
+STRATEGIES = ("grid", "nearest", "quickest")
 CALIBRATIONS = ("measured", "design")
 MAX_PEOPLE = 250_000
 MAX_EXITS = 200
@@ -30,6 +30,23 @@ class Exit:
     def __post_init__(self) -> None:
         if self.closes_at is not None:
             require_range(f"Exit '{self.name}': closes_at", self.closes_at, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hazard:
+    """From `starts_at` on, `speed_factor` multiplies speeds in the area; 0 blocks the way."""
+
+    name: str
+    area: Area
+    starts_at: float = 0.0
+    speed_factor: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_range(f"Hazard '{self.name}': starts_at", self.starts_at, 0)
+        if self.speed_factor != 0:
+            require_range(
+                f"Hazard '{self.name}': speed_factor, if not 0,", self.speed_factor, 0.05, 1
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +158,7 @@ class Scenario:
     building: Building
     exits: tuple[Exit, ...]
     crowds: tuple[Crowd, ...]
+    hazards: tuple[Hazard, ...] = ()
     grouping: Grouping = Grouping()
     settings: Settings = Settings()
     warnings: tuple[str, ...] = ()

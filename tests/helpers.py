@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import shapely
 
 from evac.engine.areas import Prism
 from evac.engine.building import Building, Part
@@ -90,26 +89,6 @@ def across_two_rooms(*crowds, parts=None, **settings):
 
 def track_of(result, person):
     return result.tracks.position[result.tracks.person == person]
-
-
-def strides(result):
-    """(n, 2, 3): every move from one frame to the next."""
-    order = np.argsort(result.tracks.person, kind="stable")
-    position, person = result.tracks.position[order], result.tracks.person[order]
-    return np.stack([position[:-1], position[1:]], axis=1)[person[:-1] == person[1:]]
-
-
-def wall_crossings(result, triangles):
-    """How many strides, taken at waist height, pass through any of the triangles."""
-    moves = strides(result) + np.array([0, 0, 0.9])
-    outlines = shapely.convex_hull(shapely.multipoints(triangles[..., :2]))
-    move, face = shapely.STRtree(outlines).query(shapely.linestrings(moves[..., :2]))
-    start, way = moves[move, 0], moves[move, 1] - moves[move, 0]
-    corner = triangles[face, 0]
-    system = np.stack([-way, triangles[face, 1] - corner, triangles[face, 2] - corner], axis=2)
-    solvable = np.abs(np.linalg.det(system)) > 1e-12
-    along, u, v = np.linalg.solve(system[solvable], (start - corner)[solvable, :, None])[..., 0].T
-    return int(((along >= 0) & (along <= 1) & (u >= 0) & (v >= 0) & (u + v <= 1)).sum())
 
 
 def read_summary(folder):

@@ -9,7 +9,7 @@ from typing import Any
 from ..areas import Area, Prism
 from ..building import Building, Part
 from ..errors import InputError
-from ..scenario import Crowd, Exit, Grouping, Scenario, Settings
+from ..scenario import Crowd, Exit, Grouping, Hazard, Scenario, Settings
 from .models import read_model
 from .rosters import read_roster
 from .sections import Section
@@ -31,20 +31,23 @@ def load_scenario(path: str | os.PathLike[str]) -> Scenario:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise InputError(f"{path.name} has format {version}, which needs a newer Evac.")
-    top = Section(path.name, table, "format building exits crowds grouping settings")
+    top = Section(path.name, table, "format building exits crowds hazards grouping settings")
     if top.whole("format") not in (None, FORMAT):
         raise top.refuse("format", str(FORMAT))
     exits = top.each("exits", "Exit", "name box object closes_at")
     crowds = top.each("crowds", "Crowd", _CROWD_KEYS)
+    hazards = top.each("hazards", "Hazard", "name box object starts_at speed_factor")
     grouping, settings = _grouping(table), _settings(table)
 
     model = _Model(table, path.parent)
     marked_exits = tuple(_exit(name, section, model) for name, section in exits)
     marked_crowds = tuple(_crowd(name, section, model, path.parent) for name, section in crowds)
+    marked_hazards = tuple(_hazard(name, section, model) for name, section in hazards)
     return Scenario(
         building=model.building(),
         exits=marked_exits,
         crowds=marked_crowds,
+        hazards=marked_hazards,
         grouping=grouping,
         settings=settings,
         warnings=tuple(model.warnings),
@@ -87,6 +90,11 @@ class _Model:
         role += parts
         return tuple(part.prism() for part in parts)
 
+    def marked(self, section: Section) -> Area:
+        if (area := self.area(section, self.markers)) is None:
+            raise InputError(f"{section.label} needs a box or an object.")
+        return area
+
     def building(self) -> Building:
         absent = {*self.ignored, *self.passable, *self.markers}
         floors = dict.fromkeys(part for part in self.crowd_markers if part not in absent)
@@ -105,9 +113,12 @@ def _beside(folder: Path, name: str) -> Path:
 
 
 def _exit(name: str, section: Section, model: _Model) -> Exit:
-    if (area := model.area(section, model.markers)) is None:
-        raise InputError(f"{section.label} needs a box or an object.")
-    return Exit(name, area, section.number("closes_at"))
+    return Exit(name, model.marked(section), section.number("closes_at"))
+
+
+def _hazard(name: str, section: Section, model: _Model) -> Hazard:
+    numbers = {key: section.number(key) for key in ("starts_at", "speed_factor")}
+    return Hazard(name=name, area=model.marked(section), **_given(**numbers))
 
 
 def _crowd(name: str, section: Section, model: _Model, folder: Path) -> Crowd:

@@ -1,6 +1,6 @@
 """Groups and first choices of exit under each strategy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,48 +9,100 @@ from ..people import People
 from ..routes import Routes
 from ..scenario import Grouping
 from ..surface import Surface
+from .balancing import Balancer, settle
+from .choosers import Choosers, band_together
 from .published import Grid, grid_side, group_by_published_steps
+from .queues import capacities
+from .refined import group_along_the_floor, patches_of
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`group` and `exit` have an entry per person, `group_exit` and `cores` one per group.
+    """`group` and `way` have an entry per person, and `group_exit` one per group.
 
-    Groups count from 0, and an exit of -1 means no way out. Only the `grid` strategy has a grid.
+    Groups count from 0, and -1 means no way out. `routes` are the building's, with any ways round
+    queues that this crowd needs. Only the `grid` strategy has a grid, and core cells in it.
     """
 
     group: Ints
-    exit: Ints
+    way: Ints
     group_exit: Ints
+    routes: Routes
     grid: Grid | None = None
     cores: Ints | None = None
 
+    @property
+    def exit(self) -> Ints:
+        return np.asarray(self.routes.exit_of_way[self.way])
 
-def form_groups(
-    surface: Surface, routes: Routes, people: People, settings: Grouping, strategy: str
+
+def balancer_for(
+    surface: Surface, routes: Routes, people: People, opening_flow: float | None
+) -> Balancer:
+    pace = float(people.speed.mean())
+    return Balancer(surface, routes, capacities(routes.gates, opening_flow, pace), pace)
+
+
+def form_groups(balancer: Balancer, people: People, settings: Grouping, strategy: str) -> Groups:
+    routes = balancer.routes
+    choosers = Choosers(
+        people.cell, people.party, people.assigned_exit, people.speed, people.arrival + people.delay
+    )
+    if strategy == "grid":
+        count = max(int(routes.is_open(0).sum()), 1)
+        side = grid_side(people.floor_area, count, settings)
+        if not settings.refine:
+            return _published(balancer.surface, routes, people, choosers, count, side, settings)
+        found = group_along_the_floor(balancer, people, choosers, count, side, settings)
+        group, group_exit = _by_exit(balancer.routes.exit_of_way[found.way], found.core_exit)
+        return Groups(group, found.way, group_exit, balancer.routes, found.grid, found.cores)
+
+    # A very large crowd makes its first choice a patch at a time; each thinks again on the way.
+    coarse = strategy == "quickest" and len(people) > 3000
+    banding = band_together(
+        routes, choosers, 0, patches_of(balancer.surface, people.cell) if coarse else None
+    )
+    way = banding.nearest()
+    if strategy == "quickest" and len(way):
+        bands = balancer.explore(banding.bands, way)
+        way, _ = settle(balancer.queues(bands, way))
+    way = banding.per_person(way)
+    group, group_exit = _by_exit(balancer.routes.exit_of_way[way], np.empty(0, np.int64))
+    return Groups(group, way, group_exit, balancer.routes)
+
+
+def _by_exit(choice: Ints, first: Ints) -> tuple[Ints, Ints]:
+    """A group for each exit in use, those in `first` first, and a last one for the trapped."""
+    used = set(np.unique(choice).tolist())
+    order = [
+        index
+        for index in dict.fromkeys([*first[first >= 0].tolist(), *range(choice.max() + 1), -1])
+        if index in used
+    ]
+    number = np.zeros(choice.max() + 2, np.int64)
+    number[order] = np.arange(len(order))
+    return number[choice], np.array(order)
+
+
+def _published(
+    surface: Surface,
+    routes: Routes,
+    people: People,
+    choosers: Choosers,
+    count: int,
+    side: float,
+    settings: Grouping,
 ) -> Groups:
-    nearest = routes.nearest_exit(people.cell, 0)
-    if strategy == "nearest":
-        return _by_choice(_obey_assignments(nearest, routes, people))
-    count = max(int((routes.closing_times() > 0).sum()), 1)
-    side = grid_side(people.floor_area, count, settings)
+    storey = surface.storey[people.cell]
     group, grid, cores = group_by_published_steps(
-        people.position, surface.storey[people.cell], people.ties, count, side, settings
+        people.position, storey, people.ties, count, side, settings
     )
     distance = routes.open_distances(people.cell, 0)
     group_exit = _least_mean_distance(group, distance)
-    reaches = np.isfinite(distance[group_exit[group], np.arange(len(people))])
-    choice = np.where(reaches, group_exit[group], nearest)
-    return Groups(group, _obey_assignments(choice, routes, people), group_exit, grid, cores)
-
-
-def _by_choice(choice: Ints) -> Groups:
-    """A group for each exit that somebody chose, and a last one for those with no way out."""
-    chosen = np.unique(choice)
-    chosen = np.roll(chosen, -1) if chosen[0] < 0 else chosen
-    number = np.zeros(choice.max() + 2, np.int64)
-    number[chosen] = np.arange(len(chosen))
-    return Groups(number[choice], choice, chosen)
+    alone = band_together(routes, replace(choosers, party=np.full(len(people), -1)), 0)
+    follows = np.isfinite(distance[group_exit[group], np.arange(len(people))]) & ~alone.bound
+    way = np.where(follows, group_exit[group], alone.per_person(alone.nearest()))
+    return Groups(group, way, group_exit, routes, grid, cores)
 
 
 def _least_mean_distance(group: Ints, distance: Floats) -> Ints:
@@ -60,10 +112,3 @@ def _least_mean_distance(group: Ints, distance: Floats) -> Ints:
     mean = np.array([mean_per_label(group, row) for row in np.where(reaches, distance, 0)])
     best = np.where(share == share.max(axis=0), mean, np.inf).argmin(axis=0)
     return np.where(share.max(axis=0) > 0, best, -1)
-
-
-def _obey_assignments(choice: Ints, routes: Routes, people: People) -> Ints:
-    assigned = np.maximum(people.assigned_exit, 0)
-    possible = np.isfinite(routes.remaining(assigned, people.cell))
-    possible &= (people.assigned_exit >= 0) & (routes.closing_times()[assigned] > 0)
-    return np.where(possible, assigned, choice)

@@ -49,35 +49,32 @@ class Minds:
     def __init__(
         self, surface: Surface, routes: Routes, people: int, consistency: float, model: Model
     ) -> None:
-        self.surface, self.routes, self.consistency, self.model = (
-            surface,
-            routes,
-            consistency,
-            model,
-        )
-        self.skirting = Skirting(surface, routes, model)
+        self.surface, self.consistency, self.model = surface, consistency, model
+        self.skirting = Skirting(surface, model)
         self.meters = (
             Meters(surface, routes, people, model.opening_flow) if model.opening_flow else None
         )
 
-    def decide(self, walkers: Walkers, time: float) -> Intent:
-        surface, routes, model = self.surface, self.routes, self.model
+    def decide(self, walkers: Walkers, routes: Routes, time: float) -> Intent:
+        surface, model = self.surface, self.model
         walking = (walkers.starts_at < time + model.reaction) & ~walkers.trapped
+        walking &= np.isfinite(routes.remaining(walkers.way, walkers.cell))
         pairs = pairs_in_sight(walkers, surface, model.sight)
         route = route_heading(walkers, routes)
         within_cell = dot(walkers.position - surface.centre[walkers.cell], route)
-        remaining = routes.remaining(walkers.exit, walkers.cell) - within_cell
+        remaining = np.where(walking, routes.remaining(walkers.way, walkers.cell), 0) - within_cell
         storey, at_door = surface.storey[walkers.cell], routes.at_door[walkers.cell]
         to_wall = surface.wall_distance(walkers.cell, walkers.position)
 
-        free = pace.own_speed(walkers, surface)
+        free = pace.own_speed(walkers, surface) * routes.terrain.speed_factor[walkers.cell]
         terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
         level = pace.keep_with_group(walkers, walking, storey, remaining, self.consistency, model)
         level = pace.keep_with_party(walkers, level, walking, storey, remaining, tight, pairs)
         wish = level * terrain * walking
 
+        order = steering.order_of(walkers, pairs, routes, route, remaining, walking)
         course = route * _rotation(walkers.detour)
-        view = steering.look_ahead(walkers, pairs, course, remaining, walking)
+        view = steering.look_ahead(walkers, pairs, order, course, walking)
         angle = np.clip(
             walkers.detour + steering.sidestep(view, wish, model), -WIDEST_TURN, WIDEST_TURN
         )
@@ -92,10 +89,13 @@ class Minds:
         )
         most = np.minimum(wish, in_crowd)
         if self.meters:
-            most = np.minimum(most, self.meters.limits(walkers, route, walking, model.reaction))
+            most = np.minimum(
+                most, self.meters.limits(walkers, routes, route, walking, model.reaction)
+            )
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
-        self.skirting.update(walkers, route, in_crowd < 3 * wish)
+        opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0
+        self.skirting.update(walkers, routes, route, opposed | (in_crowd < 3 * wish))
 
         # The limit comes down gradually, or people would stop short at the head of a stair.
         top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
@@ -108,7 +108,7 @@ class Minds:
             slack=slack,
             pull=forces.stay_with_companions(walkers, pairs, walking, model),
             spin=_spin(walkers, route, walking, model),
-            contacts=forces.contacts_among(walkers, pairs, walking, model),
+            contacts=forces.contacts_among(walkers, pairs, order == 0, walking, model),
         )
 
 
@@ -130,7 +130,7 @@ def _spin(walkers: Walkers, route: Plan, walking: Mask, model: Model) -> Floats:
 
 
 def route_heading(walkers: Walkers, routes: Routes) -> Plan:
-    heading = routes.heading(walkers.exit, walkers.cell)
+    heading = routes.heading(walkers.way, walkers.cell)
     heading = np.where(heading == 0, walkers.heading, heading)
     return np.where(walkers.onward != 0, walkers.onward, heading)
 

@@ -9,7 +9,6 @@ from .model import Model
 from .neighbours import Pairs
 from .walkers import Walkers
 
-
 RECOIL = 0.3
 """m/s at most with which a body that is pressed in too far is moved out again."""
 
@@ -30,14 +29,16 @@ class Contacts:
     yields: Floats
 
 
-def contacts_among(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) -> Contacts:
+def contacts_among(
+    walkers: Walkers, pairs: Pairs, apart: Mask, walking: Mask, model: Model
+) -> Contacts:
+    """Only pairs who are `apart`, in different streams, squeeze past each other."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
     nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
     close = np.flatnonzero(nearest < model.personal_space + 0.05)
     a, b, towards = pairs.a[close], pairs.b[close], unit(pairs.offset[close])
 
-    crossing = (walkers.exit[a] != walkers.exit[b]) | ~walking[a] | ~walking[b]
-    squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * crossing
+    squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * apart[close]
     body = model.body + (model.squeezed_body - model.body) * ramp(squeeze, 0, 0.6)
 
     ends = np.append(a, b)
@@ -45,7 +46,7 @@ def contacts_among(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) 
     minds = (model.from_behind + (1 - model.from_behind) * in_front) * walking[ends]
     minds *= 1 - ramp(np.tile(squeeze, 2), 0, 0.6)
     # In a deadlock the stream with precedence stands firm, and the other is walked backwards.
-    rank = np.where(walking, walkers.exit + 1, 0)
+    rank = np.where(walking, walkers.way + 1, 0)
     firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7
     return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
 
@@ -75,14 +76,21 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
 
 
 def without_collisions(
-    walkers: Walkers, velocity: Plan, contacts: Contacts, off_wall: Plan, to_wall: Floats, model: Model
+    walkers: Walkers,
+    velocity: Plan,
+    contacts: Contacts,
+    off_wall: Plan,
+    to_wall: Floats,
+    model: Model,
 ) -> Plan:
     """`velocity`, less whatever would press a body into a wall or another by more than it gives."""
     per_step = 1 / model.time_step
     towards_wall = np.maximum((to_wall - model.wall_limit) * per_step, -RECOIL)
 
     def stopped_at_walls(velocity: Plan) -> Plan:
-        return np.asarray(velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0))
+        return np.asarray(
+            velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0)
+        )
 
     velocity = stopped_at_walls(velocity)
     stepped = walkers.position + velocity * model.time_step
@@ -97,7 +105,9 @@ def without_collisions(
     allowed = np.maximum((np.abs(offset) - limit[near]) * per_step, -RECOIL)
     for _ in range(4):
         excess = np.maximum(dot(velocity[b] - velocity[a], away) - allowed, 0) * away * 0.6
-        velocity = stopped_at_walls(velocity + _total(ends, np.append(excess, -excess), len(walkers)))
+        velocity = stopped_at_walls(
+            velocity + _total(ends, np.append(excess, -excess), len(walkers))
+        )
     return velocity
 
 
@@ -111,7 +121,7 @@ def stay_with_companions(walkers: Walkers, pairs: Pairs, walking: Mask, model: M
     """Attraction within a party. It acts sideways; `pace` keeps them level along the route."""
     party = np.where(walking & (walkers.party >= 0), walkers.party, -1 - np.arange(len(walkers)))
     mates = np.flatnonzero(party[pairs.a] == party[pairs.b])
-    mates = mates[walkers.exit[pairs.a[mates]] == walkers.exit[pairs.b[mates]]]
+    mates = mates[walkers.way[pairs.a[mates]] == walkers.way[pairs.b[mates]]]
     stretch = np.maximum(pairs.distance[mates] - model.party_spacing, 0)
     pull = unit(pairs.offset[mates]) * (model.party_pull * stretch)
     total = _total(np.append(pairs.a[mates], pairs.b[mates]), np.append(pull, -pull), len(walkers))

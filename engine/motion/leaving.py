@@ -1,4 +1,4 @@
-"""Getting out: being counted at an exit, walking on through it, and finding it closed."""
+"""Getting out: being counted at an exit, and walking on through it."""
 
 import numpy as np
 
@@ -15,8 +15,7 @@ class Exits:
     """The exits as cells of the surface, and the record of who left by which, and when."""
 
     def __init__(self, surface: Surface, routes: Routes, people: int) -> None:
-        self.routes, self.surface = routes, surface
-        self.closes_at = routes.closing_times()
+        self.surface, self.count = surface, len(routes.exits)
         self.exit_used: Ints = np.full(people, -1)
         self.exit_time: Floats = np.full(people, np.nan)
 
@@ -33,42 +32,40 @@ class Exits:
             self.onward[one.goal], self.two_sided[one.goal] = one.onward, one.two_sided
 
     def _key(self, cell: Ints, exit_index: Ints | int) -> Ints:
-        return np.asarray(cell.astype(np.int64) * len(self.closes_at) + exit_index)
+        return np.asarray(cell.astype(np.int64) * self.count + exit_index)
 
-    def count_out(self, walkers: Walkers, time: float) -> None:
+    def count_out(self, walkers: Walkers, routes: Routes, time: float) -> None:
         at_exit = self.marked.take(walkers.cell) | walkers.out
         there = np.flatnonzero(at_exit & (walkers.onward == 0))
         if len(there) == 0:
             return
         new = there[~walkers.out[there] & (walkers.starts_at[there] <= time)]
         if len(new):
-            self._enter(walkers, new, time)
+            self._enter(walkers, routes, new, time)
         there = there[walkers.out[there]]
         goal = self.surface.anchor[walkers.cell[there]]
-        arrived = self.routes.remaining(walkers.exit[there], goal) == 0
+        arrived = routes.remaining(walkers.way[there], goal) == 0
         there, goal = there[arrived], goal[arrived]
         heading, onward = walkers.heading[there], self.onward[goal]
         onward = np.where(self.two_sided[goal] & (dot(onward, heading) < 0), -onward, onward)
         walkers.onward[there] = np.where(onward == 0, unit(heading), onward)
         walkers.gone_at[there] = time + WALK_ON
 
-    def _enter(self, walkers: Walkers, new: Ints, time: float) -> None:
-        """Count people out at their own exit, or at any open one if they were not assigned."""
-        cell, own = walkers.cell[new], self._key(walkers.cell[new], walkers.exit[new])
+    def _enter(self, walkers: Walkers, routes: Routes, new: Ints, time: float) -> None:
+        """Count people out at their own exit, or at any open one if they are free and alone."""
+        cell, target = walkers.cell[new], routes.exit_of_way[walkers.way[new]]
+        own = self._key(cell, target)
         at_own = self.keys[np.minimum(np.searchsorted(self.keys, own), len(self.keys) - 1)] == own
-        first = self.keys[np.searchsorted(self.keys, self._key(cell, 0))] % len(self.closes_at)
-        used = np.where(at_own, walkers.exit[new], first)
-        leaves = (at_own | ~walkers.bound[new]) & (self.closes_at[used] > time)
+        first = self.keys[np.searchsorted(self.keys, self._key(cell, 0))] % self.count
+        used = np.where(at_own, target, first)
+        leaves = (at_own | (~walkers.bound[new] & (walkers.party[new] < 0))) & routes.is_open(time)[
+            used
+        ]
         leaves &= ~walkers.trapped[new]
         new, used = new[leaves], used[leaves]
-        walkers.out[new], walkers.exit[new] = True, used
+        walkers.way[new] = np.where(at_own[leaves], walkers.way[new], used)
+        walkers.out[new] = True
+        if (party := walkers.party[new]).max(initial=-1) >= 0:
+            # Once one of a party is out, the others follow whatever the queues do.
+            walkers.bound |= np.isin(walkers.party, party[party >= 0])
         self.exit_used[walkers.person[new]], self.exit_time[walkers.person[new]] = used, time
-
-    def turn_from_closed(self, walkers: Walkers, time: float) -> None:
-        """Those whose exit has closed take the nearest open one, or are trapped."""
-        shut = (self.closes_at <= time)[walkers.exit]
-        lost = np.flatnonzero(shut & ~walkers.out & ~walkers.trapped)
-        if len(lost):
-            choice = self.routes.nearest_exit(walkers.cell[lost], time)
-            walkers.exit[lost] = np.where(choice < 0, walkers.exit[lost], choice)
-            walkers.trapped[lost], walkers.bound[lost] = choice < 0, False

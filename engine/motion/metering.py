@@ -17,7 +17,7 @@ CREDIT = 1.5
 
 class Meters:
     def __init__(self, surface: Surface, routes: Routes, people: int, flow: float) -> None:
-        self.routes, gates = routes, routes.gates
+        gates = routes.gates
         # Where zones overlap, the narrower gate is the one that matters.
         reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
         self.zone = spread(surface, *cells_across(surface, gates), reach)[0]
@@ -25,16 +25,18 @@ class Meters:
         self.owed = np.full(len(gates.width), -CREDIT)
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
-    def limits(self, walkers: Walkers, route: Plan, walking: Mask, elapsed: float) -> Floats:
+    def limits(
+        self, walkers: Walkers, routes: Routes, route: Plan, walking: Mask, elapsed: float
+    ) -> Floats:
         """m/s for each walker. Also counts who has passed a gate since the last call."""
-        gates = self.routes.gates
+        gates = routes.gates
         zone = self.zone[walkers.cell]
         near = np.flatnonzero(zone >= 0)
         gate, person = zone[near], walkers.person[near]
         local = (walkers.position[near] - gates.middle[gate]) * np.conj(gates.normal[gate])
         aside = np.maximum(np.abs(local.imag) - gates.width[gate] / 2, 0)
         side = np.where(local.real < 0, -1, 1)
-        way = self.routes.heading(walkers.exit[near], gates.cell[gate])
+        way = routes.heading(walkers.way[near], gates.cell[gate])
         # On an exit's own threshold the route has ended, and the walker's heading decides.
         through = dot(np.where(way == 0, route[near], way), gates.normal[gate])
         before = through * side < -0.3

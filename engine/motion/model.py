@@ -19,37 +19,41 @@ class Model:
     sight: float = 1.6
     """m within which people react to each other."""
 
-    relaxation: float = 0.25
+    relaxation: float = 0.23
     """s to take up the desired velocity. Fitted."""
-    time_gap: float = 1.0
+    time_gap: float = 1.08
     """s kept to the person ahead. Fitted."""
-    standing_gap: float = 0.35
+    standing_gap: float = 0.385
     """m between centres at which a follower stops. Fitted."""
-    lane: float = 0.26
+    lane: float = 0.24
     """m to the side at which somebody ahead counts as a metre further away. Fitted."""
     lane_edge: float = 3.0
     """The power by which that grows with the distance to the side. Fitted."""
-    anticipation: float = 0.22
+    anticipation: float = 0.29
     """Share of the leader's speed that a follower counts on. Fitted."""
-    crowd_flow: float = 2.4
+    crowd_flow: float = 2.45
     """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
-    jam_density: float = 4.0
+    jam_density: float = 3.8
     """people/m2 at which no area is free. Fitted."""
-    door_press: float = 1.15
+    door_press: float = 1.2
     """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
     stair_crowding: float = 0.75
     """On stairs, speed in a crowd falls by this power of the fall in free speed."""
-    shuffle: float = 0.16
+    shuffle: float = 0.19
     """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
 
-    sidestep: float = 1.4
+    sidestep: float = 1.05
     """rad of turn away from somebody who stands close ahead. Fitted."""
-    sidestep_width: float = 0.45
+    sidestep_width: float = 0.35
     """m to the side over which that fades. Fitted."""
-    sidestep_limit: float = 0.8
+    sidestep_limit: float = 0.85
     """rad. Fitted."""
     crowd_aversion: float = 2.0
     """m of extra walking worth a metre through one person per m2; it grows with the cube."""
+    counterflow_aversion: float = 15.0
+    """The same for a metre against one oncoming person per m2."""
+    oncoming: float = 3.0
+    """People sidestep the oncoming this many times as much as someone standing."""
     keep_right: float = 0.12
     """m by which oncoming people seem further to the left, which decides a head-on meeting."""
 
@@ -63,13 +67,13 @@ class Model:
     """1/s2 of body contact. Stiffer bodies need a shorter time step."""
     damping: float = 3.0
     """1/s of body contact, against trembling."""
-    repulsion: float = 2.0
+    repulsion: float = 2.6
     """m/s2 from somebody touching in front. Fitted."""
-    personal_space: float = 0.54
+    personal_space: float = 0.56
     """m between centres at which repulsion ends. Fitted."""
     from_behind: float = 0.35
     """Share of the repulsion felt from behind. Fitted."""
-    wall_space: float = 0.18
+    wall_space: float = 0.205
     """m from a wall at which its repulsion begins. Fitted."""
     wall_stiffness: float = 40.0
     """1/s2."""

@@ -42,11 +42,13 @@ def pairs_in_sight(walkers: Walkers, surface: Surface, reach: float) -> Pairs:
         start, end = here[bent], there[bent]
         outwards = unit(surface.away[cell[start]] + surface.away[cell[end]])
         bend = (position[start] + position[end]) / 2 + 0.15 * outwards
-        reached[bent] = surface.follow(surface.follow(cell[start], position[start], bend), bend, position[end])
+        reached[bent] = surface.follow(
+            surface.follow(cell[start], position[start], bend), bend, position[end]
+        )
     beyond = walkers.beyond
     seen[unsure] = np.where(
         beyond[here] | beyond[there],
-        walkers.exit[here] == walkers.exit[there],
+        walkers.way[here] == walkers.way[there],
         reached == cell[there],
     )
     keep = np.flatnonzero(seen)

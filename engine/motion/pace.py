@@ -4,12 +4,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dot, ramp
 from ..surface import Surface
+from ..surface.sizes import RAMP_GRADE, STAIR_GRADE
 from .model import Model
 from .neighbours import Pairs
 from .walkers import Walkers
-
-RAMP_GRADE, STAIR_GRADE = 0.1, 0.25
-"""Rise over run. Level speed holds up to the first, and stair speed from the second."""
 
 STAIR_FORESIGHT = 0.4
 """m."""
@@ -90,12 +88,13 @@ def keep_with_party(
     """`speed`, held to that of the slowest companion, and lowered for those who are ahead.
 
     Only companions who are walking to the same exit on the same storey count. Among strangers,
-    and sooner where the place is `tight`, people go with the stream instead, so a party never stops a doorway; it regathers beyond.
+    and sooner where the place is `tight`, people go with the stream instead, so a party never
+    stops a doorway; it regathers beyond.
     """
     members = np.flatnonzero(walking & (walkers.party >= 0) & ~walkers.out)
     if len(members) == 0:
         return speed
-    key = (walkers.party[members] << 24) + (walkers.exit[members] << 16) + storey[members]
+    key = (walkers.party[members] << 24) + (walkers.way[members] << 16) + storey[members]
     order = np.argsort(key, kind="stable")
     members, key = members[order], key[order]
     is_first = np.concatenate([[True], key[1:] != key[:-1]])

@@ -7,15 +7,16 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..grouping import Groups
+from ..grouping.groups import balancer_for
 from ..people import People
 from ..progress import Progress
-from ..routes import Routes
-from ..scenario import Settings
+from ..scenario import Scenario
 from ..surface import Surface
 from .arrivals import Arrivals
 from .deciding import Minds
 from .leaving import Exits
 from .model import Model
+from .rerouting import Guide
 from .stepping import step
 from .tracks import Recorder, Tracks, pose_of
 from .walkers import at_the_start
@@ -28,22 +29,28 @@ class Outcome:
     exit: Ints
     exit_time: Floats
     trapped: Mask
+    caught: Mask
+    """Stood in a hazard that blocks the way when it started."""
     tracks: Tracks
 
 
 def move(
+    scenario: Scenario,
     surface: Surface,
-    routes: Routes,
     people: People,
     groups: Groups,
     *,
-    settings: Settings,
-    consistency: float,
     model: Model,
     random: np.random.Generator,
     progress: Progress,
 ) -> Outcome:
-    everyone = at_the_start(surface, routes, people, groups, random)
+    settings, routes = scenario.settings, groups.routes
+    guided = settings.strategy == "grid"
+    strategy = "published" if guided and not scenario.grouping.refine else settings.strategy
+    consistency = scenario.grouping.consistency if guided else 0
+    balancer = balancer_for(surface, routes, people, model.opening_flow)
+    guide = Guide(balancer, scenario.hazards, strategy, len(people))
+    everyone = at_the_start(surface, people, groups, random)
     walkers = everyone.where(people.arrival == 0)
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
@@ -53,12 +60,12 @@ def move(
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 
     for first in count(0, steps_per_look):
-        time = first * dt
+        time = round(first * dt, 6)
         if (gone := walkers.gone_at <= time).any():
             walkers = walkers.where(~gone)
         walkers = arrivals.admit(walkers, time)
-        for some in (walkers, everyone):
-            exits.turn_from_closed(some, time)
+        guide.update(walkers, everyone, arrivals.outside, time)
+        routes = guide.routes
         to_go = np.count_nonzero(~walkers.out & ~walkers.trapped)
         to_go += np.count_nonzero(~everyone.trapped[arrivals.outside])
         if first >= last_step or (first > 0 and to_go == 0):
@@ -68,14 +75,16 @@ def move(
             recorder.skip_to(time + model.reaction)
             continue
 
-        intent = minds.decide(walkers, time)
+        intent = minds.decide(walkers, routes, time)
         for number in range(first, min(first + steps_per_look, last_step)):
             before, inside = pose_of(walkers), ~walkers.out
             step(walkers, intent, surface, routes, number * dt, model)
             recorder.record(walkers, before, number * dt, (number + 1) * dt, inside)
-            exits.count_out(walkers, round((number + 1) * dt, 6))
+            exits.count_out(walkers, routes, round((number + 1) * dt, 6))
 
     trapped = np.zeros(len(people), bool)
     trapped[walkers.person] = walkers.trapped
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
-    return Outcome(exits.exit_used, exits.exit_time, trapped, recorder.tracks(surface))
+    return Outcome(
+        exits.exit_used, exits.exit_time, trapped, guide.caught, recorder.tracks(surface)
+    )

@@ -1,8 +1,8 @@
-"""Going round a dense crowd, so that corners and wide passages use their width."""
+"""Going round dense crowds and oncoming streams, so that corners use their width and lanes form."""
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan
+from ..arrays import Floats, Ints, Mask, Plan, dot
 from ..routes import Routes
 from ..surface import Surface
 from ..surface.sizes import CELL
@@ -29,45 +29,56 @@ WORTHWHILE = 1.1
 
 
 class Skirting:
-    def __init__(self, surface: Surface, routes: Routes, model: Model) -> None:
-        self.surface, self.routes, self.model = surface, routes, model
+    def __init__(self, surface: Surface, model: Model) -> None:
+        self.surface, self.model = surface, model
         self.area = np.maximum(np.bincount(surface.block) * CELL**2, 0.6)
         self.density = np.zeros(len(self.area), np.float32)
+        self.drift = np.zeros(len(self.area), np.complex64)
+        """The sum of everybody's direction, per m2."""
         self.looks = 0
 
-    def update(self, walkers: Walkers, route: Plan, hindered: Mask) -> None:
+    def update(self, walkers: Walkers, routes: Routes, route: Plan, hindered: Mask) -> None:
         """Set each walker's `detour`."""
         self.looks += 1
         if self.looks % LOOK_EVERY != 1:
             return
-        heads = np.bincount(self.surface.block[walkers.cell], ~walkers.beyond, len(self.area))
+        block, present = self.surface.block[walkers.cell], ~walkers.beyond
+        heads, x, y = (
+            np.bincount(block, present * one, len(self.area)) for one in (1, route.real, route.imag)
+        )
         share = min(LOOK_EVERY * self.model.reaction / MEMORY, 1)
         self.density += share * (heads / self.area - self.density)
+        self.drift += share * ((x + 1j * y) / self.area - self.drift)
 
         who = np.flatnonzero((hindered | (np.abs(walkers.detour) > 0.1)) & ~walkers.out)
         best = np.zeros(len(walkers), np.float32)
         if len(who):
-            rates = self._progress(walkers, who, route[who])
+            rates = self._progress(walkers, routes, who, route[who])
             rates[0] *= WORTHWHILE
             best[who] = ANGLES[rates.argmax(axis=0)]
         walkers.detour += 0.6 * (best - walkers.detour)
 
-    def _progress(self, walkers: Walkers, who: Ints, route: Plan) -> Floats:
+    def _progress(self, walkers: Walkers, routes: Routes, who: Ints, route: Plan) -> Floats:
         """(angles, n) m gained on the exit for the effort, as far as the floor goes on."""
         stride = (LEG * np.exp(1j * ANGLES)[:, None] * route).astype(np.complex64).ravel()
-        exit_index, cell, position = (
-            np.tile(values[who], len(ANGLES)) for values in (walkers.exit, walkers.cell, walkers.position)
+        way, cell, position = (
+            np.tile(values[who], len(ANGLES))
+            for values in (walkers.way, walkers.cell, walkers.position)
         )
-        start, effort = self.routes.remaining(exit_index, cell), np.zeros(len(cell), np.float32)
+        start, effort = routes.remaining(way, cell), np.zeros(len(cell), np.float32)
         going = np.arange(len(cell))
         for _ in range(LEGS):
             ahead = position[going] + stride[going]
             reached = self.surface.follow(cell[going], position[going], ahead)
-            going, ahead, reached = (values[reached >= 0] for values in (going, ahead, reached))
+            free = (reached >= 0) & (routes.terrain.danger[reached] == 0)
+            going, ahead, reached = (values[free] for values in (going, ahead, reached))
             cell[going], position[going] = reached, ahead
-            density = self.density[self.surface.block[reached]]
-            effort[going] += LEG * (1 + self.model.crowd_aversion * np.minimum(density, FULL) ** 3)
-        gain = start - self.routes.remaining(exit_index, cell)
+            block = self.surface.block[reached]
+            density = self.density[block]
+            oncoming = np.maximum(-dot(self.drift[block], route[going % len(who)]), 0)
+            crowding = self.model.crowd_aversion * np.minimum(density, FULL) ** 3
+            effort[going] += LEG * (1 + crowding + self.model.counterflow_aversion * oncoming)
+        gain = np.clip(start - routes.remaining(way, cell), -100, 100)
         rates = (gain / np.maximum(effort, 1e-3)).reshape(len(ANGLES), -1)
         # With a wall straight ahead the route itself is about to turn, and is best followed.
         rates[0, effort[: len(who)] == 0] = np.inf

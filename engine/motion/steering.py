@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Plan, dot, ramp
+from ..routes import Routes
 from .model import Model
 from .neighbours import Pairs
 from .walkers import Walkers
@@ -25,17 +26,38 @@ class View:
     speed: Floats
     opposed: Floats
     standing: Mask
+    apart: Mask
+    """Not in my stream."""
 
 
-def look_ahead(
-    walkers: Walkers, pairs: Pairs, route: Plan, remaining: Floats, walking: Mask
-) -> View:
-    """Of two people walking to the same exit, only the one further from it gives way."""
+def order_of(
+    walkers: Walkers, pairs: Pairs, routes: Routes, route: Plan, remaining: Floats, walking: Mask
+) -> Ints:
+    """For each pair in one stream, 1 if `a` is further on and -1 if `b` is; 0 for the others.
+
+    People on different ways are in one stream for as long as those run together.
+    """
     a, b = pairs.a, pairs.b
-    stream = np.where(walking, walkers.exit, -1 - np.arange(len(walkers)))
-    apart = stream[a] != stream[b]
-    a_leads = remaining[a] < remaining[b]
-    forward, backward = np.flatnonzero(apart | ~a_leads), np.flatnonzero(apart | a_leads)
+    both = walking[a] & walking[b]
+    lead = remaining[b] - remaining[a]
+    mixed = np.flatnonzero(both & (walkers.way[a] != walkers.way[b]))
+    if len(mixed):
+        first, second = a[mixed], b[mixed]
+        way, here, there = walkers.way[first], walkers.cell[first], walkers.cell[second]
+        together = (dot(routes.heading(way, there), route[second]) > 0.7) & (
+            dot(routes.heading(walkers.way[second], here), route[first]) > 0.7
+        )
+        both[mixed] = together
+        within_cell = remaining[second] - routes.remaining(walkers.way[second], there)
+        lead[mixed] = routes.remaining(way, there) + within_cell - remaining[first]
+    return np.asarray(np.where(lead > 0, 1, -1) * both, np.int8)
+
+
+def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Plan, walking: Mask) -> View:
+    """Of two people in one stream, only the one further from the exit gives way."""
+    a, b = pairs.a, pairs.b
+    forward, backward = np.flatnonzero(order <= 0), np.flatnonzero(order >= 0)
+    apart = np.append(order[forward], order[backward]) == 0
     me, other = np.append(a[forward], b[backward]), np.append(b[forward], a[backward])
     offset = np.append(pairs.offset[forward], -pairs.offset[backward])
     back = np.conj(route)[me]
@@ -43,18 +65,18 @@ def look_ahead(
 
     ahead = np.flatnonzero((place.real > 0) & walking[me])
     me, other, place, back = me[ahead], other[ahead], place[ahead], back[ahead]
-    standing = ~walking[other]
+    standing, apart = ~walking[other], apart[ahead]
     against = ramp((route[other] * back).real, 0.5, -0.5)
-    opposed = against * ((stream[me] != stream[other]) & ~standing)
+    opposed = against * (apart & ~standing)
     speed = (walkers.velocity[other] * back).real
-    return View(me, other, place, np.abs(place), speed, opposed, standing)
+    return View(me, other, place, np.abs(place), speed, opposed, standing, apart)
 
 
 def sidestep(view: View, wish: Floats, model: Model) -> Floats:
     """rad to the left, away from people ahead who are slower than my `wish` or oncoming."""
     aside = view.place.imag + model.keep_right * (view.opposed + 0.25 * view.standing)
     closing = np.clip(1 - view.speed / np.maximum(wish[view.me], 0.1), 0, 2)
-    closing = np.maximum(closing, 1.5 * view.opposed)
+    closing = np.maximum(closing, model.oncoming * view.opposed)
     in_the_way = np.exp(-np.square(aside / model.sidestep_width))
     nearness = 1 - view.distance / model.sight
     push = np.clip(aside * 12, -1, 1) * in_the_way * nearness * closing
@@ -96,9 +118,7 @@ def grow_impatient(
     walkers: Walkers, view: View, route: Plan, wish: Floats, allowed: Floats, model: Model
 ) -> None:
     """Raise the urge of those held up by anything but a queue, and let that of the others ebb."""
-    crossed = (view.distance < 0.7) & (
-        view.standing | (walkers.exit[view.me] != walkers.exit[view.other])
-    )
+    crossed = (view.distance < 0.7) & view.apart
     obstructed = np.bincount(view.me[crossed], minlength=len(walkers)) > 0
     progress = dot(walkers.velocity, route)
     slow = progress < 0.3 * np.minimum(wish, 1)

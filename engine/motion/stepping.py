@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Mask, Plan, dot
+from ..arrays import Mask, Plan
 from ..routes import Routes
 from ..surface import Surface
 from ..surface.floors import STAY

@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, Plan, to_plan
 from ..grouping import Groups
 from ..people import People
-from ..routes import Routes
 from ..surface import Surface
 
 
@@ -42,9 +41,9 @@ class Walkers:
     urge: Floats
     """From 0 to 1: how hard they are trying to get past people who go another way."""
 
-    exit: Ints
+    way: Ints
     trapped: Mask
-    """Their `exit` is then some valid index, and means nothing."""
+    """Their `way` is then some valid index, and means nothing."""
     bound: Mask
     """Assigned to their exit, so they walk past any other."""
     out: Mask
@@ -70,11 +69,11 @@ class Walkers:
 
 
 def at_the_start(
-    surface: Surface, routes: Routes, people: People, groups: Groups, random: np.random.Generator
+    surface: Surface, people: People, groups: Groups, random: np.random.Generator
 ) -> Walkers:
     count, local = len(people), people.position - surface.origin
-    exit_index = np.maximum(groups.exit, 0)
-    heading = routes.heading(exit_index, people.cell)
+    way = np.maximum(groups.way, 0)
+    heading = groups.routes.heading(way, people.cell)
     aimless = (groups.exit < 0) | (heading == 0)
     heading[aimless] = np.exp(2j * np.pi * random.random(aimless.sum()))
     return Walkers(
@@ -94,7 +93,7 @@ def at_the_start(
         facing=np.angle(heading),
         detour=np.zeros(count, np.float32),
         urge=np.zeros(count, np.float32),
-        exit=exit_index,
+        way=way,
         trapped=groups.exit < 0,
         bound=(people.assigned_exit >= 0) & (people.assigned_exit == groups.exit),
         out=np.zeros(count, bool),

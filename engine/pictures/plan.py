@@ -25,7 +25,7 @@ def draw_plan(plan: Plan, folder: Path) -> None:
     colours = palette(len(groups.group_exit))
     able = np.flatnonzero(groups.exit >= 0)
     sample = able[:: len(able) // MOST_PATHS + 1]
-    paths = trace(plan.surface, plan.routes, groups.exit[sample], people.cell[sample])
+    paths = trace(plan.surface, groups.routes, groups.way[sample], people.cell[sample])
     between = [edge["path"] for edge in plan.exit_paths.edges.values()]
     for storey in used_storeys(plan):
         figure, axes = storey_axes(plan, storey)

@@ -8,12 +8,13 @@ BAND = 0.08
 """m of cost that the front advances in one round: under a cell, so few cells are solved twice."""
 
 
-def solve(sides: Ints, cost: Floats, goals: list[Ints]) -> Floats:
+def solve(sides: Ints, onward: Ints, cost: Floats, goals: list[Ints], limit: float) -> Floats:
     """(goals, cells + 1) costs to reach each set of goal cells; infinite where there is no way.
 
     Solves |grad T| = cost with first-order upwind differences, all goals in one moving front.
     `sides` is (4, cells + 1): the west, east, south and north neighbour, with the last cell
-    standing for none. `cost` is that of crossing each cell, and infinite for the last.
+    standing for none. `onward` is those of them that a way may go on to. `cost` is that of
+    crossing each cell, and infinite for the last. The front stops at `limit`.
     """
     size = len(cost)
     total = np.full(len(goals) * size, np.inf, np.float32)
@@ -22,14 +23,16 @@ def solve(sides: Ints, cost: Floats, goals: list[Ints]) -> Floats:
     stamp = np.zeros(len(total), np.int32)
     while len(front):
         value = total[front]
-        due = value <= value.min() + BAND
+        if (least := value.min()) > limit:
+            break
+        due = value <= least + BAND
         settled, front = front[due], front[~due]
         cell = settled % size
         target = (sides.take(cell, axis=1) + (settled - cell)).ravel()
         target = _distinct(target[total[target] > np.tile(value[due], 4)], stamp)
 
         cell = target % size
-        west, east, south, north = total[sides.take(cell, axis=1) + (target - cell)]
+        west, east, south, north = total[onward.take(cell, axis=1) + (target - cell)]
         x, y, crossing = np.minimum(west, east), np.minimum(south, north), cost[cell]
         with np.errstate(invalid="ignore"):
             gap = np.minimum(np.abs(x - y), crossing)

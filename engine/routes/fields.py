@@ -1,120 +1,117 @@
-"""One field of distances and headings for each exit."""
+"""Fields over the surface: how far it is to a goal, which way, and through which gate next."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Plan, batches, ramp, unit
-from ..scenario import Exit
+from ..arrays import Floats, Ints, batches, unit
 from ..surface import Surface
-from ..surface.floors import SIDES
-from ..surface.openings import Openings, find_openings
+from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
 from . import eikonal
-from .gates import door_nearness, gates_of
-from .rooms import Rooms, find_rooms
-from .thresholds import Threshold, thresholds_of
 
-WALL_SHYNESS = 0.2
-"""Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
-
-SHY_DISTANCE = 0.5
-"""m."""
-
-SQUEEZE_WIDTH = 0.45
-"""m. People turn sideways for a gap narrower than this, and avoid it if they can."""
-
-SQUEEZE_DETOUR = 9.0
-"""m that they walk to avoid such a gap."""
-
-THROUGH_EXIT = 2000.0
-"""m charged for each cell of another exit's doorway: whoever passes there is out already."""
+THROUGH_EXIT = 5000.0
+"""m charged for another exit's doorway: whoever passes there is out already."""
 
 COMPASS = np.append(np.exp(2j * np.pi * np.arange(252) / 252), 0).astype(np.complex64)
 """Headings are stored as one byte, an index into this table. The last entry is no heading."""
 
+CLEAR, EDGE_OF_DANGER, IN_DANGER = 0, 1, 2
+
 
 @dataclass(frozen=True, eq=False)
-class Routes:
-    """`distance` and `bearing` are (exits, cells).
+class Terrain:
+    """What the fields are solved over.
 
-    Distance is metres of walking along slopes, with a little extra close to walls. It is infinite
-    where there is no way, and over `THROUGH_EXIT` where the only way leads through another exit.
-    `at_door` says for each cell, from 0 to 1, how near a door it is.
+    Each cell has a `cost` to cross, a `danger` that no way may rise to from a lower one, and a
+    `speed_factor`. `line_cell` lists the cells on gates, and `line_gate` says on which.
     """
 
-    exits: tuple[Exit, ...]
-    thresholds: tuple[tuple[Threshold, ...], ...]
-    gates: Openings
-    at_door: Floats
-    rooms: Rooms
+    cost: Floats
+    danger: Ints
+    speed_factor: Floats
+    line_cell: Ints
+    line_gate: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Fields:
+    """Arrays of (ways, cells).
+
+    `distance` is metres of walking along slopes, with a little extra close to walls and more in
+    smoke. It is infinite where there is no way, and over `THROUGH_EXIT` where the only way leads
+    through another exit. `bearing` indexes `COMPASS`, and `crossing` the terrain's `line_cell`.
+    """
+
     distance: Floats
     bearing: Ints
+    crossing: Ints
 
-    def heading(self, exit_index: Ints, cell: Ints) -> Plan:
-        return np.asarray(
-            COMPASS.take(self.bearing.take(exit_index * self.bearing.shape[1] + cell))
+    def __add__(self, other: "Fields") -> "Fields":
+        return Fields(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
-    def remaining(self, exit_index: Ints, cell: Ints) -> Floats:
-        return np.asarray(self.distance.take(exit_index * self.distance.shape[1] + cell))
 
-    def closing_times(self) -> Floats:
-        times = [way_out.closes_at for way_out in self.exits]
-        return np.array([np.inf if time is None else time for time in times])
-
-    def open_distances(self, cell: Ints, time: float) -> Floats:
-        """(exits, n) distances, infinite for exits that are closed or lie beyond another."""
-        distance = self.distance[:, cell]
-        usable = (distance < THROUGH_EXIT) & (self.closing_times() > time)[:, None]
-        return np.where(usable, distance, np.inf)
-
-    def nearest_exit(self, cell: Ints, time: float) -> Ints:
-        """The nearest open exit from each cell, or -1."""
-        distance = self.open_distances(cell, time)
-        return np.where(np.isfinite(distance.min(axis=0)), distance.argmin(axis=0), -1)
-
-    def marked_cells(self) -> Ints:
-        return np.concatenate([piece.cells for pieces in self.thresholds for piece in pieces])
-
-
-def plan_routes(surface: Surface, exits: tuple[Exit, ...]) -> Routes:
-    openings = find_openings(surface)
-    thresholds = tuple(tuple(thresholds_of(way_out, surface, openings)) for way_out in exits)
-    goals = [np.concatenate([piece.goal for piece in pieces]) for pieces in thresholds]
-    dividing = [piece.goal for pieces in thresholds for piece in pieces if piece.divides]
-    doorways = np.concatenate([np.empty(0, np.int64), *dividing])
-    distance, bearing = _fields(surface, _crossing_cost(surface, openings, doorways), goals)
-    rooms = find_rooms(surface, exits, np.concatenate(goals), doorways)
-    gates = gates_of(openings, [piece for pieces in thresholds for piece in pieces])
-    return Routes(exits, thresholds, gates, door_nearness(surface, gates), rooms, distance, bearing)
-
-
-def _crossing_cost(surface: Surface, openings: Openings, doorways: Ints) -> Floats:
-    shyness = 1 + WALL_SHYNESS * ramp(surface.clearance, SHY_DISTANCE, 0) ** 2
-    cost = np.append(CELL * shyness * np.hypot(1, np.abs(surface.slope)), np.inf)
-    cost[surface.links[openings.cell[openings.width < SQUEEZE_WIDTH]]] += SQUEEZE_DETOUR / 3
-    # The eikonal update crosses a cell diagonally for 0.7 of its cost.
-    cost[doorways] = 1.5 * THROUGH_EXIT
-    return cost.astype(np.float32)
-
-
-def _fields(surface: Surface, cost: Floats, goals: list[Ints]) -> tuple[Floats, Ints]:
-    size = len(surface)
+def solve_fields(
+    surface: Surface, terrain: Terrain, goals: list[Ints], limit: float = np.inf
+) -> Fields:
+    """A row for each set of goal cells. Places further than `limit` may be left without a way."""
+    size, anchor = len(surface), surface.anchor
     beside = np.ascontiguousarray(surface.links[:, SIDES].T)
     sides = np.where(np.append(surface.roomy, False)[beside], beside, size)
-    anchor = surface.anchor
+    danger = np.append(terrain.danger, CLEAR)
+    onward = np.where(danger[sides] <= danger, sides, size) if danger.any() else sides
+    cost = np.append(terrain.cost, np.inf).astype(np.float32)
     inwards = surface.centre[anchor] - surface.centre
     # Just off the routes people carry on as if on them; deeper in a corner they first come out.
     comeback = np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
 
-    distance = np.empty((len(goals), size), np.float32)
-    bearing = np.empty((len(goals), size), np.uint8)
+    shape, index_type = (len(goals), size), np.min_scalar_type(-len(terrain.line_cell) - 1)
+    fields = Fields(
+        np.empty(shape, np.float32), np.empty(shape, np.uint8), np.empty(shape, index_type)
+    )
     for batch in batches(np.full(len(goals), size), 16_000_000):
-        for row, total in enumerate(eikonal.solve(sides, cost, goals[batch]), batch.start):
-            heading = eikonal.downhill(sides, total)[anchor] + comeback
-            distance[row] = total[anchor] + np.abs(inwards)
+        for row, total in enumerate(
+            eikonal.solve(sides, onward, cost, goals[batch], limit), batch.start
+        ):
+            heading = eikonal.downhill(onward, total)[anchor] + comeback
             points = len(COMPASS) - 1
             turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
-            bearing[row] = np.where(heading == 0, points, turn)
-    return distance, bearing
+            fields.distance[row] = total[anchor] + np.abs(inwards)
+            fields.bearing[row] = np.where(heading == 0, points, turn)
+            fields.crossing[row] = _next_crossings(surface, terrain, total, fields.bearing[row])[
+                anchor
+            ]
+    return fields
+
+
+_MOVES = (3 * np.rint(1.3 * COMPASS.real) + np.rint(1.3 * COMPASS.imag) + STAY).astype(np.int32)
+
+
+def _next_crossings(surface: Surface, terrain: Terrain, total: Floats, bearing: Ints) -> Ints:
+    """For each cell, where its way next steps onto a gate's line.
+
+    Every cell points to the next one along. Each round then doubles how far the pointers reach.
+    """
+    size = len(surface)
+    cells = np.flatnonzero(np.isfinite(total[:-1]) & (total[:-1] > 0))
+    step = surface.links.ravel().take(cells * 9 + _MOVES[bearing[cells]])
+    astray = np.flatnonzero(~(total[step] < total[cells]))
+    beside = surface.links[cells[astray]][:, SIDES]
+    step[astray] = beside[np.arange(len(astray)), total[beside].argmin(axis=1)]
+
+    line, gate = np.full(size + 1, -1), np.full(size + 1, -1)
+    line[terrain.line_cell], gate[terrain.line_cell] = (
+        np.arange(len(terrain.line_cell)),
+        terrain.line_gate,
+    )
+    steps_on = (gate[step] >= 0) & (gate[step] != gate[cells])
+    found, pointer = np.full(size, -1), np.arange(size)
+    found[cells[steps_on]] = line[step[steps_on]]
+    cells, step = cells[~steps_on], step[~steps_on]
+    pointer[cells] = step
+    for _ in range(size.bit_length()):
+        pointer[cells] = further = pointer[step]
+        cells, step = cells[further != step], further[further != step]
+    return np.asarray(found[pointer])

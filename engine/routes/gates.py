@@ -63,5 +63,5 @@ def spread(surface: Surface, gate: Ints, cell: Ints, reach: Floats) -> tuple[Int
 
 def door_nearness(surface: Surface, gates: Openings) -> Floats:
     """For every cell, 1 at a short opening, falling to 0 `DOOR_REACH` from it."""
-    reach = DOOR_REACH * ramp(gates.length, LONG, SHORT)
+    reach = DOOR_REACH * ramp(gates.length, LONG, SHORT) * ~gates.on_stair
     return ramp(spread(surface, *cells_across(surface, gates), reach)[1], 0, DOOR_REACH / 2)

@@ -9,31 +9,37 @@ from ..arrays import Floats, Ints
 from ..surface import Surface
 from ..surface.floors import SIDES
 from ..surface.sizes import CELL
-from .fields import THROUGH_EXIT, Routes
+from .fields import THROUGH_EXIT
+from .ways import Routes
 
 ExitGraph: TypeAlias = "nx.Graph[str]"
 
 
-def trace(surface: Surface, routes: Routes, exit_index: Ints, cell: Ints) -> list[Floats]:
-    """The (n, 3) line in scene coordinates from each cell to its exit, which it must reach."""
+def trace(surface: Surface, routes: Routes, way: Ints, cell: Ints) -> list[Floats]:
+    """The (n, 3) line in scene coordinates from each cell along its way, which must be open."""
     if len(cell) == 0:
         return []
-    roomy = np.append(surface.roomy, False)
+    roomy, danger = np.append(surface.roomy, False), routes.terrain.danger
     cell = surface.anchor[cell]
     position, path = surface.centre[cell], np.arange(len(cell))
-    visited = []
+    visited, before = [], np.full(len(cell), np.inf)
     while len(path):
         visited.append((path, position, surface.foot_height(cell, position)))
-        left = routes.remaining(exit_index[path], cell)
-        path, cell, position, left = (values[left > 0] for values in (path, cell, position, left))
-        target = exit_index[path]
+        left = routes.remaining(way[path], cell)
+        going, before = (left > 0) & (left < before), left
+        path, cell, position, left, before = (
+            values[going] for values in (path, cell, position, left, before)
+        )
+        target = way[path]
         ahead = position + 1.5 * CELL * routes.heading(target, cell)
         reached = surface.follow(cell, position, ahead)
         # Where a straight step would graze a wall, step to the best neighbour instead.
         beside = surface.links[cell][:, SIDES]
-        offers = np.where(roomy[beside], routes.remaining(target[:, None], beside), np.inf)
+        allowed = roomy[beside] & (danger[beside] <= danger[cell, None])
+        offers = np.where(allowed, routes.remaining(target[:, None], beside), np.inf)
         best = beside[np.arange(len(cell)), offers.argmin(axis=1)]
         straight = roomy[reached] & (routes.remaining(target, reached) < left)
+        straight &= danger[reached] <= danger[cell]
         cell = np.where(straight, reached, best)
         position = np.where(straight, ahead, surface.centre[best])
     path, position, height = map(np.concatenate, zip(*visited, strict=True))
@@ -54,7 +60,7 @@ def paths_between_exits(surface: Surface, routes: Routes) -> ExitGraph:
     for index, pieces in enumerate(routes.thresholds):
         goal = np.concatenate([piece.goal for piece in pieces])
         beside = np.setdiff1d(surface.links[goal], [-1])
-        distance = routes.distance[index + 1 :, beside]
+        distance = routes.fields.distance[index + 1 : len(routes.exits), beside]
         preference = distance + THROUGH_EXIT * ~routes.rooms.indoors[beside]
         preference[distance >= THROUGH_EXIT] = np.inf
         for later in np.flatnonzero(np.isfinite(preference.min(axis=1))):

@@ -133,5 +133,7 @@ def _along_the_back(
     right = wall[at_back & (away.imag > 0.9) & (wall < centre.imag)].max(initial=-half)
     middle = rectangle.centre + complex(local.real[goal].min() - CELL, (left + right) / 2) * onward
     cell = cells[np.abs(surface.centre[cells] - middle).argmin()]
-    gate = Openings(*(np.array([value]) for value in (cell, middle, onward, left - right, 0.0)))
+    gate = Openings(
+        *(np.array([value]) for value in (cell, middle, onward, left - right, 0.0, False))
+    )
     return Threshold(cells, cells[goal], onward, two_sided=False, gate=gate)

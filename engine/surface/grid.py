@@ -1,6 +1,6 @@
 """The walkable surface, and the questions that later stages ask of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -94,13 +94,17 @@ class Surface:
         cells = expand_ranges(first, stop)[1]
         return np.asarray(cells[rectangle.contains(self.centre[cells])])
 
-    def cells_in(self, prism: Prism) -> Ints:
-        """The cells whose centre lies in a prism given in scene coordinates."""
+    def cells_in(self, prism: Prism, least_depth: float = 0) -> Ints:
+        """The cells whose centre lies in a prism in scene coordinates, widened if it is thin."""
         local = prism.moved(-self.origin)
         rectangle = local.rectangle()
+        if thin := rectangle.depth < least_depth:
+            rectangle = replace(
+                rectangle, length=max(rectangle.length, least_depth), depth=least_depth
+            )
         cells = self.cells_in_rectangle(rectangle)
         cells = cells[local.spans(self.height[cells])]
-        if len(cells) == 0 or _fills(local.footprint, rectangle):
+        if thin or len(cells) == 0 or _fills(local.footprint, rectangle):
             return np.asarray(cells)
         inside = np.zeros(len(cells), bool)
         for _, column in touched(local.footprint, 1e-6):

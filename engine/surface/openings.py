@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Plan, dot, least_per_label, mean_per_label, unit
+from ..arrays import Floats, Ints, Mask, Plan, dot, least_per_label, mean_per_label, unit
 from .floors import EAST, NORTH
 from .grid import Surface
+from .sizes import STAIR_GRADE
 
 FACING = -0.8
 """Two walls face each other if the cosine between their normals is below this."""
@@ -26,6 +27,7 @@ class Openings:
     normal: Plan
     width: Floats
     length: Floats
+    on_stair: Mask
 
 
 def find_openings(surface: Surface) -> Openings:
@@ -46,7 +48,13 @@ def find_openings(surface: Surface) -> Openings:
 
     ridge = np.unique(surface.links[cell])
     ridge = ridge[ridge >= 0]
-    stretch = surface.pieces(ridge)[np.searchsorted(ridge, cell)]
+    # A flight passes fewer people than the passage before it, so it is a stretch of its own.
+    steep = np.abs(surface.slope[ridge]) > STAIR_GRADE
+    label = np.zeros(len(ridge), np.int64)
+    for parity, part in enumerate((~steep, steep)):
+        label[part] = 2 * surface.pieces(ridge[part]) + parity
+    stretch = np.unique(label[np.searchsorted(ridge, cell)], return_inverse=True)[1]
+    on_stair = steep[np.searchsorted(ridge, cell)]
     # Of equally narrow places, as along a corridor, take the one in the middle.
     centre = mean_per_label(stretch, middle.real) + 1j * mean_per_label(stretch, middle.imag)
     best = least_per_label(stretch, width + 1e-3 * np.abs(middle - centre[stretch]))
@@ -54,4 +62,6 @@ def find_openings(surface: Surface) -> Openings:
     alongside = parallel & (width < 1.3 * width[best][stretch])
     length = 2 * np.abs(middle - middle[best][stretch]) * alongside
     length = length[least_per_label(stretch, -length)]
-    return Openings(cell[best], middle[best], across[best] * 1j, width[best], length)
+    return Openings(
+        cell[best], middle[best], across[best] * 1j, width[best], length, on_stair[best]
+    )

@@ -18,6 +18,9 @@ CLEARANCE = 0.15
 MAX_SLOPE = 1.0
 """Rise over run of the steepest floor, so that stairs drawn as ramps count."""
 
+RAMP_GRADE, STAIR_GRADE = 0.1, 0.25
+"""Rise over run. People keep their level speed up to the first, and stair speed from the second."""
+
 CRACK = 0.05
 """Gaps this narrow between floors are bridged."""
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 import tomli_w
+from shapely.geometry.base import BaseGeometry
 
 from ..building import Part
 from ..formats.scenario_file import FORMAT, load_scenario
@@ -87,7 +88,7 @@ def seeded(scenario: Scenario, seed: int) -> Scenario:
     return replace(scenario, settings=replace(scenario.settings, seed=seed))
 
 
-def union(*rectangles: Corners) -> shapely.Geometry:
+def union(*rectangles: Corners) -> BaseGeometry:
     return shapely.union_all([shapely.box(*np.round(corners, 6)) for corners in rectangles])
 
 
@@ -96,17 +97,19 @@ def rooms(*rectangles: Corners) -> list[Part]:
     return plan_parts(union(*rectangles))
 
 
-def storey(plan: shapely.Geometry, z: float, *stairs: Corners) -> list[Part]:
+def storey(plan: BaseGeometry, z: float, *stairs: Corners) -> list[Part]:
     """A plan at a height, walled all round except where it meets the given stairs."""
+    # A lip of floor onto each stair gives that stretch of the rim walls of its own to take out.
+    plan |= union(*stairs) & plan.buffer(0.002, join_style="mitre")
     floor, walls = (part.triangles + np.array([0, 0, z]) for part in plan_parts(plan))
     for corners in stairs:
-        flight = shapely.box(*corners).buffer(1e-6)
+        flight = shapely.box(*corners).buffer(1e-4)
         walls = walls[~shapely.contains_xy(flight, walls[..., 0], walls[..., 1]).all(axis=1)]
     return [Part("Floor", floor), Part("Walls", walls)]
 
 
 def flight(corners: Corners, foot: float, head: float) -> Part:
-    """A stair that climbs from the first corner's x to the second's, with risers of about 0.17 m."""
+    """A stair from the first corner's x up to the second's, with risers of about 0.17 m."""
     x0, y0, x1, y1 = corners
     return Part("Stair", stair((x0, y0, foot), (x1, y1, head), round((head - foot) / 0.17)))
 

@@ -23,7 +23,7 @@ def wall_crossings(result: Result) -> int:
     """How many strides, taken at waist height, pass through a face of the building."""
     triangles = joined(part for part in result.plan.scenario.building.parts if part.is_solid)
     moves = strides(result) + np.array([0, 0, WAIST])
-    outlines = shapely.convex_hull(shapely.multipoints(triangles[..., :2]))
+    outlines = np.asarray(shapely.convex_hull(shapely.multipoints(triangles[..., :2])))
     move, face = shapely.STRtree(outlines).query(np.asarray(shapely.linestrings(moves[..., :2])))
     heights = triangles[..., 2]
     level = (heights.max(axis=1)[face] >= moves[move, :, 2].min(axis=1)) & (

@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..building import Part
 from ..shapes import box
@@ -15,7 +16,7 @@ NARROWEST = 0.6
 def random_layout(seed: int) -> Case:
     """Rooms with doors from 0.6 m and pillars, turned by any angle, with an exit at each end.
 
-    Half have a second storey. In two thirds, some crowds are sent to the far exit, against the rest.
+    Half have a second storey. In two thirds, some crowds go to the far exit, against the rest.
     """
     random = np.random.default_rng(seed)
     x = np.cumsum([0, *random.uniform(3.5, 8, random.integers(2, 5))]).tolist()
@@ -80,7 +81,7 @@ def _doorway(random: np.random.Generator, low: float, high: float) -> tuple[floa
     return start, start + width
 
 
-def _floor_plan(random: np.random.Generator, x: list[float], y: list[float]) -> shapely.Geometry:
+def _floor_plan(random: np.random.Generator, x: list[float], y: list[float]) -> BaseGeometry:
     """A grid of rooms, all joined by the doors of a random spanning tree and a few more."""
     grid: nx.Graph[tuple[int, int]] = nx.grid_2d_graph(len(x) - 1, len(y) - 1)
     for edge in grid.edges.values():

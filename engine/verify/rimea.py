@@ -44,7 +44,7 @@ def round_a_corner(bench: Bench) -> Finding:
 
 
 def _three_storeys() -> Case:
-    """38 rooms of 2 x 3 m on each storey along a 2 m corridor; on the ground two give way to a hall."""
+    """38 rooms of 2 x 3 m along each storey's 2 m corridor; on the ground two make a hall."""
     parts, crowds = [], []
     up, back = (0, 0, -3, 2), (-3, 2.2, 0, 4.2)
     for level in range(3):

@@ -81,7 +81,8 @@ CHECKS = [
     Check(
         "queue",
         "A queue at a 0.9 m door",
-        "Centres over 0.28 m apart, under 0.2% of strides turn back, turns under 210 degrees a second",
+        "Centres over 0.28 m apart, under 0.2% of strides turn back, "
+        "turns under 210 degrees a second",
         calm_queue,
     ),
     Check(

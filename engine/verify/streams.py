@@ -58,7 +58,8 @@ def corridor_speeds(bench: Bench) -> Finding:
     density, speed = diagram(bench, map(corridor, CORRIDOR_SPEEDS))
     worst = _outside(CORRIDOR_SPEEDS, density, speed)
     return Finding(
-        f"At most {max(worst, 0):.2f} m/s outside: {listing(speed, 2)} m/s at {listing(density)} per m²",
+        f"At most {max(worst, 0):.2f} m/s outside: "
+        f"{listing(speed, 2)} m/s at {listing(density)} per m²",
         worst <= 0.15,
         Plot("People per m²", "Speed (m/s)", [Series("Evac", density, speed)], CORRIDOR_SPEEDS),
     )
@@ -95,7 +96,7 @@ def _stair_case(way: str) -> Case:
 
 
 def _stair_diagram(bench: Bench, way: str) -> Floats:
-    """The mean speed in plan at each density of the band, from a full room and from steady streams."""
+    """Mean speeds in plan at the band's densities, from a full room and from steady streams."""
     full = _stair_case(way)
     streams = [full.with_crowd(f"{rate:g}", rate=rate) for rate in (0.8, 1.2, 1.6)]
     samples = []
@@ -119,7 +120,8 @@ def stair_speeds(bench: Bench) -> Finding:
         )
     inside = all(_outside(STAIR_SPEEDS[way], density, speed) <= 0 for way, speed in speeds.items())
     return Finding(
-        f"Down {listing(speeds['down'], 2)}; up {listing(speeds['up'], 2)} m/s at 0.6 to 1.4 per m²",
+        f"Down {listing(speeds['down'], 2)}; up {listing(speeds['up'], 2)} m/s "
+        "at 0.6 to 1.4 per m²",
         inside and bool((speeds["up"] < speeds["down"]).all()),
         Plot("People per m²", "Speed in plan (m/s)", series),
     )

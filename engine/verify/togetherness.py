@@ -39,7 +39,8 @@ def one_pace(bench: Bench) -> Finding:
         ratios.append(float(np.mean([seen.std() / free.std() for seen, free in speeds])))
         hurry = max(hurry, *((seen / free).max() for seen, free in speeds))
     return Finding(
-        f"Spread {listing(ratios, 2)} times the free speeds' at consistency {listing(settings, 2)}; "
+        f"Spread {listing(ratios, 2)} times the free speeds' "
+        f"at consistency {listing(settings, 2)}; "
         f"at most {hurry - 1:.0%} above anyone's own speed",
         abs(ratios[0] - 1) < 0.05 and ratios[2] <= 0.5 and hurry < 1.15,
         Plot("Consistency", "Spread of speeds, as a share", [Series("Evac", settings, ratios)]),
@@ -94,7 +95,8 @@ def regathering(bench: Bench) -> Finding:
         spreads += [np.ptp(times[:, party == one], axis=1) for one in range(party.max() + 1)]
     mean, worst = np.mean(spreads, axis=0), np.max(spreads, axis=0)
     return Finding(
-        f"First to last, {mean[0]:.1f} s apart at the door and {mean[-1]:.1f} s (at most {worst[-1]:.1f}) 40 m on",
+        f"First to last, {mean[0]:.1f} s apart at the door "
+        f"and {mean[-1]:.1f} s (at most {worst[-1]:.1f}) 40 m on",
         bool(mean[-1] < 2.5 and worst[-1] < 10),
         Plot(
             "x (m); the door is at 8",
@@ -118,7 +120,8 @@ def cost_at_a_door(bench: Bench) -> Finding:
     neither, groups, both = np.array(list(flows.values()))
     changes = np.array([groups / neither, both / groups]) - 1
     return Finding(
-        f"Groups change the flow by {listing(100 * changes[0])}%, parties by {listing(100 * changes[1])}%",
+        f"Groups change the flow by {listing(100 * changes[0])}%, "
+        f"parties by {listing(100 * changes[1])}%",
         bool(changes.min() >= -0.05),
         Plot(
             "Door width (m)",

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from evac.engine import simulate
 from evac.engine.animation import thin
-from evac.engine.building import Part, joined
+from evac.engine.building import Part
 from evac.engine.shapes import wall
 from evac.engine.surface.raster import centre_of, column_at, fragments_of
-from helpers import area, crowd, scenario, strides, two_rooms, wall_crossings
+from evac.engine.verify.inspection import strides, wall_crossings
+from helpers import area, crowd, scenario, two_rooms
 
 points = st.tuples(st.floats(1, 11), st.floats(0, 6))
 
@@ -34,7 +35,7 @@ def test_everyone_is_accounted_for_and_nobody_jumps_or_crosses_a_wall(
     assert np.isfinite(result.tracks.position).all()
     assert np.array_equal(np.unique(result.tracks.person), np.arange(count))
     assert np.abs(np.diff(strides(result), axis=1)).max(initial=0) < 0.25
-    assert wall_crossings(result, joined(parts)) == 0
+    assert wall_crossings(result) == 0
 
 
 @given(st.lists(st.floats(1, 4), min_size=9, max_size=9))

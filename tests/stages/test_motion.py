@@ -3,11 +3,12 @@ import pytest
 from scipy.spatial import cKDTree
 
 from evac.engine import simulate
-from evac.engine.building import Part, joined
+from evac.engine.building import Part
 from evac.engine.measures import Walks
 from evac.engine.scenario import Exit, Grouping
 from evac.engine.shapes import quad, sheet, wall
 from evac.engine.verify.cases import rooms
+from evac.engine.verify.inspection import strides, wall_crossings
 from helpers import (
     across_two_rooms,
     area,
@@ -15,10 +16,8 @@ from helpers import (
     listed,
     parts_of,
     scenario,
-    strides,
     track_of,
     two_rooms,
-    wall_crossings,
 )
 
 
@@ -35,7 +34,7 @@ def test_200_people_running_at_a_narrow_door_never_cross_the_wall():
     people = crowd(200, area(-10, -6, 0, 6), speed=5)
     result = simulate(scenario(parts, {"Out": area(4, -6, 5, 6)}, people, fps=20))
     assert result.evacuated == 200
-    assert wall_crossings(result, parts[1].triangles) == 0
+    assert wall_crossings(result) == 0
 
 
 @pytest.mark.parametrize("door", [0.7, 0.9, 1.2])
@@ -55,7 +54,7 @@ def test_a_corner_traps_nobody_and_a_tiny_change_of_goal_changes_little(count):
         for shift in (0, 1e-4)
     )
     assert first.evacuation_time == pytest.approx(second.evacuation_time, rel=0.03)
-    assert wall_crossings(first, joined(parts)) == 0
+    assert wall_crossings(first) == 0
 
 
 def test_two_people_on_one_point_step_apart():

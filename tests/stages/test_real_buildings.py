@@ -3,14 +3,13 @@ import pytest
 
 from evac.cli.main import main
 from evac.engine import load_scenario, simulate
-from evac.engine.building import joined
+from evac.engine.verify.inspection import wall_crossings
 from helpers import (
     BUILDINGS,
     REAL_BUILDINGS,
     needs_buildings,
     read_people,
     read_summary,
-    wall_crossings,
 )
 
 pytestmark = needs_buildings
@@ -28,5 +27,4 @@ def test_everyone_gets_out_from_every_storey(name, tmp_path):
 @pytest.mark.parametrize("name", ["duplex", "fzk_haus"])
 def test_nobody_walks_through_anything(name):
     scenario = load_scenario(BUILDINGS / f"{name}.toml")
-    solids = joined(part for part in scenario.building.parts if part.is_solid)
-    assert wall_crossings(simulate(scenario), solids) == 0
+    assert wall_crossings(simulate(scenario)) == 0

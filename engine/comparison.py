@@ -1,0 +1,104 @@
+"""Every strategy on the same people, side by side."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats, mean_per_label
+from .measures import Walks
+from .pipeline import plan, plan_crowds, walk
+from .progress import Progress, silent
+from .results import Plan, Result
+from .scenario import Scenario
+from .version import VERSION
+
+FORMAT = 1
+
+ROWS = {
+    "grid": ("grid", True),
+    "published": ("grid", False),
+    "nearest": ("nearest", True),
+    "quickest": ("quickest", True),
+}
+"""The strategy and `refine` of each row. "published" is the patent's seven steps alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`summary` is what `comparison.json` holds. `exit_times` has everybody's, for each row."""
+
+    summary: dict[str, Any]
+    exit_times: dict[str, Floats]
+
+
+def compare(scenario: Scenario, *, progress: Progress = silent) -> Comparison:
+    planned = plan(scenario, progress=progress)
+    rows, exit_times = [], {}
+    for number, name in enumerate(ROWS):
+        progress(f"Walking: {name}", 0.3 + 0.7 * number / len(ROWS))
+        result = run_row(planned, name, scenario.settings.seed)
+        rows.append(figures(name, result))
+        exit_times[name] = result.exit_times
+    summary = {
+        "format": FORMAT,
+        "version": VERSION,
+        "people": len(planned.people),
+        "seed": scenario.settings.seed,
+        "calibration": scenario.settings.calibration,
+        "strategies": rows,
+    }
+    return Comparison(summary, exit_times)
+
+
+def run_row(planned: Plan, name: str, seed: int) -> Result:
+    """One row on a planned building. The seed alone decides who the people are."""
+    scenario, (strategy, refine) = planned.scenario, ROWS[name]
+    varied = replace(
+        scenario,
+        grouping=replace(scenario.grouping, refine=refine),
+        settings=replace(scenario.settings, strategy=strategy, seed=seed),
+    )
+    return walk(plan_crowds(varied, planned.surface, planned.routes, planned.timings))
+
+
+def figures(name: str, result: Result) -> dict[str, Any]:
+    exits = result.plan.scenario.exits
+    return {
+        "strategy": name,
+        "evacuation_time": result.evacuation_time,
+        "last_exit_time": result.last_exit_time,
+        "trapped": result.trapped,
+        "unfinished": result.unfinished,
+        "exits": [
+            {"name": one.name, "people": int(np.count_nonzero(result.outcome.exit == index))}
+            for index, one in enumerate(exits)
+        ],
+        "parties": len(result.plan.people.party_names),
+        "parties_split": parties_split(result),
+        "speed_spread": round(speed_spread(result), 3),
+        "warnings": list(result.warnings),
+    }
+
+
+def parties_split(result: Result) -> int:
+    """How many parties left by more than one exit."""
+    party, used = result.plan.people.party, result.outcome.exit
+    pairs = np.unique(np.stack([party, used])[:, (party >= 0) & (used >= 0)], axis=1)
+    return int(np.count_nonzero(np.bincount(pairs[0]) > 1))
+
+
+def speed_spread(result: Result) -> float:
+    """m/s: the standard deviation within groups of each member's speed when walking freely.
+
+    That is taken as the upper quartile of their speeds while moving, which leaves out queues.
+    """
+    walks = Walks.of(result.tracks)
+    moving = walks.speed > 0.2
+    person, speed = walks.person[moving], walks.speed[moving]
+    present, first, frames = np.unique(person, return_index=True, return_counts=True)
+    if len(present) == 0:
+        return 0.0
+    free = speed[np.lexsort((speed, person))][first + frames * 3 // 4]
+    group = result.plan.groups.group[present]
+    return float(np.sqrt(np.mean((free - mean_per_label(group, free)[group]) ** 2)))

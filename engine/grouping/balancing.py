@@ -1,0 +1,129 @@
+"""Changing ways until nobody gains by it, and looking for ways round the worst queues."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..routes import Routes
+from ..routes.planning import with_way
+from ..routes.ways import Way
+from ..surface import Surface
+from .queues import Bands, Outlook, Queues
+
+WALKING_DISLIKE = 0.2
+"""Seconds added for each second walked, so that of two equal waits people take the nearer."""
+
+ROUNDS = 15
+LONG_QUEUE = 8.0
+"""s of waiting at a gate that make it worth looking for a way round."""
+
+DETOUR_TRIES = 8
+
+
+def switch_once(
+    queues: Queues,
+    outlook: Outlook,
+    chosen: Ints,
+    margin: Floats | float,
+    share: float,
+    dislike: float = WALKING_DISLIKE,
+) -> Ints:
+    """New columns, where bands gain over `margin` seconds and `share` of their time by them.
+
+    Those who gain most go first, and each one lowers the gain of the next, so there is no rush to
+    a way that only looks free because nobody has taken it yet.
+    """
+    rows = np.arange(len(chosen))
+    cost = outlook.time + dislike * queues.walk
+    best = cost.argmin(axis=1)
+    left = outlook.time[rows, chosen] - queues.bands.wait
+    gain = cost[rows, chosen] - cost[rows, best] - margin - share * left
+    keen = np.flatnonzero(gain > 0)
+    detour = queues.walk[keen, best[keen]] - queues.walk[keen, chosen[keen]]
+    keen = keen[np.argsort(2 * detour - gain[keen], kind="stable")]
+
+    gain = gain[keen]
+    capacity = np.append(queues.capacity, np.inf)
+    for column in (chosen, best):
+        gate = outlook.gate[keen, column[keen]]
+        gain = gain - _total_before(gate, queues.bands.size[keen]) / capacity[gate]
+    switched = chosen.copy()
+    switched[keen[gain > 0]] = best[keen[gain > 0]]
+    return switched
+
+
+def _total_before(label: Ints, size: Ints) -> Ints:
+    """For each entry, the sum of the sizes of earlier entries with its label."""
+    order = np.argsort(label, kind="stable")
+    before = np.cumsum(size[order]) - size[order]
+    total = np.empty(len(label), np.int64)
+    total[order] = before - before[np.searchsorted(label[order], label[order])]
+    return total
+
+
+def settle(queues: Queues) -> tuple[Ints, float]:
+    """The ways after switching has died down, and when the last person is then out."""
+    rows = np.arange(len(queues.ways))
+    best, least = np.zeros(len(rows), np.int64), np.inf
+    # First as people would choose for themselves, then finely, so that the exits finish together.
+    for margin, share, dislike in ((1.5, 0.02, WALKING_DISLIKE), (0.7, 0, 0.03)):
+        chosen = best
+        for _ in range(ROUNDS):
+            outlook = queues.outlook(chosen)
+            time = outlook.time[rows, chosen]
+            # Mostly the last person's time, but also the others', where the last has no choice.
+            score = time.max() + np.average(time, weights=queues.bands.size)
+            if score < least:
+                best, least, last = chosen, score, float(time.max())
+            previous, chosen = chosen, switch_once(queues, outlook, chosen, margin, share, dislike)
+            if np.array_equal(previous, chosen):
+                break
+    return queues.ways[rows, best], last
+
+
+class Balancer:
+    """Balances bands over the ways, and adds ways round gates where that shortens a queue."""
+
+    def __init__(self, surface: Surface, routes: Routes, capacity: Floats, pace: float) -> None:
+        self.surface, self.routes, self.capacity, self.pace = surface, routes, capacity, pace
+
+    def queues(self, bands: Bands, way: Ints) -> Queues:
+        return Queues(self.routes, bands, way, self.capacity, self.pace)
+
+    def explore(self, bands: Bands, way: Ints) -> Bands:
+        """Add the ways round long queues that somebody would take. Returns the bands with them."""
+        tried = set(self.routes.ways)
+        way, _ = settle(self.queues(bands, way))
+        for _ in range(DETOUR_TRIES):
+            candidate = self._round_worst_queue(self.queues(bands, way), tried)
+            if candidate is None:
+                break
+            tried.add(candidate)
+            routes = with_way(self.surface, self.routes, candidate)
+            allowed: Mask = np.isfinite(bands.distance[candidate.exit])
+            distance = np.where(allowed, routes.open_distances(bands.cell, -1)[-1], np.inf)
+            # Where it is the same as a way they have, it is no choice.
+            same = routes.exit_of_way[: len(bands.distance)] == candidate.exit
+            with np.errstate(invalid="ignore"):
+                differs = ~(np.abs(bands.distance[same] - distance) < 0.05).any(axis=0)
+            distances = np.vstack([bands.distance, np.where(differs, distance, np.inf)])
+            wider = Bands(bands.cell, bands.size, bands.wait, bands.slowest, distances)
+            if np.isfinite(distances[-1]).any():
+                other, _ = settle(Queues(routes, wider, way, self.capacity, self.pace))
+                if bands.size[other == len(distances) - 1].sum() >= 3:
+                    self.routes, bands, way = routes, wider, other
+        return bands
+
+    def _round_worst_queue(self, queues: Queues, tried: set[Way]) -> Way | None:
+        outlook = queues.outlook(np.zeros(len(queues.ways), np.int64))
+        waiting, gate = outlook.time[:, 0] - queues.unhindered[:, 0], outlook.gate[:, 0]
+        held = np.flatnonzero(waiting > LONG_QUEUE)
+        pairs, index = np.unique(
+            np.column_stack([queues.ways[held, 0], gate[held]]), axis=0, return_inverse=True
+        )
+        lost = np.bincount(index.ravel(), (waiting * queues.bands.size)[held], len(pairs))
+        for number, jammed in pairs[np.argsort(-lost, kind="stable")].tolist():
+            old = self.routes.ways[number]
+            at_exit = self.routes.fields.distance[number, self.routes.gates.cell[jammed]] < 1
+            if not at_exit and (way := Way(old.exit, old.avoids | {jammed})) not in tried:
+                return way
+        return None

@@ -1,0 +1,120 @@
+"""Changing ways during a run: when an exit closes, when a hazard starts, and to beat a queue."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, least_per_label
+from ..grouping.balancing import Balancer, settle, switch_once
+from ..grouping.choosers import Banding, Choosers, band_together
+from ..grouping.refined import patches_of
+from ..routes import Routes
+from ..routes.fields import IN_DANGER
+from ..routes.planning import with_hazards
+from ..scenario import Hazard
+from .walkers import Walkers
+
+RETHINK = 2.0
+"""s between two thoughts about the queues, under the `quickest` strategy."""
+
+MARGIN, SHARE = 2.0, 0.08
+"""A change of mind must save these seconds and this share of the time left."""
+
+RELUCTANCE = 6.0
+"""s more that it must save for each earlier change of mind, so that nobody dithers."""
+
+COMMITMENT = 10.0
+"""s for which a change of mind stands, whatever the queues do."""
+
+
+class Guide:
+    """Keeps the routes up to date, and everybody on a way that is still open."""
+
+    def __init__(
+        self, balancer: Balancer, hazards: tuple[Hazard, ...], strategy: str, people: int
+    ) -> None:
+        self.balancer, self.strategy = balancer, strategy
+        self.hazards = [hazard for hazard in hazards if hazard.starts_at > 0]
+        self.open = self.routes.is_open(0)
+        self.next_thought = RETHINK
+        self.changes, self.changed_at = np.zeros(people), np.full(people, -np.inf)
+        self.caught = np.zeros(people, bool)
+        """Who stood in a hazard that blocks the way when it started."""
+
+    @property
+    def routes(self) -> Routes:
+        return self.balancer.routes
+
+    def update(self, walkers: Walkers, expected: Walkers, waiting: Ints, time: float) -> None:
+        """`expected[waiting]` have yet to arrive, and must know their way when they do."""
+        starting = [hazard for hazard in self.hazards if hazard.starts_at <= time]
+        if starting:
+            self.hazards = [hazard for hazard in self.hazards if hazard.starts_at > time]
+            self.balancer.routes = with_hazards(self.balancer.surface, self.routes, starting)
+            # Whoever has been counted out but is cut off from the door itself just goes.
+            lost = walkers.out & np.isinf(self.routes.remaining(walkers.way, walkers.cell))
+            walkers.gone_at[lost] = time
+        if starting or time == 0:
+            in_danger = self.routes.terrain.danger[walkers.cell] == IN_DANGER
+            self.caught[walkers.person[in_danger & ~walkers.out]] = True
+
+        was_open, self.open = self.open, self.routes.is_open(time)
+        if starting or (was_open != self.open).any():
+            decide = self._replan
+        elif self.strategy == "quickest" and time >= self.next_thought:
+            decide, self.next_thought = self._rethink, time + RETHINK
+        else:
+            return
+        inside = np.flatnonzero(~walkers.out)
+        people = walkers.where(inside) + expected.where(waiting)
+        if len(people):
+            way, bound = decide(people, time)
+            for some, rows, part in (
+                (walkers, inside, slice(len(inside))),
+                (expected, waiting, slice(len(inside), None)),
+            ):
+                some.trapped[rows], some.bound[rows] = way[part] < 0, bound[part]
+                some.way[rows] = np.where(way[part] < 0, some.way[rows], way[part])
+
+    def _banding(
+        self, people: Walkers, time: float, place: Ints | None = None
+    ) -> tuple[Banding, Ints]:
+        """The bands, and each one's way: the one it has if still good, else the shortest."""
+        assigned = np.where(people.bound, self.routes.exit_of_way[people.way], -1)
+        wait: Floats = np.maximum(people.starts_at - time, 0)
+        choosers = Choosers(people.cell, people.party, assigned, people.level_speed, wait)
+        banding = band_together(self.routes, choosers, time, place)
+        able = np.flatnonzero(banding.band >= 0)
+        way = people.way[able[least_per_label(banding.band[able], able)]]
+        good = np.isfinite(banding.bands.distance[way, np.arange(len(way))])
+        return banding, np.where(good, way, banding.nearest())
+
+    def _replan(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
+        """Only `nearest` ignores the queues. The published steps keep each way still open."""
+        place = None
+        if self.strategy == "grid":
+            place = (
+                patches_of(self.balancer.surface, people.cell).astype(np.int64)
+                * len(self.routes.ways)
+                + people.way
+            )
+        banding, way = self._banding(people, time, place)
+        if self.strategy == "nearest":
+            way = banding.nearest()
+        elif self.strategy != "published" and len(way):
+            bands = self.balancer.explore(banding.bands, way)
+            way, _ = settle(self.balancer.queues(bands, way))
+        return banding.per_person(way), banding.bound
+
+    def _rethink(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
+        banding, way = self._banding(people, time)
+        if len(way):
+            able = np.flatnonzero(banding.band >= 0)
+            person = people.person[able[least_per_label(banding.band[able], able)]]
+            margin = MARGIN + RELUCTANCE * self.changes[person]
+            margin[time - self.changed_at[person] < COMMITMENT] = np.inf
+            queues = self.balancer.queues(banding.bands, way)
+            current = np.zeros(len(way), np.int64)
+            column = switch_once(queues, queues.outlook(current), current, margin, SHARE)
+            way = queues.ways[np.arange(len(way)), column]
+            self.changes[person[column > 0]] += 1
+            self.changed_at[person[column > 0]] = time
+        return banding.per_person(way), banding.bound

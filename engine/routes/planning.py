@@ -1,0 +1,140 @@
+"""Planning the ways: plain ones to every exit, others round a gate, and all anew for a hazard."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, least_per_label, ramp
+from ..errors import InputError
+from ..scenario import Exit, Hazard
+from ..surface import Surface
+from ..surface.openings import Openings, find_openings
+from ..surface.sizes import CELL
+from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Fields, Terrain, solve_fields
+from .gates import cells_across, door_nearness, gates_of
+from .rooms import find_rooms
+from .thresholds import Threshold, thresholds_of
+from .ways import Routes, Way
+
+WALL_SHYNESS = 0.2
+"""Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
+
+SHY_DISTANCE = 0.5
+"""m."""
+
+SQUEEZE_WIDTH = 0.45
+"""m. People turn sideways for a gap narrower than this, and avoid it if they can."""
+
+SQUEEZE_DETOUR = 9.0
+"""m that they walk to avoid such a gap."""
+
+DANGER_COST = 20
+"""A metre in a hazard that blocks counts as this many, so those caught in it leave it first."""
+
+DANGER_MARGIN = 2
+"""Cells that routes keep from such a hazard."""
+
+# The eikonal update crosses a cell diagonally for 0.7 of its cost.
+_BARRED = 1.5 * THROUGH_EXIT
+
+
+def plan_routes(
+    surface: Surface, exits: tuple[Exit, ...], hazards: tuple[Hazard, ...] = ()
+) -> Routes:
+    """The routes at the start, with the hazards that are there by then."""
+    openings = find_openings(surface)
+    thresholds = tuple(tuple(thresholds_of(way_out, surface, openings)) for way_out in exits)
+    pieces = [piece for found in thresholds for piece in found]
+    gates = gates_of(openings, pieces)
+    doorways = np.concatenate([np.empty(0, np.int64), *(one.goal for one in pieces if one.divides)])
+
+    terrain = _terrain(surface, gates, doorways)
+    for hazard in hazards:
+        cells = hazard_cells(surface, hazard)
+        if hazard.starts_at == 0:
+            terrain = _endangered(surface, terrain, cells, hazard.speed_factor)
+    return Routes(
+        exits=exits,
+        thresholds=thresholds,
+        gates=gates,
+        at_door=door_nearness(surface, gates),
+        rooms=find_rooms(surface, exits, _goal(pieces), doorways),
+        terrain=terrain,
+        ways=tuple(map(Way, range(len(exits)))),
+        fields=solve_fields(surface, terrain, list(map(_goal, thresholds))),
+    )
+
+
+def with_way(surface: Surface, routes: Routes, way: Way) -> Routes:
+    fields = _avoiding(surface, routes, way)
+    return replace(routes, ways=(*routes.ways, way), fields=routes.fields + fields)
+
+
+def with_hazards(surface: Surface, routes: Routes, hazards: list[Hazard]) -> Routes:
+    terrain = routes.terrain
+    for hazard in hazards:
+        terrain = _endangered(surface, terrain, hazard_cells(surface, hazard), hazard.speed_factor)
+    fields = solve_fields(surface, terrain, list(map(_goal, routes.thresholds)))
+    plain = len(routes.exits)
+    changed = replace(routes, terrain=terrain, ways=routes.ways[:plain], fields=fields)
+    for way in routes.ways[plain:]:
+        changed = with_way(surface, changed, way)
+    return changed
+
+
+def hazard_cells(surface: Surface, hazard: Hazard) -> Ints:
+    cells = np.concatenate([surface.cells_in(prism, least_depth=2 * CELL) for prism in hazard.area])
+    if len(cells) == 0:
+        raise InputError(f"Hazard '{hazard.name}' is not on any floor.")
+    return np.asarray(np.unique(cells))
+
+
+def _goal(pieces: tuple[Threshold, ...] | list[Threshold]) -> Ints:
+    return np.concatenate([piece.goal for piece in pieces])
+
+
+def _terrain(surface: Surface, gates: Openings, doorways: Ints) -> Terrain:
+    shyness = 1 + WALL_SHYNESS * ramp(surface.clearance, SHY_DISTANCE, 0) ** 2
+    cost: Floats = CELL * shyness * np.hypot(1, np.abs(surface.slope))
+    around = surface.links[gates.cell[gates.width < SQUEEZE_WIDTH]]
+    cost[around[around >= 0]] += SQUEEZE_DETOUR / 3
+    cost[doorways] = _BARRED
+
+    # Lines are thickened so that no diagonal step slips through, and the narrower gate wins a cell.
+    gate, cell = cells_across(surface, gates)
+    gate, cell = np.repeat(gate, 3), surface.links[cell][:, [4, 5, 7]].ravel()
+    gate, cell = gate[cell >= 0], cell[cell >= 0]
+    best = least_per_label(cell, gates.width[gate])
+    size = len(surface)
+    return Terrain(cost, np.zeros(size, np.int8), np.ones(size, np.float32), cell[best], gate[best])
+
+
+def _endangered(surface: Surface, terrain: Terrain, cells: Ints, speed_factor: float) -> Terrain:
+    """Where hazards overlap, the worst one counts."""
+    cost, danger, factor = terrain.cost.copy(), terrain.danger.copy(), terrain.speed_factor.copy()
+    if speed_factor > 0:
+        factor[cells] = np.minimum(factor[cells], speed_factor)
+        cost *= terrain.speed_factor / factor
+    else:
+        margin = cells
+        for _ in range(DANGER_MARGIN):
+            margin = np.setdiff1d(surface.links[margin], [-1])
+        cost[margin[danger[margin] == 0]] *= DANGER_COST
+        danger[margin] = np.maximum(danger[margin], EDGE_OF_DANGER)
+        danger[cells] = IN_DANGER
+    return replace(terrain, cost=cost, danger=danger, speed_factor=factor)
+
+
+def _avoiding(surface: Surface, routes: Routes, way: Way) -> Fields:
+    """Where there is no way round, this is the plain way, marked as unusable by its distance."""
+    gate, cell = cells_across(surface, routes.gates)
+    cost = routes.terrain.cost.copy()
+    cost[cell[np.isin(gate, list(way.avoids))]] = _BARRED
+    goal = _goal(routes.thresholds[way.exit])
+    found = solve_fields(surface, replace(routes.terrain, cost=cost), [goal], limit=THROUGH_EXIT)
+    plain, lost = routes.fields, ~(found.distance < THROUGH_EXIT)
+    return Fields(
+        np.where(lost, plain.distance[way.exit] + np.float32(THROUGH_EXIT), found.distance),
+        np.where(lost, plain.bearing[way.exit], found.bearing),
+        np.where(lost, plain.crossing[way.exit], found.crossing),
+    )

@@ -1,0 +1,78 @@
+"""Layouts on which the strategies are compared. Most have an exit that `nearest` overloads."""
+
+from .cases import Case, Corners, Keys, flight, rooms, storey, union, zone
+
+
+def _hall(name: str, size: tuple[float, float], doors: list[Corners], *crowds: Keys) -> Case:
+    exits = [zone(*door) for door in doors]
+    return Case(name, rooms((0, 0, *size), *doors), exits, list(crowds))
+
+
+def _two_stairs(name: str, *exits: Corners) -> Case:
+    """A hall upstairs, crowded at its west end, with a stair down from either end."""
+    west, east = (-5, 4, 0, 5.2), (29, 4, 24, 5.2)
+    ground = union((-7, -2, -5, 5.2), (29, -2, 31, 5.2), (-7, -3, 31, 0), *exits)
+    parts = [
+        *storey(ground, 0, west, east),
+        *storey(union((0, 0, 24, 10)), 3, west, east),
+        flight(west, 0, 3),
+        flight(east, 0, 3),
+    ]
+    return Case(name, parts, [zone(*door) for door in exits], [zone(0, 0, 10, 10, 3, count=180)])
+
+
+def _classrooms() -> Case:
+    plan: list[Corners] = [(0, 0, 40, 2.4), (-1, 0.7, 0, 1.6), (40, 0.2, 41, 2.2)]
+    crowds = []
+    for x in (0, 8, 16):
+        for y, door in ((2.6, 2.4), (-7.2, -0.2)):
+            plan += [(x, y, x + 7.8, y + 7), (x + 1, door, x + 2, door + 0.2)]
+            crowds.append(zone(x, y, x + 7.8, y + 7, count=40))
+    return Case(
+        "classrooms", rooms(*plan), [zone(-1, 0.7, -0.5, 1.6), zone(40.5, 0.2, 41, 2.2)], crowds
+    )
+
+
+def venues() -> list[Case]:
+    inner = rooms((0, 0, 20, 12), (-0.2, 5.6, 0, 6.4), (-4, 3, -0.2, 9), (20, 5, 21, 7))
+    return [
+        _hall(
+            "narrow-and-wide",
+            (24, 10),
+            [(-0.5, 4.6, 0, 5.4), (24, 4, 24.5, 6)],
+            zone(0, 0, 12, 10, count=200),
+        ),
+        _hall(
+            "stage-end",
+            (40, 20),
+            [(-0.5, 9, 0, 10.2), (20, -0.5, 21.2, 0), (20, 20, 21.2, 20.5), (40, 9, 40.5, 11)],
+            zone(0, 2, 12, 18, count=450),
+        ),
+        _hall(
+            "two-in-one-wall",
+            (30, 16),
+            [(18, 16, 19, 16.5), (25, 16, 26, 16.5)],
+            zone(0, 0, 16, 16, count=300),
+        ),
+        _hall(
+            "even-hall",
+            (24, 16),
+            [(5, -0.5, 6.2, 0), (18, -0.5, 19.2, 0), (5, 16, 6.2, 16.5), (18, 16, 19.2, 16.5)],
+            zone(0, 0, 24, 16, count=400),
+        ),
+        _hall(
+            "few-people",
+            (30, 20),
+            [(-0.5, 9, 0, 10.2), (30, 9, 30.5, 10.2), (14, 20, 15, 20.5)],
+            zone(0, 0, 30, 20, count=40),
+        ),
+        Case(
+            "inner-door",
+            inner,
+            [zone(-4, 3, -3.5, 9), zone(20.5, 5, 21, 7)],
+            [zone(0, 0, 11, 12, count=220)],
+        ),
+        _classrooms(),
+        _two_stairs("two-stairs", (-7, -4, -5, -3), (29, -4, 31, -3)),
+        _two_stairs("two-stairs-one-exit", (8, -4, 11, -3)),
+    ]
