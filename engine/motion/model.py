@@ -54,7 +54,7 @@ class Model:
     """The same for a metre against one oncoming person per m2."""
     oncoming: float = 3.0
     """People sidestep the oncoming this many times as much as someone standing."""
-    keep_right: float = 0.12
+    keep_right: float = 0.2
     """m by which oncoming people seem further to the left, which decides a head-on meeting."""
 
     body: float = 0.36

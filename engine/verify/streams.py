@@ -142,8 +142,7 @@ def two_way_corridor(bench: Bench) -> Finding:
     results, flows, orders = bench.runs(case), [], []
     for result in results:
         walks = Walks.of(result.tracks)
-        times = np.sort(walks.crossings(0j, 4j)[1])
-        flows.append((len(times) - 1) / np.ptp(times))
+        flows.append(steady_flow(walks.crossings(0j, 4j)[1]))
         # In lanes, whoever is nearest straight ahead or behind goes the same way.
         middle = walks.within(-5 + 0j, 5 + 4j)
         x, y, _ = walks.position[middle].T

@@ -1,0 +1,86 @@
+"""Simulated person-seconds per second, beside JuPedSim on the same plans and people."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import shapely
+
+from evac.engine import Plan, plan
+from evac.engine.pipeline import walk
+
+from . import Row
+from .plans import FlatPlan, copies_of, hall
+
+SECONDS = 20
+AIMS = {1000: (30, 6), 10_000: (40, 8)}
+
+
+def evac_rate(planned: Plan, repeats: int = 3) -> float:
+    """The best of some runs."""
+    rates = []
+    for _ in range(repeats):
+        result = walk(planned)
+        inside = np.nan_to_num(result.exit_times, nan=planned.scenario.settings.time_limit)
+        rates.append(inside.sum() / result.timings["motion"])
+    return float(max(rates))
+
+
+def jupedsim_rate(flat: FlatPlan, planned: Plan, step: float) -> float:
+    """Its collision-free speed model, with no tracks written. It takes one piece at a time."""
+    import jupedsim
+
+    people, person_seconds, elapsed = planned.people, 0.0, 0.0
+    x, y, _ = people.position.T
+    for floor in shapely.get_parts(flat.floor):
+        simulation = jupedsim.Simulation(
+            model=jupedsim.CollisionFreeSpeedModel(), geometry=floor, dt=step
+        )
+        goals = {}
+        for index, marker in enumerate(flat.exits):
+            if marker.intersects(floor):
+                stage = simulation.add_exit_stage(marker.envelope)
+                goals[index] = stage, simulation.add_journey(jupedsim.JourneyDescription([stage]))
+        for row in np.flatnonzero(shapely.contains_xy(floor, x, y) & (planned.groups.exit >= 0)):
+            stage, journey = goals[planned.groups.exit[row]]
+            simulation.add_agent(
+                jupedsim.CollisionFreeSpeedModelAgentParameters(
+                    position=(x[row], y[row]),
+                    desired_speed=people.speed[row],
+                    radius=0.15,
+                    stage_id=stage,
+                    journey_id=journey,
+                )
+            )
+        start = perf_counter()
+        for _ in range(round(SECONDS / step)):
+            person_seconds += simulation.agent_count() * step
+            simulation.iterate()
+        elapsed += perf_counter() - start
+    return person_seconds / elapsed
+
+
+def rows(buildings: Path | None) -> Iterator[Row]:
+    for count, aims in AIMS.items():
+        for flat in [hall(count), *([copies_of(buildings / "buw.toml", count)] if buildings else [])]:
+            planned = plan(flat.scenario(SECONDS))
+            ours, theirs = evac_rate(planned), [jupedsim_rate(flat, planned, s) for s in (0.01, 0.05)]
+            times = ours / np.array(theirs)
+            yield (
+                f"Motion, {count:,} people, {flat.name}",
+                f"{ours:,.0f} person-s/s: {times[0]:.0f} x JuPedSim's {theirs[0]:,.0f}, "
+                f"and {times[1]:.1f} x its {theirs[1]:,.0f} at 0.05 s",
+                "{} x; {} x".format(*aims),
+                bool((times >= aims).all()),
+            )
+    small, large = (plan(hall(count).scenario(SECONDS)) for count in (10_000, 100_000))
+    usual, rate = evac_rate(small), evac_rate(large, 1)
+    yield (
+        "Motion, 100,000 people, hall",
+        f"{rate / 100_000:.2f} x real time, at {usual / rate:.2f} x the cost per person of 10,000",
+        "real time; 1.5 x",
+        rate >= 100_000 and usual <= 1.5 * rate,
+    )
+    seconds = small.timings["grouping"]
+    yield "Grouping, 10,000 people, hall", f"{seconds:.2f} s", "1 s", seconds < 1

@@ -1,0 +1,63 @@
+"""Flat plans that Evac and JuPedSim can both be given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import shapely
+from shapely.affinity import translate
+from shapely.geometry.base import BaseGeometry
+
+from evac.engine import Scenario, load_scenario
+from evac.engine.areas import Prism
+from evac.engine.building import Building
+from evac.engine.formats.wkt import plan_parts
+from evac.engine.scenario import Crowd, Exit, Settings
+
+
+@dataclass(frozen=True)
+class FlatPlan:
+    name: str
+    floor: BaseGeometry
+    exits: list[BaseGeometry]
+    people: int
+
+    def scenario(self, seconds: float = 3600) -> Scenario:
+        """With every default: groups, half the people in parties, ten frames a second."""
+        boxes = [shapely.bounds(one) for one in self.exits]
+        return Scenario(
+            building=Building(tuple(plan_parts(self.floor))),
+            exits=tuple(
+                Exit(f"Exit {number}", (Prism.of_box((x0, y0, 0), (x1, y1, 2)),))
+                for number, (x0, y0, x1, y1) in enumerate(boxes)
+            ),
+            crowds=(Crowd(name="Everyone", count=self.people),),
+            settings=Settings(time_limit=seconds),
+        )
+
+
+def hall(people: int) -> FlatPlan:
+    """A square with one person to the square metre, and a 4 m door in the middle of each wall."""
+    half = round(people**0.5 / 2, 1)
+    doors = [
+        shapely.box(x - dx, y - dy, x + dx, y + dy)
+        for sign in (-half, half)
+        for x, y, dx, dy in ((sign, 0, 1, 2), (0, sign, 2, 1))
+    ]
+    room = shapely.box(-half, -half, half, half)
+    exits = [door - room.buffer(0.3) for door in doors]
+    return FlatPlan("hall", shapely.union_all([room, *doors]), exits, people)
+
+
+def copies_of(path: Path, people: int) -> FlatPlan:
+    """A copy of a flat scenario's plan for every 1,000 people, side by side."""
+    floor = shapely.union_all(shapely.get_parts(shapely.from_wkt(path.with_suffix(".wkt").read_text())))
+    corners = [one.area[0].footprint for one in load_scenario(path).exits]
+    exits = [shapely.box(c.real.min(), c.imag.min(), c.real.max(), c.imag.max()) for c in corners]
+    shifts = np.arange(people // 1000) * np.ceil(floor.bounds[2] - floor.bounds[0] + 2)
+    return FlatPlan(
+        path.stem,
+        shapely.union_all([translate(floor, shift) for shift in shifts]),
+        [translate(one, shift) for shift in shifts for one in exits],
+        people,
+    )
