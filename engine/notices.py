@@ -10,13 +10,16 @@ from .motion import Outcome
 from .people import People
 from .routes import Routes
 from .scenario import Scenario
+from .surface import Surface
 
 
-def about_plan(scenario: Scenario, routes: Routes, people: People, groups: Groups) -> Iterator[str]:
+def about_plan(
+    scenario: Scenario, surface: Surface, routes: Routes, people: People, groups: Groups
+) -> Iterator[str]:
     yield from scenario.warnings
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
-        if np.isinf(routes.fields.distance[index, people.cell]).all():
+        if not routes.within_reach(surface, index, people.cell):
             yield f"Nobody can reach exit '{way_out.name}'."
         elif way_out.closes_at != 0 and (
             count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index))
@@ -29,8 +32,8 @@ def about_run(
     scenario: Scenario, people: People, groups: Groups, outcome: Outcome
 ) -> Iterator[str]:
     tracks, place = outcome.tracks, people.position.copy()
-    last = tracks.frame == tracks.frame[-1]
-    place[tracks.person[last]] = tracks.position[last]
+    last = tracks.between(len(tracks.sizes) - 1, len(tracks.sizes))
+    place[last.person] = last.position
     cut_off = outcome.trapped & (groups.exit >= 0)
     yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
     caught = "inside a hazard when it started, who left it by the shortest way if there was one"

@@ -51,7 +51,7 @@ def plan_crowds(
     with _timed(timings, "grouping"):
         balancer = balancer_for(surface, routes, people, MODELS[settings.calibration].opening_flow)
         groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
-    warnings = tuple(notices.about_plan(scenario, routes, people, groups))
+    warnings = tuple(notices.about_plan(scenario, surface, routes, people, groups))
     return Plan(scenario, surface, routes, people, groups, warnings, timings)
 
 

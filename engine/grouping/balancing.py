@@ -123,7 +123,7 @@ class Balancer:
         lost = np.bincount(index.ravel(), (waiting * queues.bands.size)[held], len(pairs))
         for number, jammed in pairs[np.argsort(-lost, kind="stable")].tolist():
             old = self.routes.ways[number]
-            at_exit = self.routes.fields.distance[number, self.routes.gates.cell[jammed]] < 1
+            at_exit = self.routes.remaining(number, self.routes.gates.cell[jammed]) < 1
             if not at_exit and (way := Way(old.exit, old.avoids | {jammed})) not in tried:
                 return way
         return None

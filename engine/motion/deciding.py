@@ -58,13 +58,12 @@ class Minds:
     def decide(self, walkers: Walkers, routes: Routes, time: float) -> Intent:
         surface, model = self.surface, self.model
         walking = (walkers.starts_at < time + model.reaction) & ~walkers.trapped
-        walking &= np.isfinite(routes.remaining(walkers.way, walkers.cell))
-        pairs = pairs_in_sight(walkers, surface, model.sight)
+        remaining, to_wall = routes.remaining(walkers.way, walkers.cell), walkers.wall_distance()
+        walking &= np.isfinite(remaining)
+        pairs = pairs_in_sight(walkers, surface, to_wall, model.sight)
         route = route_heading(walkers, routes)
-        within_cell = dot(walkers.position - surface.centre[walkers.cell], route)
-        remaining = np.where(walking, routes.remaining(walkers.way, walkers.cell), 0) - within_cell
+        remaining = np.where(walking, remaining, 0) - dot(walkers.in_cell(), route)
         storey, at_door = surface.storey[walkers.cell], routes.at_door[walkers.cell]
-        to_wall = surface.wall_distance(walkers.cell, walkers.position)
 
         free = pace.own_speed(walkers, surface) * routes.terrain.speed_factor[walkers.cell]
         terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
@@ -79,7 +78,7 @@ class Minds:
             walkers.detour + steering.sidestep(view, wish, model), -WIDEST_TURN, WIDEST_TURN
         )
         heading = _along_walls(
-            walkers, surface.away[walkers.cell], to_wall, route * _rotation(angle), route
+            walkers, walkers.underfoot["away"], to_wall, route * _rotation(angle), route
         )
         leader, slack = steering.choose_leaders(view, heading * np.conj(course), model)
 

@@ -19,6 +19,7 @@ class Exits:
         self.exit_used: Ints = np.full(people, -1)
         self.exit_time: Floats = np.full(people, np.nan)
 
+        self.party_out = np.zeros(people + 1, bool)
         pieces = [(index, one) for index, found in enumerate(routes.thresholds) for one in found]
         self.marked = np.zeros(len(surface), bool)
         self.marked[routes.marked_cells()] = True
@@ -67,5 +68,6 @@ class Exits:
         walkers.out[new] = True
         if (party := walkers.party[new]).max(initial=-1) >= 0:
             # Once one of a party is out, the others follow whatever the queues do.
-            walkers.bound |= np.isin(walkers.party, party[party >= 0])
+            self.party_out[party[party >= 0]] = True
+            walkers.bound |= self.party_out.take(walkers.party)
         self.exit_used[walkers.person[new]], self.exit_time[walkers.person[new]] = used, time

@@ -23,17 +23,21 @@ class Pairs:
     distance: Floats
 
 
-def pairs_in_sight(walkers: Walkers, surface: Surface, reach: float) -> Pairs:
-    tree = cKDTree(walkers.points(), balanced_tree=False, compact_nodes=False)
+def pairs_in_sight(walkers: Walkers, surface: Surface, to_wall: Floats, reach: float) -> Pairs:
+    # On one level the height tells nobody apart, and a tree is quicker without it.
+    flat = np.ptp(walkers.height) < 0.01
+    points = walkers.position.view(np.float32).reshape(-1, 2) if flat else walkers.points()
+    tree = cKDTree(points, 12, balanced_tree=False, compact_nodes=False)
     a, b = np.ascontiguousarray(tree.query_pairs(reach, output_type="ndarray").T)
     position, cell = walkers.position, walkers.cell
     offset = position[b] - position[a]
     distance = np.abs(offset)
 
     # Two people whose circles of free floor overlap see each other. Only the rest are traced.
-    free = surface.wall_distance(cell, position) - 0.01
-    rise = np.abs(walkers.height[b] - walkers.height[a])
-    seen = (free[a] + free[b] > distance) & (rise < 0.25 + distance)
+    free = to_wall - 0.01
+    seen = free[a] + free[b] > distance
+    if not flat:
+        seen &= np.abs(walkers.height[b] - walkers.height[a]) < 0.25 + distance
     unsure = np.flatnonzero(~seen)
     here, there = a[unsure], b[unsure]
     reached = surface.follow(cell[here], position[here], position[there])
@@ -51,5 +55,7 @@ def pairs_in_sight(walkers: Walkers, surface: Surface, reach: float) -> Pairs:
         walkers.way[here] == walkers.way[there],
         reached == cell[there],
     )
+    if seen[unsure].all():
+        return Pairs(a, b, offset, distance)
     keep = np.flatnonzero(seen)
     return Pairs(a[keep], b[keep], offset[keep], distance[keep])

@@ -57,7 +57,7 @@ class Guide:
             self.caught[walkers.person[in_danger & ~walkers.out]] = True
 
         was_open, self.open = self.open, self.routes.is_open(time)
-        if starting or (was_open != self.open).any():
+        if starting or (was_open != self.open).any() or self._any_strayed(walkers):
             decide = self._replan
         elif self.strategy == "quickest" and time >= self.next_thought:
             decide, self.next_thought = self._rethink, time + RETHINK
@@ -73,6 +73,13 @@ class Guide:
             ):
                 some.trapped[rows], some.bound[rows] = way[part] < 0, bound[part]
                 some.way[rows] = np.where(way[part] < 0, some.way[rows], way[part])
+
+    def _any_strayed(self, walkers: Walkers) -> bool:
+        """Whether a crowd has pushed somebody out of the district of their exit."""
+        if self.routes.ceiling is None:
+            return False
+        lost = np.isinf(self.routes.remaining(walkers.way, walkers.cell))
+        return bool((lost & ~walkers.trapped & ~walkers.out).any())
 
     def _banding(
         self, people: Walkers, time: float, place: Ints | None = None

@@ -18,8 +18,11 @@ from .leaving import Exits
 from .model import Model
 from .rerouting import Guide
 from .stepping import step
-from .tracks import Recorder, Tracks, pose_of
+from .tracks import Tracks, pose_of
 from .walkers import at_the_start
+
+SORT_FROM, SORT_EVERY = 2000, 10
+"""A crowd this large is sorted by place after so many looks, to keep neighbours in the cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ def move(
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
     minds = Minds(surface, routes, len(people), consistency, model)
-    recorder = Recorder(settings.fps)
+    tracks = Tracks(settings.fps, surface.origin)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 
@@ -63,6 +66,8 @@ def move(
         time = round(first * dt, 6)
         if (gone := walkers.gone_at <= time).any():
             walkers = walkers.where(~gone)
+        if first % (SORT_EVERY * steps_per_look) == 0 and len(walkers) > SORT_FROM:
+            walkers = walkers.where(np.argsort(surface.block[walkers.cell], kind="stable"))
         walkers = arrivals.admit(walkers, time)
         guide.update(walkers, everyone, arrivals.outside, time)
         routes = guide.routes
@@ -72,19 +77,17 @@ def move(
             break
         progress("Walking", 1 - to_go / len(people))
         if len(walkers) == 0:
-            recorder.skip_to(time + model.reaction)
+            tracks.skip_to(time + model.reaction)
             continue
 
         intent = minds.decide(walkers, routes, time)
         for number in range(first, min(first + steps_per_look, last_step)):
             before, inside = pose_of(walkers), ~walkers.out
             step(walkers, intent, surface, routes, number * dt, model)
-            recorder.record(walkers, before, number * dt, (number + 1) * dt, inside)
+            tracks.record(walkers, before, number * dt, (number + 1) * dt, inside)
             exits.count_out(walkers, routes, round((number + 1) * dt, 6))
 
     trapped = np.zeros(len(people), bool)
     trapped[walkers.person] = walkers.trapped
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
-    return Outcome(
-        exits.exit_used, exits.exit_time, trapped, guide.caught, recorder.tracks(surface)
-    )
+    return Outcome(exits.exit_used, exits.exit_time, trapped, guide.caught, tracks)

@@ -69,7 +69,7 @@ class Skirting:
         going = np.arange(len(cell))
         for _ in range(LEGS):
             ahead = position[going] + stride[going]
-            reached = self.surface.follow(cell[going], position[going], ahead)
+            reached = self.surface.follow_far(cell[going], position[going], ahead)
             free = (reached >= 0) & (routes.terrain.danger[reached] == 0)
             going, ahead, reached = (values[free] for values in (going, ahead, reached))
             cell[going], position[going] = reached, ahead

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Mask, Plan
+from ..arrays import Mask, Plan, dot
 from ..routes import Routes
 from ..surface import Surface
 from ..surface.floors import STAY
@@ -21,8 +21,8 @@ def step(
     speed = np.minimum(intent.most, following_speed(walkers, intent.leader, intent.slack, model))
     speed = np.maximum(speed, intent.least) * (walkers.starts_at <= time + dt / 2)
 
-    away = surface.away.take(walkers.cell) * ~beyond
-    to_wall = surface.wall_distance(walkers.cell, walkers.position)
+    away = walkers.underfoot["away"] * ~beyond
+    to_wall = walkers.wall_distance()
     force = forces.keep_apart(walkers, intent.contacts, model) + intent.pull
     force += forces.keep_off_walls(walkers.heading, away * (speed > 0), to_wall, model)
     # The driving force, (desired - actual velocity) / relaxation, is taken implicitly.
@@ -43,9 +43,8 @@ def _advance(walkers: Walkers, surface: Surface, stride: Plan, beyond: Mask) -> 
     links = surface.links.ravel()
     parts = int(np.abs(stride).max() / CELL) + 1
     for _ in range(parts):
-        centre = surface.centre.take(walkers.cell)
         position = walkers.position + stride * (1 / parts)
-        offset = (position - centre).view(np.float32).reshape(-1, 2)
+        offset = (position - walkers.underfoot["centre"]).view(np.float32).reshape(-1, 2)
         move = np.clip(np.rint(offset * (1 / CELL)), -1, 1)
         cell = links.take(walkers.cell * 9 + (3 * move[:, 0] + move[:, 1] + STAY).astype(np.int64))
         cell = np.where(beyond, walkers.cell, cell)
@@ -63,4 +62,7 @@ def _advance(walkers: Walkers, surface: Surface, stride: Plan, beyond: Mask) -> 
             position[blocked] = np.where(stopped, before, after).view(np.complex64)[:, 0]
             walkers.velocity[blocked] *= 0.7
         walkers.position, walkers.cell = position, cell
-    walkers.height = np.where(beyond, walkers.height, surface.foot_height(cell, position))
+        walkers.underfoot = surface.underfoot.take(cell)
+    if not surface.is_level:
+        height = walkers.underfoot["ground"] + dot(walkers.underfoot["slope"], walkers.in_cell())
+        walkers.height = np.where(beyond, walkers.height, height)

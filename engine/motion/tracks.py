@@ -1,28 +1,22 @@
-"""Recording where everybody is, at a frame rate of its own."""
+"""Recording where everybody is, at a frame rate of its own. A long record goes to disk."""
 
+import tempfile
+import weakref
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan
-from ..surface import Surface
+from ..arrays import Floats, Ints, Mask, Plan, batches
 from .walkers import Walkers
 
+IN_MEMORY = 200_000_000
+"""Bytes of tracks beyond which they are kept in a temporary file."""
 
-@dataclass(frozen=True, eq=False)
-class Tracks:
-    """One row per person and frame, in order of frame. Frame f is at f / fps seconds.
+PART_ROWS = 3_000_000
 
-    `position` is (n, 3), the feet in scene coordinates. `facing` is rad from +X towards +Y, and
-    runs on without wrapping round.
-    """
-
-    fps: float
-    frame: Ints
-    person: Ints
-    position: Floats
-    facing: Floats
-
+_ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), ("facing", "f4")])
 
 Pose = tuple[Plan, Floats, Floats]
 
@@ -31,31 +25,86 @@ def pose_of(walkers: Walkers) -> Pose:
     return walkers.position, walkers.height, walkers.facing
 
 
-class Recorder:
-    def __init__(self, fps: float) -> None:
-        self.fps = fps
-        self.frames: list[tuple[Ints, Plan, Floats, Floats]] = []
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """One row per person and frame, in order of frame. Frame f is at f / fps seconds.
+
+    `position` is (n, 3), the feet in scene coordinates, and `cell` the surface under them.
+    `facing` is rad from +X towards +Y, and runs on without wrapping round.
+    """
+
+    frame: Ints
+    person: Ints
+    cell: Ints
+    position: Floats
+    facing: Floats
+
+
+class Tracks:
+    """A run's `Frames`. The attributes of the same names load all; `parts` gives a few at once."""
+
+    def __init__(self, fps: float, origin: Floats) -> None:
+        self.fps, self._origin = fps, origin
+        self.sizes: list[int] = []
+        """How many people each frame holds."""
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
 
     def record(
         self, walkers: Walkers, before: Pose, start: float, end: float, inside: Mask
     ) -> None:
         """Add the frames that fall in the step from `start` to `end`, for those `inside`."""
-        while (time := len(self.frames) / self.fps) <= end + 1e-9:
-            share = (time - start) / (end - start)
-            position, height, facing = (
-                (old + share * (new - old))[inside]
-                for old, new in zip(before, pose_of(walkers), strict=True)
-            )
-            self.frames.append((walkers.person[inside].astype(np.int32), position, height, facing))
+        while (time := len(self.sizes) / self.fps) <= end + 1e-9:
+            share, rows = (time - start) / (end - start), np.empty(len(walkers), _ROW)
+            rows["person"], rows["cell"] = walkers.person, walkers.cell
+            for name, old, new in zip(
+                ("plan", "z", "facing"), before, pose_of(walkers), strict=True
+            ):
+                rows[name] = new if share > 1 - 1e-6 else old + share * (new - old)
+            self._file.write((rows if inside.all() else rows.compress(inside)).tobytes())
+            self.sizes.append(int(np.count_nonzero(inside)))
 
     def skip_to(self, time: float) -> None:
         """Add empty frames for a while in which nobody is there."""
-        empty = np.empty(0, np.float32)
-        nobody = (np.empty(0, np.int32), empty.astype(np.complex64), empty, empty)
-        self.frames += [nobody] * (int(np.ceil(time * self.fps - 1e-6)) - len(self.frames))
+        self.sizes += [0] * (int(np.ceil(time * self.fps - 1e-6)) - len(self.sizes))
 
-    def tracks(self, surface: Surface) -> Tracks:
-        person, position, height, facing = map(np.concatenate, zip(*self.frames, strict=True))
-        sizes = [len(frame[0]) for frame in self.frames]
-        frame = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        return Tracks(self.fps, frame, person, surface.to_scene(position, height), facing)
+    def __len__(self) -> int:
+        return sum(self.sizes)
+
+    def between(self, first: int, stop: int) -> Frames:
+        sizes = self.sizes[first:stop]
+        self._file.seek(sum(self.sizes[:first]) * _ROW.itemsize)
+        rows = np.frombuffer(self._file.read(sum(sizes) * _ROW.itemsize), _ROW)
+        frame = np.repeat(np.arange(first, first + len(sizes), dtype=np.int32), sizes)
+        position = np.empty((len(rows), 3))
+        for axis, values in enumerate((rows["plan"].real, rows["plan"].imag, rows["z"])):
+            np.add(values, self._origin[axis], out=position[:, axis], dtype=np.float64)
+        return Frames(
+            frame, rows["person"].copy(), rows["cell"].copy(), position, rows["facing"].copy()
+        )
+
+    def parts(self, overlap: int = 0) -> Iterator[tuple[int, Frames]]:
+        """Whole frames, each lot with its first, and led by `overlap` frames of the lot before."""
+        for batch in batches(np.array(self.sizes), PART_ROWS):
+            if sum(self.sizes[batch]):
+                yield batch.start, self.between(max(batch.start - overlap, 0), batch.stop)
+
+    @cached_property
+    def _all(self) -> Frames:
+        return self.between(0, len(self.sizes))
+
+    @property
+    def frame(self) -> Ints:
+        return self._all.frame
+
+    @property
+    def person(self) -> Ints:
+        return self._all.person
+
+    @property
+    def position(self) -> Floats:
+        return self._all.position
+
+    @property
+    def facing(self) -> Floats:
+        return self._all.facing

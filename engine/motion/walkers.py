@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, to_plan
+from ..arrays import Floats, Ints, Mask, Plan, dot, to_plan
 from ..grouping import Groups
 from ..people import People
 from ..surface import Surface
@@ -31,6 +31,8 @@ class Walkers:
     position: Plan
     height: Floats
     cell: Ints
+    underfoot: Floats
+    """The surface's record of that cell."""
     velocity: Plan
     heading: Plan
     """The unit direction they want to walk in."""
@@ -58,11 +60,19 @@ class Walkers:
         return Walkers(*(np.append(getattr(self, name), getattr(other, name)) for name in names))
 
     def where(self, chosen: Mask | Ints) -> "Walkers":
-        return Walkers(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Walkers(*(getattr(self, field.name).take(rows) for field in fields(self)))
 
     @property
     def beyond(self) -> Mask:
         return np.asarray(self.gone_at < np.inf)
+
+    def in_cell(self) -> Plan:
+        """From the centre of each one's cell to them."""
+        return np.asarray(self.position - self.underfoot["centre"])
+
+    def wall_distance(self) -> Floats:
+        return np.asarray(self.underfoot["clearance"] + dot(self.underfoot["away"], self.in_cell()))
 
     def points(self) -> Floats:
         return np.column_stack([self.position.real, self.position.imag, self.height])
@@ -88,6 +98,7 @@ def at_the_start(
         position=to_plan(local).astype(np.complex64),
         height=local[:, 2].astype(np.float32),
         cell=people.cell.astype(np.int64),
+        underfoot=surface.underfoot[people.cell],
         velocity=np.zeros(count, np.complex64),
         heading=heading,
         facing=np.angle(heading),

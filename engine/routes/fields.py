@@ -9,12 +9,10 @@ from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
 from . import eikonal
+from .pages import COMPASS, PAGE_BITS, Field, cells_on
 
 THROUGH_EXIT = 5000.0
 """m charged for another exit's doorway: whoever passes there is out already."""
-
-COMPASS = np.append(np.exp(2j * np.pi * np.arange(252) / 252), 0).astype(np.complex64)
-"""Headings are stored as one byte, an index into this table. The last entry is no heading."""
 
 CLEAR, EDGE_OF_DANGER, IN_DANGER = 0, 1, 2
 
@@ -34,84 +32,64 @@ class Terrain:
     line_gate: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Fields:
-    """Arrays of (ways, cells).
+class Solver:
+    """Solves fields over one terrain."""
 
-    `distance` is metres of walking along slopes, with a little extra close to walls and more in
-    smoke. It is infinite where there is no way, and over `THROUGH_EXIT` where the only way leads
-    through another exit. `bearing` indexes `COMPASS`, and `crossing` the terrain's `line_cell`.
-    """
+    def __init__(self, surface: Surface, terrain: Terrain) -> None:
+        self.surface, self.terrain, size = surface, terrain, len(surface)
+        beside = np.ascontiguousarray(surface.links[:, SIDES].T)
+        self.sides = sides = np.where(np.append(surface.roomy, False)[beside], beside, size)
+        danger = np.append(terrain.danger, CLEAR)
+        self.onward = np.where(danger[sides] <= danger, sides, size) if danger.any() else sides
+        self.cost = np.append(terrain.cost, np.inf).astype(np.float32)
+        self.line = np.full(size + 1, -1, np.min_scalar_type(-len(terrain.line_cell) - 1))
+        self.line[terrain.line_cell] = np.arange(len(terrain.line_cell))
+        self.gate = np.append(terrain.line_gate, -1).astype(np.int32)[self.line]
 
-    distance: Floats
-    bearing: Ints
-    crossing: Ints
+    def totals(self, goals: list[Ints], ceiling: Floats | None = None) -> Floats:
+        return eikonal.solve(self.sides, self.onward, self.cost, goals, ceiling)
 
-    def __add__(self, other: "Fields") -> "Fields":
-        return Fields(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+    def fields(self, goals: list[Ints], ceiling: Floats | None = None) -> list[Field]:
+        """One for each set of goal cells. None goes on where it would pass a cell's `ceiling`."""
+        lots = batches(np.full(len(goals), len(self.surface)), 16_000_000)
+        return [self._field(total) for lot in lots for total in self.totals(goals[lot], ceiling)]
 
+    def _field(self, total: Floats) -> Field:
+        surface, points = self.surface, len(COMPASS) - 1
+        reached = np.flatnonzero(np.isfinite(total)[surface.anchor]) >> PAGE_BITS
+        pages = reached[np.diff(reached, prepend=-1) != 0]
+        cells = cells_on(pages, len(surface))
+        anchor = surface.anchor[cells]
+        inwards = surface.centre[anchor] - surface.centre[cells]
+        # Just off the routes people carry on as if on them; deeper in a corner they first come out.
+        comeback = np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
+        heading = eikonal.downhill(self.onward, total, anchor) + comeback
+        turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
+        bearing = np.where(heading == 0, points, turn).astype(np.uint8)
+        crossing = self._next_crossings(total, cells, bearing)[anchor]
+        return Field(pages, total[anchor] + np.abs(inwards), bearing, crossing)
 
-def solve_fields(
-    surface: Surface, terrain: Terrain, goals: list[Ints], limit: float = np.inf
-) -> Fields:
-    """A row for each set of goal cells. Places further than `limit` may be left without a way."""
-    size, anchor = len(surface), surface.anchor
-    beside = np.ascontiguousarray(surface.links[:, SIDES].T)
-    sides = np.where(np.append(surface.roomy, False)[beside], beside, size)
-    danger = np.append(terrain.danger, CLEAR)
-    onward = np.where(danger[sides] <= danger, sides, size) if danger.any() else sides
-    cost = np.append(terrain.cost, np.inf).astype(np.float32)
-    inwards = surface.centre[anchor] - surface.centre
-    # Just off the routes people carry on as if on them; deeper in a corner they first come out.
-    comeback = np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
+    def _next_crossings(self, total: Floats, cells: Ints, bearing: Ints) -> Ints:
+        """For each cell, where its way next steps onto a gate's line.
 
-    shape, index_type = (len(goals), size), np.min_scalar_type(-len(terrain.line_cell) - 1)
-    fields = Fields(
-        np.empty(shape, np.float32), np.empty(shape, np.uint8), np.empty(shape, index_type)
-    )
-    for batch in batches(np.full(len(goals), size), 16_000_000):
-        for row, total in enumerate(
-            eikonal.solve(sides, onward, cost, goals[batch], limit), batch.start
-        ):
-            heading = eikonal.downhill(onward, total)[anchor] + comeback
-            points = len(COMPASS) - 1
-            turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
-            fields.distance[row] = total[anchor] + np.abs(inwards)
-            fields.bearing[row] = np.where(heading == 0, points, turn)
-            fields.crossing[row] = _next_crossings(surface, terrain, total, fields.bearing[row])[
-                anchor
-            ]
-    return fields
+        Every cell points to the next one along. Each round then doubles how far they all reach.
+        """
+        links, size = self.surface.links, len(self.surface)
+        on_way = np.isfinite(total[cells]) & (total[cells] > 0)
+        cells = cells[on_way]
+        step = links.ravel().take(cells * 9 + _MOVES[bearing[on_way]])
+        astray = np.flatnonzero(~(total[step] < total[cells]))
+        beside = links[cells[astray]][:, SIDES]
+        step[astray] = beside[np.arange(len(astray)), total[beside].argmin(axis=1)]
+        steps_on = (self.gate[step] >= 0) & (self.gate[step] != self.gate[cells])
+        found, pointer = np.full(size, -1, self.line.dtype), np.arange(size, dtype=np.int32)
+        found[cells[steps_on]] = self.line[step[steps_on]]
+        cells, step = cells[~steps_on], step[~steps_on]
+        pointer[cells] = step
+        for _ in range(size.bit_length()):
+            pointer[cells] = further = pointer[step]
+            cells, step = cells[further != step], further[further != step]
+        return np.asarray(found[pointer])
 
 
 _MOVES = (3 * np.rint(1.3 * COMPASS.real) + np.rint(1.3 * COMPASS.imag) + STAY).astype(np.int32)
-
-
-def _next_crossings(surface: Surface, terrain: Terrain, total: Floats, bearing: Ints) -> Ints:
-    """For each cell, where its way next steps onto a gate's line.
-
-    Every cell points to the next one along. Each round then doubles how far the pointers reach.
-    """
-    size = len(surface)
-    cells = np.flatnonzero(np.isfinite(total[:-1]) & (total[:-1] > 0))
-    step = surface.links.ravel().take(cells * 9 + _MOVES[bearing[cells]])
-    astray = np.flatnonzero(~(total[step] < total[cells]))
-    beside = surface.links[cells[astray]][:, SIDES]
-    step[astray] = beside[np.arange(len(astray)), total[beside].argmin(axis=1)]
-
-    line, gate = np.full(size + 1, -1), np.full(size + 1, -1)
-    line[terrain.line_cell], gate[terrain.line_cell] = (
-        np.arange(len(terrain.line_cell)),
-        terrain.line_gate,
-    )
-    steps_on = (gate[step] >= 0) & (gate[step] != gate[cells])
-    found, pointer = np.full(size, -1), np.arange(size)
-    found[cells[steps_on]] = line[step[steps_on]]
-    cells, step = cells[~steps_on], step[~steps_on]
-    pointer[cells] = step
-    for _ in range(size.bit_length()):
-        pointer[cells] = further = pointer[step]
-        cells, step = cells[further != step], further[further != step]
-    return np.asarray(found[pointer])

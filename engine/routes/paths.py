@@ -1,5 +1,6 @@
 """Routes drawn out as lines, with their true lengths."""
 
+from itertools import combinations, pairwise
 from typing import TypeAlias
 
 import networkx as nx
@@ -10,6 +11,7 @@ from ..surface import Surface
 from ..surface.floors import SIDES
 from ..surface.sizes import CELL
 from .fields import THROUGH_EXIT
+from .pages import cells_on
 from .ways import Routes
 
 ExitGraph: TypeAlias = "nx.Graph[str]"
@@ -56,21 +58,56 @@ def paths_between_exits(surface: Surface, routes: Routes) -> ExitGraph:
 
     Each edge has the `path`, an (n, 3) line that stays indoors if it can, and its `length`.
     """
+    names = [way_out.name for way_out in routes.exits]
+    graph: ExitGraph = nx.Graph()
+    graph.add_nodes_from(names)
+    find = _whole_paths if routes.ceiling is None else _paths_between_districts
+    for (a, b), line in find(surface, routes).items():
+        graph.add_edge(names[a], names[b], path=line, length=length_of(line))
+    if routes.ceiling is not None:
+        _chain(graph)
+    return graph
+
+
+def _whole_paths(surface: Surface, routes: Routes) -> dict[tuple[int, int], Floats]:
     pairs, starts = [], []
     for index, pieces in enumerate(routes.thresholds):
         goal = np.concatenate([piece.goal for piece in pieces])
         beside = np.setdiff1d(surface.links[goal], [-1])
-        distance = routes.fields.distance[index + 1 : len(routes.exits), beside]
+        distance = routes.remaining(np.arange(index + 1, len(routes.exits))[:, None], beside)
         preference = distance + THROUGH_EXIT * ~routes.rooms.indoors[beside]
         preference[distance >= THROUGH_EXIT] = np.inf
-        for later in np.flatnonzero(np.isfinite(preference.min(axis=1))):
+        for later in np.flatnonzero(np.isfinite(preference.min(axis=1))).tolist():
             pairs.append((index, index + 1 + later))
             starts.append(beside[preference[later].argmin()])
-
-    names = [way_out.name for way_out in routes.exits]
-    graph: ExitGraph = nx.Graph()
-    graph.add_nodes_from(names)
     lines = trace(surface, routes, np.array([b for _, b in pairs]), np.array(starts))
-    for (a, b), line in zip(pairs, lines, strict=True):
-        graph.add_edge(names[a], names[b], path=line, length=length_of(line))
-    return graph
+    return dict(zip(pairs, lines, strict=True))
+
+
+def _paths_between_districts(surface: Surface, routes: Routes) -> dict[tuple[int, int], Floats]:
+    """Where two districts overlap, from the best place to meet out to both exits."""
+    pairs, meetings, stored = [], [], routes.fields.start > 0
+    for a, b in combinations(range(len(routes.exits)), 2):
+        cells = cells_on(np.flatnonzero(stored[a] & stored[b]), len(surface))[::7]
+        total = routes.remaining(a, cells) + routes.remaining(b, cells)
+        if total.min(initial=np.inf) < THROUGH_EXIT:
+            pairs.append((a, b))
+            meetings += [cells[total.argmin()]] * 2
+    halves = trace(surface, routes, np.array(pairs).ravel(), np.array(meetings))
+    lines = (np.vstack([a[::-1], b]) for a, b in zip(halves[::2], halves[1::2], strict=True))
+    return dict(zip(pairs, lines, strict=True))
+
+
+def _chain(graph: ExitGraph) -> None:
+    """Join exits whose districts do not overlap, by way of the exits between them."""
+    order, chained = {name: index for index, name in enumerate(graph)}, []
+    for a, chains in nx.all_pairs_dijkstra_path(graph, weight="length"):
+        for b, chain in chains.items():
+            if order[a] < order[b] and not graph.has_edge(a, b):
+                legs = (
+                    graph.edges[u, v]["path"][:: 1 if order[u] < order[v] else -1]
+                    for u, v in pairwise(chain)
+                )
+                line = np.vstack(list(legs))
+                chained.append((a, b, {"path": line, "length": length_of(line)}))
+    graph.add_edges_from(chained)

@@ -10,11 +10,12 @@ from ..scenario import Exit, Hazard
 from ..surface import Surface
 from ..surface.openings import Openings, find_openings
 from ..surface.sizes import CELL
-from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Fields, Terrain, solve_fields
+from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Solver, Terrain
 from .gates import cells_across, door_nearness, gates_of
+from .pages import Field, Fields, cells_on
 from .rooms import find_rooms
 from .thresholds import Threshold, thresholds_of
-from .ways import Routes, Way
+from .ways import JOSTLING_ROOM, Routes, Way
 
 WALL_SHYNESS = 0.2
 """Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
@@ -34,12 +35,21 @@ DANGER_COST = 20
 DANGER_MARGIN = 2
 """Cells that routes keep from such a hazard."""
 
+MANY_EXITS, MANY_VALUES = 8, 40_000_000
+"""Over both, in exits and in exits times cells, each exit is planned only for its own district."""
+
+DISTRICT = 40.0
+"""m. A district ends where its exit is this much further than the nearest that stays open."""
+
 # The eikonal update crosses a cell diagonally for 0.7 of its cost.
 _BARRED = 1.5 * THROUGH_EXIT
 
 
 def plan_routes(
-    surface: Surface, exits: tuple[Exit, ...], hazards: tuple[Hazard, ...] = ()
+    surface: Surface,
+    exits: tuple[Exit, ...],
+    hazards: tuple[Hazard, ...] = (),
+    assigned: frozenset[int] = frozenset(),
 ) -> Routes:
     """The routes at the start, with the hazards that are there by then."""
     openings = find_openings(surface)
@@ -53,7 +63,7 @@ def plan_routes(
         cells = hazard_cells(surface, hazard)
         if hazard.starts_at == 0:
             terrain = _endangered(surface, terrain, cells, hazard.speed_factor)
-    return Routes(
+    unsolved = Routes(
         exits=exits,
         thresholds=thresholds,
         gates=gates,
@@ -61,23 +71,42 @@ def plan_routes(
         rooms=find_rooms(surface, exits, _goal(pieces), doorways),
         terrain=terrain,
         ways=tuple(map(Way, range(len(exits)))),
-        fields=solve_fields(surface, terrain, list(map(_goal, thresholds))),
+        fields=Fields.none(len(surface)),
+        assigned=assigned,
+    )
+    return _solved(surface, unsolved)
+
+
+def _solved(surface: Surface, routes: Routes) -> Routes:
+    """The routes with their plain ways, and no others, solved for their terrain."""
+    solver, goals = Solver(surface, routes.terrain), list(map(_goal, routes.thresholds))
+    lasting = [goal for goal, one in zip(goals, routes.exits, strict=True) if one.closes_at is None]
+    if lasting and len(goals) > MANY_EXITS and len(goals) * len(surface) > MANY_VALUES:
+        ceiling = solver.totals([np.concatenate(lasting)])[0] + (DISTRICT + JOSTLING_ROOM)
+        fields = solver.fields(goals, ceiling)
+        for index in routes.assigned:
+            fields[index] = solver.fields([goals[index]])[0]
+    else:
+        ceiling, fields = None, solver.fields(goals)
+    return replace(
+        routes,
+        ways=routes.ways[: len(goals)],
+        fields=Fields.none(len(surface)).extended(fields),
+        ceiling=None if ceiling is None else np.append(ceiling[surface.anchor], np.inf),
     )
 
 
 def with_way(surface: Surface, routes: Routes, way: Way) -> Routes:
-    fields = _avoiding(surface, routes, way)
-    return replace(routes, ways=(*routes.ways, way), fields=routes.fields + fields)
+    fields = routes.fields.extended([_avoiding(surface, routes, way)])
+    return replace(routes, ways=(*routes.ways, way), fields=fields)
 
 
 def with_hazards(surface: Surface, routes: Routes, hazards: list[Hazard]) -> Routes:
     terrain = routes.terrain
     for hazard in hazards:
         terrain = _endangered(surface, terrain, hazard_cells(surface, hazard), hazard.speed_factor)
-    fields = solve_fields(surface, terrain, list(map(_goal, routes.thresholds)))
-    plain = len(routes.exits)
-    changed = replace(routes, terrain=terrain, ways=routes.ways[:plain], fields=fields)
-    for way in routes.ways[plain:]:
+    changed = _solved(surface, replace(routes, terrain=terrain))
+    for way in routes.ways[len(routes.exits) :]:
         changed = with_way(surface, changed, way)
     return changed
 
@@ -125,16 +154,25 @@ def _endangered(surface: Surface, terrain: Terrain, cells: Ints, speed_factor: f
     return replace(terrain, cost=cost, danger=danger, speed_factor=factor)
 
 
-def _avoiding(surface: Surface, routes: Routes, way: Way) -> Fields:
+def _avoiding(surface: Surface, routes: Routes, way: Way) -> Field:
     """Where there is no way round, this is the plain way, marked as unusable by its distance."""
     gate, cell = cells_across(surface, routes.gates)
     cost = routes.terrain.cost.copy()
     cost[cell[np.isin(gate, list(way.avoids))]] = _BARRED
     goal = _goal(routes.thresholds[way.exit])
-    found = solve_fields(surface, replace(routes.terrain, cost=cost), [goal], limit=THROUGH_EXIT)
-    plain, lost = routes.fields, ~(found.distance < THROUGH_EXIT)
-    return Fields(
-        np.where(lost, plain.distance[way.exit] + np.float32(THROUGH_EXIT), found.distance),
-        np.where(lost, plain.bearing[way.exit], found.bearing),
-        np.where(lost, plain.crossing[way.exit], found.crossing),
+    ceiling = np.minimum(
+        np.full(len(surface) + 1, np.inf) if routes.ceiling is None else routes.ceiling,
+        THROUGH_EXIT - 1,
+    )
+    solver = Solver(surface, replace(routes.terrain, cost=cost))
+    found = Fields.none(len(surface)).extended(solver.fields([goal], ceiling))
+    plain, pages = routes.fields, routes.fields.pages_of(way.exit)
+    cells = cells_on(pages, len(surface))
+    old, new = plain.index(way.exit, cells), found.index(0, cells)
+    lost = np.isinf(found.distance[new])
+    return Field(
+        pages,
+        np.where(lost, plain.distance[old] + np.float32(THROUGH_EXIT), found.distance[new]),
+        np.where(lost, plain.bearing[old], found.bearing[new]),
+        np.where(lost, plain.crossing[old], found.crossing[new]),
     )

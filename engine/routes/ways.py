@@ -6,10 +6,15 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Plan
 from ..scenario import Exit
+from ..surface import Surface
 from ..surface.openings import Openings
-from .fields import COMPASS, THROUGH_EXIT, Fields, Terrain
+from .fields import THROUGH_EXIT, Terrain
+from .pages import COMPASS, Fields
 from .rooms import Rooms
 from .thresholds import Threshold
+
+JOSTLING_ROOM = 10.0
+"""m. Nobody takes a way this close to where it ends, or a crowd could push them off it."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,8 @@ class Way:
 class Routes:
     """`fields` has a row for each of the `ways`. The first ways are the plain ones, exit by exit.
 
-    `at_door` says for each cell, from 0 to 1, how near a door it is.
+    `at_door` says for each cell, from 0 to 1, how near a door it is. In a very large
+    building, ways end at each cell's `ceiling` of distance, but for those to `assigned` exits.
     """
 
     exits: tuple[Exit, ...]
@@ -35,6 +41,8 @@ class Routes:
     terrain: Terrain
     ways: tuple[Way, ...]
     fields: Fields
+    ceiling: Floats | None = None
+    assigned: frozenset[int] = frozenset()
 
     @property
     def exit_of_way(self) -> Ints:
@@ -42,17 +50,21 @@ class Routes:
         return np.array([*(way.exit for way in self.ways), -1])
 
     def heading(self, way: Ints, cell: Ints) -> Plan:
-        return np.asarray(COMPASS.take(self.fields.bearing.take(self._index(way, cell))))
+        return np.asarray(COMPASS.take(self.fields.bearing.take(self.fields.index(way, cell))))
 
-    def remaining(self, way: Ints, cell: Ints) -> Floats:
-        return np.asarray(self.fields.distance.take(self._index(way, cell)))
+    def remaining(self, way: Ints | int, cell: Ints) -> Floats:
+        return np.asarray(self.fields.distance.take(self.fields.index(way, cell)))
 
     def next_crossing(self, way: Ints, cell: Ints) -> Ints:
         """Where the way next crosses a gate, as an index of the terrain's `line_cell`, or -1."""
-        return np.asarray(self.fields.crossing.take(self._index(way, cell)), np.int64)
+        return np.asarray(self.fields.crossing.take(self.fields.index(way, cell)), np.int64)
 
-    def _index(self, way: Ints, cell: Ints) -> Ints:
-        return np.asarray(way * len(self.at_door) + cell)
+    def within_reach(self, surface: Surface, exit_index: int, cell: Ints) -> bool:
+        """Whether the exit can be reached from any of the cells."""
+        if self.ceiling is None:
+            return bool(np.isfinite(self.remaining(exit_index, cell)).any())
+        goals = np.concatenate([piece.goal for piece in self.thresholds[exit_index]])
+        return bool(np.isin(surface.patch[goals], surface.patch[cell]).any())
 
     def is_open(self, time: float) -> Mask:
         """For each exit."""
@@ -60,8 +72,10 @@ class Routes:
 
     def open_distances(self, cell: Ints, time: float) -> Floats:
         """(ways, n) distances, infinite for exits that are closed or lie beyond another."""
-        distance = self.fields.distance[:, cell]
+        distance = np.array([self.remaining(way, cell) for way in range(len(self.ways))])
         usable = (distance < THROUGH_EXIT) & self.is_open(time)[self.exit_of_way[:-1], None]
+        if self.ceiling is not None:
+            usable &= distance <= self.ceiling[cell] - JOSTLING_ROOM
         return np.where(usable, distance, np.float32(np.inf))
 
     def marked_cells(self) -> Ints:

@@ -9,7 +9,7 @@ from ..areas import Prism, Rectangle
 from ..arrays import Floats, Ints, Mask, Plan, components, dot, expand_ranges
 from .floors import EAST, NORTH, SIDES, STAY
 from .raster import ROW, column_at, touched
-from .sizes import CELL, CLEARANCE
+from .sizes import CELL, CLEARANCE, STEP
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,26 @@ class Surface:
     @cached_property
     def is_level(self) -> bool:
         return not self.slope.any()
+
+    @cached_property
+    def underfoot(self) -> Floats:
+        """What every step needs to know of a cell, in one record, so in one read of memory."""
+        columns = {"centre": "c8", "away": "c8", "slope": "c8", "clearance": "f4", "ground": "f4"}
+        records = np.empty(len(self), list(columns.items()))
+        for name in columns:
+            records[name] = getattr(self, name)
+        return records
+
+    @cached_property
+    def _atlas(self) -> Ints | None:
+        """(storeys, x, y): a cell at each place or -1; None where that would be mostly empty."""
+        x, y = np.divmod(self.column, ROW)
+        shape = (len(self.levels), int(x.max()) + 2, int(y.max()) + 2)
+        if np.prod(shape) > 6 * len(self) + 1_000_000:
+            return None
+        atlas = np.full(shape, -1, np.int32)
+        atlas[self.storey, x, y] = np.arange(len(self))
+        return atlas
 
     def floor_area(self, cells: Ints) -> float:
         """m2, with the strips between the outermost cells and their walls."""
@@ -117,6 +137,20 @@ class Surface:
         at = np.minimum(np.searchsorted(cells, beside), len(cells) - 1)
         here, side = np.nonzero(cells[at] == beside)
         return components(len(cells), here, at[here, side])
+
+    def follow_far(self, cell: Ints, start: Plan, end: Plan) -> Ints:
+        """`follow`, quicker for many long walks: across open, level floor it looks the end up."""
+        if len(cell) < 1000 or (atlas := self._atlas) is None:
+            return self.follow(cell, start, end)
+        here = self.underfoot.take(cell)
+        x, y = ((axis * (1 / CELL)).astype(np.int32) for axis in (end.real, end.imag))
+        place = (self.storey.take(cell) * np.int64(atlas.shape[1]) + x) * atlas.shape[2] + y
+        reached = atlas.take(place, mode="clip")
+        sure = (here["clearance"] > np.abs(end - start) + 2 * CELL) & (reached >= 0)
+        sure &= np.abs(self.ground.take(reached) - here["ground"]) < STEP
+        unsure = np.flatnonzero(~sure)
+        reached[unsure] = self.follow(cell[unsure], start[unsure], end[unsure])
+        return np.asarray(reached, np.int64)
 
     def follow(self, cell: Ints, start: Plan, end: Plan) -> Ints:
         """The cell reached by walking straight from `start` in `cell` to `end`, or -1."""

@@ -151,13 +151,14 @@ def openings_in_series(bench: Bench) -> Finding:
 
 
 def corner_delay(bench: Bench) -> Finding:
+    """The L is 34 m across, then 30 m long: 44 m along its inner wall, 75.4 m round its bend."""
     crowd = [strangers(0, 0, 6, 20, count=500)]
     cases = {
         "Straight, 44 m": Case(
             "rimea-15-short", rooms((0, 0, 45, 20)), [zone(44, 0, 45, 20)], crowd
         ),
         "Corner": Case(
-            "rimea-15-corner", rooms((0, 0, 54, 20), (34, 0, 54, 51)), [zone(34, 50, 54, 51)], crowd
+            "rimea-15-corner", rooms((0, 0, 34, 20), (14, 0, 34, 51)), [zone(14, 50, 34, 51)], crowd
         ),
         "Straight, 75.4 m": Case(
             "rimea-15-long", rooms((0, 0, 76.4, 20)), [zone(75.4, 0, 76.4, 20)], crowd

@@ -15,7 +15,7 @@ def test_distances_are_straight_lines_in_every_direction():
     ]
     floor = parts_of(Floor=[sheet(0, 0, 30, 30)])
     planned = plan(scenario(floor, {"Middle": area(14.85, 14.85, 15.15, 15.15)}, listed(*places)))
-    assert planned.routes.fields.distance[0, planned.people.cell] == pytest.approx(11.85, rel=0.02)
+    assert planned.routes.remaining(0, planned.people.cell) == pytest.approx(11.85, rel=0.02)
 
 
 def test_the_path_between_two_exits_goes_through_the_door_and_has_its_length():

@@ -63,9 +63,15 @@ def jupedsim_rate(flat: FlatPlan, planned: Plan, step: float) -> float:
 
 def rows(buildings: Path | None) -> Iterator[Row]:
     for count, aims in AIMS.items():
-        for flat in [hall(count), *([copies_of(buildings / "buw.toml", count)] if buildings else [])]:
+        for flat in [
+            hall(count),
+            *([copies_of(buildings / "buw.toml", count)] if buildings else []),
+        ]:
             planned = plan(flat.scenario(SECONDS))
-            ours, theirs = evac_rate(planned), [jupedsim_rate(flat, planned, s) for s in (0.01, 0.05)]
+            ours, theirs = (
+                evac_rate(planned),
+                [jupedsim_rate(flat, planned, s) for s in (0.01, 0.05)],
+            )
             times = ours / np.array(theirs)
             yield (
                 f"Motion, {count:,} people, {flat.name}",

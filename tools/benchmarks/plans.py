@@ -51,7 +51,9 @@ def hall(people: int) -> FlatPlan:
 
 def copies_of(path: Path, people: int) -> FlatPlan:
     """A copy of a flat scenario's plan for every 1,000 people, side by side."""
-    floor = shapely.union_all(shapely.get_parts(shapely.from_wkt(path.with_suffix(".wkt").read_text())))
+    floor = shapely.union_all(
+        shapely.get_parts(shapely.from_wkt(path.with_suffix(".wkt").read_text()))
+    )
     corners = [one.area[0].footprint for one in load_scenario(path).exits]
     exits = [shapely.box(c.real.min(), c.imag.min(), c.real.max(), c.imag.max()) for c in corners]
     shifts = np.arange(people // 1000) * np.ceil(floor.bounds[2] - floor.bounds[0] + 2)
