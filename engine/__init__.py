@@ -3,6 +3,8 @@
 The names here, with the attributes that docs/python.md lists, are the public interface.
 """
 
+from .comparison import compare
+from .ensemble import run_ensemble
 from .errors import InputError
 from .formats.result_files import write_results
 from .formats.scenario_file import load_scenario
@@ -15,8 +17,10 @@ __all__ = [
     "Plan",
     "Result",
     "Scenario",
+    "compare",
     "load_scenario",
     "plan",
+    "run_ensemble",
     "simulate",
     "write_results",
 ]

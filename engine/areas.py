@@ -55,6 +55,19 @@ class Prism:
         heights = triangles[..., 2]
         return cls(to_plan(triangles), float(heights.min()), float(heights.max()))
 
+    @classmethod
+    def of_rectangle(cls, plan: Rectangle, bottom: float, top: float) -> "Prism":
+        half = complex(plan.length, plan.depth) / 2
+        a, b, c, d = plan.centre + plan.along * np.array(
+            [-half, half.conjugate(), half, -half.conjugate()]
+        )
+        return cls(np.array([[a, b, c], [a, c, d]]), bottom, top)
+
+    def corners(self) -> Floats:
+        """(2, 2): the least and the greatest x and y."""
+        x, y = self.footprint.real, self.footprint.imag
+        return np.array([[x.min(), y.min()], [x.max(), y.max()]])
+
     def moved(self, offset: Floats) -> "Prism":
         return Prism(
             self.footprint + to_plan(offset), self.bottom + offset[2], self.top + offset[2]
@@ -64,6 +77,16 @@ class Prism:
         return np.asarray(
             (heights >= self.bottom - REACH_BELOW - 1e-3) & (heights <= self.top + REACH_ABOVE)
         )
+
+    def is_rectangle(self) -> bool:
+        """Whether the footprint is its own rectangle, as a box's is."""
+        rectangle = self.rectangle()
+        local = rectangle.local(self.footprint)
+        at_corners = (np.abs(np.abs(local.real) - rectangle.length / 2) < 1e-3) & (
+            np.abs(np.abs(local.imag) - rectangle.depth / 2) < 1e-3
+        )
+        corners = np.sign(local.real) + 2 * np.sign(local.imag)
+        return bool(at_corners.all()) and len(np.unique(corners)) == 4
 
     def rectangle(self) -> Rectangle:
         """The rectangle of least area around the footprint, at any angle."""

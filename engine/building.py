@@ -26,13 +26,19 @@ class Part:
     triangles: Floats
 
     def __post_init__(self) -> None:
-        if not np.isfinite(self.triangles).all():
-            raise InputError(f"Object '{self.name}' has a vertex that is not a finite number.")
+        if not (np.abs(self.triangles) < 1e12).all():
+            raise InputError(
+                f"Object '{self.name}' has a vertex that is not a finite number, or absurdly far."
+            )
 
     @property
     def is_solid(self) -> bool:
         """IFC doors are open, and IFC room and opening volumes are air."""
         return not _NOT_SOLID.match(self.name)
+
+    @property
+    def is_door(self) -> bool:
+        return self.name.startswith("IfcDoor") and not self.is_solid
 
     def prism(self) -> Prism:
         return Prism.of_triangles(self.triangles)
@@ -51,9 +57,14 @@ class Building:
     passages: Area = ()
 
     def __post_init__(self) -> None:
-        count = sum(len(part.triangles) for part in self.parts)
-        if count > MAX_TRIANGLES:
-            raise InputError(f"The model has {count:,} triangles; the limit is {MAX_TRIANGLES:,}.")
+        require_few_enough(sum(len(part.triangles) for part in self.parts))
+
+
+def require_few_enough(triangles: int) -> None:
+    if triangles > MAX_TRIANGLES:
+        raise InputError(
+            f"The model has {triangles:,} triangles or more; the limit is {MAX_TRIANGLES:,}."
+        )
 
 
 def joined(parts: Iterable[Part]) -> Floats:

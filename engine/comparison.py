@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .analysis.motions import strides_of
 from .arrays import Floats, mean_per_label
-from .measures import Walks
 from .pipeline import plan, plan_crowds, walk
 from .progress import Progress, silent
 from .results import Plan, Result
@@ -59,7 +59,7 @@ def run_row(planned: Plan, name: str, seed: int) -> Result:
         grouping=replace(scenario.grouping, refine=refine),
         settings=replace(scenario.settings, strategy=strategy, seed=seed),
     )
-    return walk(plan_crowds(varied, planned.surface, planned.routes, planned.timings))
+    return walk(plan_crowds(varied, planned.site))
 
 
 def figures(name: str, result: Result) -> dict[str, Any]:
@@ -93,12 +93,19 @@ def speed_spread(result: Result) -> float:
 
     That is taken as the upper quartile of their speeds while moving, which leaves out queues.
     """
-    walks = Walks.of(result.tracks)
-    moving = walks.speed > 0.2
-    person, speed = walks.person[moving], walks.speed[moving]
-    present, first, frames = np.unique(person, return_index=True, return_counts=True)
+    steps = 250
+    counts = np.zeros((result.people, steps), np.int32)
+    for strides in strides_of(result.tracks):
+        moving = np.flatnonzero(strides.speed > 0.2)
+        share = strides.speed[moving] / result.plan.people.speed[strides.person[moving]]
+        np.add.at(
+            counts, (strides.person[moving], np.minimum(share * 200, steps - 1).astype(int)), 1
+        )
+    below = np.cumsum(counts, axis=1, dtype=np.int32)
+    present = np.flatnonzero(below[:, -1])
     if len(present) == 0:
         return 0.0
-    free = speed[np.lexsort((speed, person))][first + frames * 3 // 4]
+    quartile = (below[present] < 0.75 * below[present, -1:]).sum(axis=1)
+    free = (quartile + 0.5) / 200 * result.plan.people.speed[present]
     group = result.plan.groups.group[present]
     return float(np.sqrt(np.mean((free - mean_per_label(group, free)[group]) ** 2)))

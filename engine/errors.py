@@ -17,3 +17,9 @@ def require_range(label: str, value: float, low: float, high: float = math.inf) 
 def require_choice(label: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise InputError(f"{label} must be one of {', '.join(choices)}, not '{value}'.")
+
+
+def some_of(names: list[str]) -> str:
+    """The first few names, in quotes."""
+    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+    return ", ".join(f"'{name}'" for name in names[:10]) + more

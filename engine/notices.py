@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
+from .diagnosis import diagnose, has_way_out
 from .grouping import Groups
 from .motion import Outcome
 from .people import People
 from .routes import Routes
 from .scenario import Scenario
 from .surface import Surface
+from .surface.plausibility import suspicion
 
 
 def about_plan(
@@ -26,14 +28,18 @@ def about_plan(
         ):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
     yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
+    if (groups.exit < 0).any():
+        sealed = np.isin(surface.patch, surface.patch[people.cell]) & ~has_way_out(surface, routes)
+        found = diagnose(scenario.building.parts, surface, routes, sealed)
+        yield from (one.sentence() for one in found)
+        if np.mean(groups.exit < 0) > 0.5 and (hint := suspicion(scenario.building)):
+            yield hint
 
 
 def about_run(
     scenario: Scenario, people: People, groups: Groups, outcome: Outcome
 ) -> Iterator[str]:
-    tracks, place = outcome.tracks, people.position.copy()
-    last = tracks.between(len(tracks.sizes) - 1, len(tracks.sizes))
-    place[last.person] = last.position
+    place = outcome.last_place
     cut_off = outcome.trapped & (groups.exit >= 0)
     yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
     caught = "inside a hazard when it started, who left it by the shortest way if there was one"

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
 
 from . import notices
+from .analysis.gauges import require_on_a_floor
+from .errors import InputError, some_of
+from .finding import find_exits
 from .grouping import form_groups
 from .grouping.groups import balancer_for
 from .motion import move
 from .motion.model import MODELS, Model
 from .people import populate
-from .progress import Progress, silent
+from .progress import Progress, scaled, silent
 from .results import Plan, Result
-from .routes import Routes, plan_routes
 from .scenario import Scenario
-from .surface import Surface, build_surface
+from .site import Site, site_of
+from .surface.plausibility import suspicion
 
 _PLANNING_SHARE = 0.3
 
@@ -28,22 +32,39 @@ def simulate(scenario: Scenario, *, progress: Progress = silent) -> Result:
 
 def plan(scenario: Scenario, *, progress: Progress = silent) -> Plan:
     """Everything before anyone moves: the surface, the routes, the people and their groups."""
-    timings: dict[str, float] = {}
-    progress("Finding floors", 0)
-    with _timed(timings, "surface"):
-        surface = build_surface(scenario.building)
-    progress("Planning routes", 0.4 * _PLANNING_SHARE)
-    with _timed(timings, "routes"):
-        routes = plan_routes(surface, scenario.exits, scenario.hazards)
-    progress("Grouping", 0.9 * _PLANNING_SHARE)
-    return plan_crowds(scenario, surface, routes, timings)
+    scenario = with_exits(scenario)
+    with explained(scenario):
+        site = site_of(scenario, scaled(progress, 0, _PLANNING_SHARE))
+        progress("Grouping", 0.9 * _PLANNING_SHARE)
+        return plan_crowds(scenario, site)
 
 
-def plan_crowds(
-    scenario: Scenario, surface: Surface, routes: Routes, timings: dict[str, float]
-) -> Plan:
+@contextmanager
+def explained(scenario: Scenario) -> Iterator[None]:
+    """A model on its side or in the wrong unit fails in many ways that do not say so."""
+    try:
+        yield
+    except InputError as error:
+        if "check " in str(error) or not (hint := suspicion(scenario.building)):
+            raise
+        raise InputError(f"{error} {hint}") from None
+
+
+def with_exits(scenario: Scenario) -> Scenario:
+    """The scenario itself, or with the exits that were found for it if it names none."""
+    if scenario.exits:
+        return scenario
+    exits = find_exits(scenario.building)
+    notice = f"No exit is marked, so these were found: {some_of([one.name for one in exits])}."
+    return replace(scenario, exits=exits, warnings=(*scenario.warnings, notice))
+
+
+def plan_crowds(scenario: Scenario, site: Site) -> Plan:
     """Step 3 alone, so that many seeds can share one surface and its routes."""
-    timings, settings = dict(timings), scenario.settings
+    surface, routes = site.surface, site.routes
+    timings, settings = dict(site.timings), scenario.settings
+    for measure in scenario.measures:
+        require_on_a_floor(measure, surface)
     with _timed(timings, "people"):
         people = populate(
             scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0])
@@ -55,8 +76,17 @@ def plan_crowds(
     return Plan(scenario, surface, routes, people, groups, warnings, timings)
 
 
-def walk(planned: Plan, *, model: Model | None = None, progress: Progress = silent) -> Result:
-    """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks."""
+def walk(
+    planned: Plan,
+    *,
+    model: Model | None = None,
+    keep_tracks: bool = True,
+    progress: Progress = silent,
+) -> Result:
+    """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks.
+
+    Without `keep_tracks`, a frame is recorded only every ten seconds.
+    """
     scenario, settings, timings = planned.scenario, planned.scenario.settings, dict(planned.timings)
     with _timed(timings, "motion"):
         outcome = move(
@@ -66,7 +96,8 @@ def walk(planned: Plan, *, model: Model | None = None, progress: Progress = sile
             planned.groups,
             model=model or MODELS[settings.calibration],
             random=np.random.default_rng([settings.seed, 1]),
-            progress=lambda stage, done: progress(stage, 1 - (1 - _PLANNING_SHARE) * (1 - done)),
+            progress=scaled(progress, _PLANNING_SHARE, 1),
+            keep_tracks=keep_tracks,
         )
     late = notices.about_run(scenario, planned.people, planned.groups, outcome)
     return Result(planned, outcome, (*planned.warnings, *late), timings)

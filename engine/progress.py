@@ -9,3 +9,8 @@ Progress: TypeAlias = Callable[[str, float], None]
 
 def silent(stage: str, done: float) -> None:
     """The default `Progress`."""
+
+
+def scaled(progress: Progress, start: float, end: float) -> Progress:
+    """For a part of a job, which takes the whole from `start` to `end`."""
+    return lambda stage, done: progress(stage, start + done * (end - start))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Floats
+from .diagnosis import CutOff, cut_off_cells, diagnose
 from .grouping import Groups
 from .motion import Outcome
 from .motion.tracks import Tracks
@@ -13,6 +14,7 @@ from .people import People
 from .routes import Routes
 from .routes.paths import ExitGraph, paths_between_exits
 from .scenario import Scenario
+from .site import Site
 from .surface import Surface
 
 
@@ -27,6 +29,18 @@ class Plan:
     groups: Groups
     warnings: tuple[str, ...]
     timings: dict[str, float]
+
+    @property
+    def site(self) -> Site:
+        return Site(
+            self.surface, self.routes, {key: self.timings[key] for key in ("surface", "routes")}
+        )
+
+    @cached_property
+    def cut_off(self) -> list[CutOff]:
+        """The largest floors with no way out, whether or not anyone is on them."""
+        cells = cut_off_cells(self.surface, self.routes, self.people.cell)
+        return diagnose(self.scenario.building.parts, self.surface, self.routes, cells)
 
     @cached_property
     def exit_paths(self) -> ExitGraph:

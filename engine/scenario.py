@@ -49,6 +49,29 @@ class Hazard:
             )
 
 
+@dataclass(frozen=True)
+class MeasuringLine:
+    """Counts the people who cross it with their feet from 0.3 m below `bottom` up to `top`."""
+
+    name: str
+    start: complex
+    end: complex
+    bottom: float
+    top: float
+
+    def __post_init__(self) -> None:
+        if abs(self.end - self.start) < 0.01:
+            raise InputError(f"Measure '{self.name}': its line has no length in plan.")
+
+
+@dataclass(frozen=True)
+class MeasuringArea:
+    """Follows the density and speed of the people in it."""
+
+    name: str
+    area: Area
+
+
 @dataclass(frozen=True, eq=False)
 class Roster:
     """People listed one by one. NaN and "" stand for values that the list leaves open.
@@ -153,29 +176,39 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """`warnings` are sentences from whoever read the scene; the result passes them on."""
+    """`warnings` are sentences from whoever read the scene; the result passes them on.
+
+    With no `exits`, planning proposes the outer doors and openings.
+    """
 
     building: Building
     exits: tuple[Exit, ...]
     crowds: tuple[Crowd, ...]
     hazards: tuple[Hazard, ...] = ()
+    measures: tuple[MeasuringLine | MeasuringArea, ...] = ()
     grouping: Grouping = Grouping()
     settings: Settings = Settings()
     warnings: tuple[str, ...] = ()
+    source: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Where it was read from, as (label, text) for the report."""
 
     def __post_init__(self) -> None:
-        if not self.exits:
-            raise InputError("There is no exit: mark at least one.")
         if not self.crowds:
             raise InputError("There is no crowd: mark at least one.")
-        require_range("The number of exits", len(self.exits), 1, MAX_EXITS)
-        exits = [way_out.name for way_out in self.exits]
-        for kind, names in (("exits", exits), ("crowds", [crowd.name for crowd in self.crowds])):
-            name, uses = Counter(names).most_common(1)[0]
-            if uses > 1:
-                raise InputError(f"{uses} {kind} are called '{name}': give each its own name.")
-        for crowd in self.crowds:
-            _require_known_exits(crowd, exits)
+        require_range("The number of exits", len(self.exits), 0, MAX_EXITS)
+        total = sum(len(one.people.ids) if one.people else one.count or 0 for one in self.crowds)
+        require_range("The number of people in all crowds", total, 0, MAX_PEOPLE)
+        for kind in ("exits", "crowds", "measures"):
+            for name, uses in Counter(one.name for one in getattr(self, kind)).most_common(1):
+                if uses > 1:
+                    raise InputError(f"{uses} {kind} are called '{name}': give each its own name.")
+        for crowd in self.crowds if self.exits else ():
+            _require_known_exits(crowd, [way_out.name for way_out in self.exits])
+
+    def assigned_exits(self) -> frozenset[int]:
+        names = {crowd.exit for crowd in self.crowds}
+        names.update(*(crowd.people.exit for crowd in self.crowds if crowd.people))
+        return frozenset(index for index, one in enumerate(self.exits) if one.name in names)
 
 
 def _require_known_exits(crowd: Crowd, exits: list[str]) -> None:

@@ -19,9 +19,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from evac.engine import Plan, Scenario, plan
+from evac.engine.analysis.walks import Walks
 from evac.engine.arrays import Floats
 from evac.engine.building import Building, Part
-from evac.engine.measures import Walks
 from evac.engine.motion.model import Model
 from evac.engine.pipeline import plan_crowds, walk
 from evac.engine.verify import experiments

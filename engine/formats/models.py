@@ -5,31 +5,62 @@ from pathlib import Path
 import numpy as np
 
 from ..building import Part
-from ..errors import InputError, require_choice
+from ..errors import InputError, require_choice, some_of
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
-def read_model(path: Path, up: str | None, unit: str | None) -> list[Part]:
-    # The readers need shapely, which the add-on does not bundle.
-    from .obj import read_obj
-    from .wkt import read_wkt
+_OWN_UNIT = (".glb", ".gltf", ".ifc")
 
+
+def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part], list[str]]:
+    """The parts, and warnings about what could not be read."""
+    kind = path.suffix.lower()
     require_choice("Building: unit", unit or "m", tuple(UNITS))
     require_choice("Building: up", up or "z", ("y", "z"))
-    scale = UNITS[unit or "m"]
-    match path.suffix.lower():
-        case ".wkt" if up == "y":
-            raise InputError(f"Building: {path.name} is a flat plan, so up cannot be 'y'.")
-        case ".wkt":
-            return read_wkt(path, scale)
-        case ".obj":
-            parts = read_obj(path)
-        case _:
-            raise InputError(f"Building: model '{path.name}' must be an .obj or .wkt file.")
+    if kind == ".wkt" and up == "y":
+        raise InputError(f"Building: {path.name} is a flat plan, so up cannot be 'y'.")
+    warnings, scale = [], UNITS[unit or "m"]
+    if kind in _OWN_UNIT and scale != 1:
+        warnings.append(f"Building: unit is not used, since {path.name} has a unit of its own.")
+        scale = 1
+    parts, unread = _read(path, scale)
     if not parts:
         raise InputError(f"{path.name} has no faces.")
-    matrix = scale * (_Y_UP_TO_Z_UP if up == "y" else np.eye(3))
-    return [Part(part.name, part.triangles @ matrix) for part in parts]
+    if unread:
+        warnings.append(
+            f"{path.name}: {len(unread):,} of its elements could not be read "
+            f"and are left out: {some_of(unread)}."
+        )
+    if (up or ("y" if kind in (".glb", ".gltf") else "z")) == "y":
+        parts = [Part(part.name, part.triangles @ _Y_UP_TO_Z_UP) for part in parts]
+    return parts, warnings
+
+
+def _read(path: Path, scale: float) -> tuple[list[Part], list[str]]:
+    """Each reader needs a library that is slow to import."""
+    match path.suffix.lower():
+        case ".wkt":
+            from .wkt import read_wkt
+
+            return read_wkt(path, scale), []
+        case ".obj":
+            from .obj import read_obj
+
+            parts, unread = read_obj(path), list[str]()
+        case ".glb" | ".gltf" | ".stl" | ".ply":
+            from .meshes import read_meshes
+
+            parts, unread = read_meshes(path)
+        case ".ifc":
+            from .ifc import read_ifc
+
+            parts, unread = read_ifc(path)
+        case _:
+            raise InputError(
+                f"Building: model '{path.name}' must be an .obj, .glb, .gltf, .stl, .ply, .ifc "
+                "or .wkt file."
+            )
+    return [Part(part.name, part.triangles * scale) for part in parts], unread

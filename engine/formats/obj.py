@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats
-from ..building import Part
+from ..building import Part, require_few_enough
 from ..errors import InputError
 from .text import read_text
 
@@ -21,7 +21,9 @@ def read_obj(path: Path) -> list[Part]:
     vertices: list[tuple[float, float, float]] = []
     faces: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
     name, has_objects = path.stem, False
-    for number, line in enumerate(read_text(path).replace("\\\n", " ").split("\n"), start=1):
+    text = read_text(path)
+    require_few_enough(text.count("\nf "))
+    for number, line in enumerate(text.replace("\\\n", " ").split("\n"), start=1):
         keyword, *words = line.split() or [""]
         try:
             if keyword == "v":
@@ -75,3 +77,15 @@ def triangles_of(shape: shapely.Geometry) -> Floats:
     """(n, 3, 2) triangles that cover a flat shape."""
     triangles = shapely.constrained_delaunay_triangles(shape)
     return np.asarray(shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3])
+
+
+def write_obj(parts: list[Part], path: Path) -> None:
+    """To a hundredth of a millimetre. Names must differ, and hold no line break."""
+    with path.open("w", encoding="utf-8") as file:
+        before = 1
+        for part in parts:
+            points, corners = np.unique(part.triangles.reshape(-1, 3), axis=0, return_inverse=True)
+            file.write(f"o {part.name}\n")
+            np.savetxt(file, points, "v %.5f %.5f %.5f")
+            np.savetxt(file, corners.reshape(-1, 3) + before, "f %d %d %d")
+            before += len(points)

@@ -4,43 +4,81 @@ import csv
 import json
 import os
 import re
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ..analysis.findings import analyse
 from ..arrays import Ints
+from ..motion.tracks import Tracks
 from ..results import Plan, Result
 from .folders import replacing
 from .summary import summarise
 
-OWN_FILES = r"trajectories\.npz|plan_storey_\d+\.png"
+OWN_FILES = (
+    r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|plan_storey_\d+\.png"
+    r"|report\.html|analysis\.json"
+)
 """Files of an earlier plan or run that would contradict a newer summary."""
 
 
-def write_results(source: Plan | Result, folder: str | os.PathLike[str]) -> None:
-    """Write `summary.json`, `people.csv`, and a run's tracks or a plan's pictures."""
+def write_results(
+    source: Plan | Result, folder: str | os.PathLike[str], *, exports: Iterable[str] = ()
+) -> None:
+    """Write `summary.json`, `people.csv`, and a run's tracks and report or a plan's pictures.
+
+    `exports` adds a run's tracks as "jupedsim", "pedpy" or "csv".
+    """
     with replacing(Path(folder), OWN_FILES) as scratch:
-        write_files(source, scratch)
+        write_files(source, scratch, exports)
 
 
-def write_files(source: Plan | Result, folder: Path) -> None:
-    summary = json.dumps(summarise(source), indent=2, ensure_ascii=False, allow_nan=False)
-    (folder / "summary.json").write_text(summary + "\n", encoding="utf-8")
+def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()) -> None:
+    # These are imported late, since matplotlib is slow to load.
+    from ..pictures.plan import draw_plan
+    from ..pictures.report import report_of
+    from .exports import export
+
+    write_json(summarise(source), folder / "summary.json")
     _write_people(source, folder / "people.csv")
-    if isinstance(source, Result):
-        tracks = source.tracks
-        np.savez(
-            folder / "trajectories.npz",
-            fps=tracks.fps,
-            frame=tracks.frame,
-            person=tracks.person,
-            position=tracks.position,
-            facing=tracks.facing,
-        )
-    else:
-        from ..pictures.plan import draw_plan  # matplotlib is slow to import
-
+    if isinstance(source, Plan):
         draw_plan(source, folder)
+        return
+    for kind in dict.fromkeys(exports):
+        export(source, kind, folder)
+    _write_tracks(source.tracks, folder / "trajectories.npz")
+    analysis = analyse(source)
+    write_json(analysis.figures, folder / "analysis.json")
+    (folder / "report.html").write_text(report_of(source, analysis), encoding="utf-8")
+
+
+def write_json(data: object, path: Path) -> None:
+    text = json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+def write_csv(columns: dict[str, list[Any]], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows(zip(*columns.values(), strict=True))
+
+
+def _write_tracks(tracks: Tracks, path: Path) -> None:
+    """What `np.savez` would write, without having all of it in memory."""
+    with zipfile.ZipFile(path, "w") as archive:
+        with archive.open("fps.npy", "w") as file:
+            np.save(file, tracks.fps)
+        for name in ("frame", "person", "position", "facing"):
+            header = np.lib.format.header_data_from_array_1_0(getattr(tracks.between(0, 0), name))
+            header["shape"] = (len(tracks), *header["shape"][1:])
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.lib.format.write_array_header_1_0(file, header)
+                for _, part in tracks.parts():
+                    file.write(getattr(part, name).tobytes())
 
 
 def as_text(text: str) -> str:
@@ -76,7 +114,4 @@ def _write_people(source: Plan | Result, path: Path) -> None:
         "exit": named([way_out.name for way_out in scenario.exits], used),
         "exit_time": np.where(np.isnan(times), "", times.astype(str)).tolist(),
     }
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows(zip(*columns.values(), strict=True))
+    write_csv(columns, path)

@@ -8,14 +8,27 @@ from typing import Any
 
 from ..areas import Area, Prism
 from ..building import Building, Part
-from ..errors import InputError
-from ..scenario import Crowd, Exit, Grouping, Hazard, Scenario, Settings
+from ..errors import InputError, require_range
+from ..scenario import (
+    MAX_EXITS,
+    Crowd,
+    Exit,
+    Grouping,
+    Hazard,
+    MeasuringArea,
+    MeasuringLine,
+    Scenario,
+    Settings,
+)
 from .models import read_model
 from .rosters import read_roster
 from .sections import Section
 from .text import read_text
 
 FORMAT = 1
+
+LINE_HEIGHT = 1.0
+"""m above a measuring line within which feet count as crossing it."""
 
 _CROWD_KEYS = (
     "name box object count density people ties profile speed stair_speed delay in_parties exit rate"
@@ -27,30 +40,45 @@ def load_scenario(path: str | os.PathLike[str]) -> Scenario:
     path = Path(path)
     try:
         table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise InputError(f"{path.name} has format {version}, which needs a newer Evac.")
-    top = Section(path.name, table, "format building exits crowds hazards grouping settings")
+    top = Section(
+        path.name, table, "format building exits crowds hazards measures grouping settings"
+    )
     if top.whole("format") not in (None, FORMAT):
         raise top.refuse("format", str(FORMAT))
     exits = top.each("exits", "Exit", "name box object closes_at")
     crowds = top.each("crowds", "Crowd", _CROWD_KEYS)
     hazards = top.each("hazards", "Hazard", "name box object starts_at speed_factor")
+    measures = top.each("measures", "Measure", "name line box object")
+    require_range("The number of exits", len(exits), 0, MAX_EXITS)
     grouping, settings = _grouping(table), _settings(table)
 
     model = _Model(table, path.parent)
     marked_exits = tuple(_exit(name, section, model) for name, section in exits)
     marked_crowds = tuple(_crowd(name, section, model, path.parent) for name, section in crowds)
     marked_hazards = tuple(_hazard(name, section, model) for name, section in hazards)
+    marked_measures = tuple(_measure(name, section, model) for name, section in measures)
     return Scenario(
         building=model.building(),
         exits=marked_exits,
         crowds=marked_crowds,
         hazards=marked_hazards,
+        measures=marked_measures,
         grouping=grouping,
         settings=settings,
         warnings=tuple(model.warnings),
+        source=(
+            ("Scenario file", path.name),
+            *((key, str(value)) for key, value in table["building"].items()),
+            *(
+                (f"Area of '{name}'", f"objects {section.text('object')}")
+                for name, section in (*exits, *crowds, *hazards, *measures)
+                if section.text("object")
+            ),
+        ),
     )
 
 
@@ -61,8 +89,8 @@ class _Model:
         section = Section("Building", table.get("building", {}), "model up unit ignore passable")
         if not (name := section.text("model")):
             raise InputError('The scenario names no model: add model = "..." under [building].')
-        self.parts = read_model(_beside(folder, name), section.word("up"), section.word("unit"))
-        self.warnings: list[str] = []
+        path = _beside(folder, name)
+        self.parts, self.warnings = read_model(path, section.word("up"), section.word("unit"))
         self.ignored, self.passable = (self._listed(section, key) for key in ("ignore", "passable"))
         self.markers: list[Part] = []
         self.crowd_markers: list[Part] = []
@@ -119,6 +147,19 @@ def _exit(name: str, section: Section, model: _Model) -> Exit:
 def _hazard(name: str, section: Section, model: _Model) -> Hazard:
     numbers = {key: section.number(key) for key in ("starts_at", "speed_factor")}
     return Hazard(name=name, area=model.marked(section), **_given(**numbers))
+
+
+def _measure(name: str, section: Section, model: _Model) -> MeasuringLine | MeasuringArea:
+    if not (line := section.points("line")):
+        if not section.table.keys() - {"name"}:
+            raise InputError(f"{section.label} needs a line, a box or an object.")
+        # A measure only watches, so its object stays what it was.
+        return MeasuringArea(name, model.area(section, []) or ())
+    if section.table.keys() & {"box", "object"}:
+        raise InputError(f"{section.label} has both a line and an area: keep one.")
+    (x0, y0, z0), (x1, y1, z1) = line
+    top = max(z0, z1, min(z0, z1) + LINE_HEIGHT)
+    return MeasuringLine(name, complex(x0, y0), complex(x1, y1), min(z0, z1), top)
 
 
 def _crowd(name: str, section: Section, model: _Model, folder: Path) -> Crowd:

@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ..distributions import mean_of
+from ..errors import some_of
 from ..results import Plan, Result
+from ..scenario import Scenario
 from ..version import VERSION
 
 FORMAT = 1
+
+EXPORTS = ("jupedsim", "pedpy", "csv")
 
 
 def summarise(source: Plan | Result) -> dict[str, Any]:
@@ -37,6 +42,11 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
             {"from": a, "to": b, "length": round(edge["length"], 2)}
             for (a, b), edge in plan.exit_paths.edges.items()
         ],
+        "cut_off": [
+            {"area": round(one.area, 1), "place": one.place.round(2).tolist(), "cause": one.cause}
+            for one in plan.cut_off
+        ],
+        "assumptions": assumptions(scenario),
         "warnings": list(source.warnings),
         "timings": {stage: round(seconds, 4) for stage, seconds in source.timings.items()},
         "seed": scenario.settings.seed,
@@ -53,3 +63,20 @@ def headline(summary: dict[str, Any]) -> str:
         return f"{who} got out in {summary['evacuation_time']:.1f} s."
     fates = [f"{summary[fate]:,} {fate}" for fate in ("trapped", "unfinished") if summary[fate]]
     return f"{summary['evacuated']:,} of {people:,} people got out: {', '.join(fates)}."
+
+
+def assumptions(scenario: Scenario) -> list[str]:
+    """Those of the scenario's that make its time shorter than a design should count on."""
+    prompt = [
+        crowd.name
+        for crowd in scenario.crowds
+        if mean_of(crowd.delay) == 0 and not (crowd.people and (crowd.people.delay > 0).any())
+    ]
+    who = "" if len(prompt) == len(scenario.crowds) else f" for {some_of(prompt)}"
+    found = {
+        f"no pre-movement time{who}": bool(prompt),
+        "groups guided to their exits": scenario.settings.strategy == "grid",
+        "people who know every exit and queue": scenario.settings.strategy == "quickest",
+        "door flows as measured with alert people": scenario.settings.calibration == "measured",
+    }
+    return [assumption for assumption, made in found.items() if made]

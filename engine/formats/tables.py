@@ -14,6 +14,8 @@ from ..arrays import Floats
 from ..errors import InputError, require_range
 from .text import read_text
 
+MAX_ROWS = 2_000_000
+
 _SEPARATORS = (",", ";", "\t", "|")
 _HEADER_WITHIN = 50
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -28,7 +30,9 @@ class Table:
     columns: dict[str, list[str]]
 
     def texts(self, name: str) -> list[str]:
-        return self.columns.get(name, [""] * len(self.rows))
+        """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
+        cells = self.columns.get(name, [""] * len(self.rows))
+        return [cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell for cell in cells]
 
     def numbers(self, name: str, low: float, high: float, *, required: bool = False) -> Floats:
         """A column with a decimal point or comma. Empty cells are NaN."""
@@ -60,6 +64,8 @@ def read_table(
 ) -> tuple[Table, list[str]]:
     """The rows under the first one that names the required columns, and warnings about the rest."""
     text = read_text(path)
+    if (lines := text.count("\n")) > MAX_ROWS:
+        raise InputError(f"{path.name} has {lines:,} rows; the limit is {MAX_ROWS:,}.")
     try:
         separator, header_row, header = _find_header(text, required, path)
         records = list(enumerate(_reader(text, separator), start=1))[header_row:]

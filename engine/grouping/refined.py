@@ -16,8 +16,7 @@ from ..arrays import Floats, Ints, least_per_label, mean_per_label, to_plan
 from ..people import People
 from ..scenario import Grouping
 from ..surface import Surface
-from ..surface.blocks import connected_squares
-from ..surface.floors import EAST, NORTH
+from ..surface.blocks import connected_squares, touching
 from .balancing import Balancer, settle
 from .choosers import Choosers, band_together
 from .published import Grid, cell_values, cut_into_cells, queue_by_value
@@ -100,19 +99,11 @@ def _grid(surface: Surface, people: People, side: float, settings: Grouping) -> 
     ), piece
 
 
-def _touching(surface: Surface, label: Ints) -> tuple[Ints, Ints]:
-    """The pairs of different labels that lie side by side on the floor, each pair once."""
-    beside = surface.links[:-1, [EAST, NORTH]]
-    cell, side = np.nonzero((beside >= 0) & (label[beside] != label[:, None]))
-    a, b = np.unique(np.sort([label[cell], label[beside[cell, side]]], axis=0), axis=1)
-    return a, b
-
-
 def _merge_cores(
     surface: Surface, grid: Grid, piece: Ints, cell: Ints, queue: Ints, groups: int
 ) -> tuple[Ints, Ints]:
     """Steps 5 and 6, where one of the eight cells around is adjacent if two steps reach it."""
-    a, b = _touching(surface, piece)
+    a, b = touching(surface.links, piece)
     a, b = np.append(a, b), np.append(b, a)
     piece_of_cell = piece[cell[least_per_label(grid.cell_of, cell)]]
     group_of_cell, cores = np.full(len(grid.value), -1), list[int]()
@@ -134,7 +125,7 @@ def _join_nearest_core(surface: Surface, cell: Ints, grid: Grid, group_of_cell: 
     centre = mean_per_label(block, surface.centre.real) + 1j * mean_per_label(
         block, surface.centre.imag
     )
-    a, b = _touching(surface, block)
+    a, b = touching(surface.links, block)
     graph = coo_matrix((np.abs(centre[a] - centre[b]) + 1e-3, (a, b)), (count, count)).tocsr()
 
     group, place = group_of_cell[grid.cell_of], centre[block[cell]]

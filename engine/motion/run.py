@@ -32,6 +32,8 @@ class Outcome:
     exit: Ints
     exit_time: Floats
     trapped: Mask
+    last_place: Floats
+    """(n, 3): where those who did not get out are at the end."""
     caught: Mask
     """Stood in a hazard that blocks the way when it started."""
     tracks: Tracks
@@ -45,6 +47,7 @@ def move(
     *,
     model: Model,
     random: np.random.Generator,
+    keep_tracks: bool,
     progress: Progress,
 ) -> Outcome:
     settings, routes = scenario.settings, groups.routes
@@ -58,7 +61,7 @@ def move(
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
     minds = Minds(surface, routes, len(people), consistency, model)
-    tracks = Tracks(settings.fps, surface.origin)
+    tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.origin)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 
@@ -90,4 +93,6 @@ def move(
     trapped = np.zeros(len(people), bool)
     trapped[walkers.person] = walkers.trapped
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
-    return Outcome(exits.exit_used, exits.exit_time, trapped, guide.caught, tracks)
+    place = people.position.copy()
+    place[walkers.person] = surface.to_scene(walkers.position, walkers.height)
+    return Outcome(exits.exit_used, exits.exit_time, trapped, place, guide.caught, tracks)

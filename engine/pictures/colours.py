@@ -23,19 +23,34 @@ _TO_OKLAB = np.array(
 )
 
 
-def to_linear(srgb: Floats) -> Floats:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+FRUIN_COLOURS = ("4575B4", "91BFDB", "E0F3F8", "FEE090", "FC8D59", "B2182B")
+"""Levels A to F, after ColorBrewer's red-yellow-blue."""
+
+CELL_VALUES = ("EFEDF5", "DADAEB", "BCBDDC", "9E9AC8", "807DBA", "54278F")
+"""Low to high, after ColorBrewer's purples."""
+
+SPEEDS = ("B2182B", "EF6548", "FDAE61", "FEE090", "ABD9E9", "74ADD1", "4575B4")
+SPEED_STEP = 0.2
+"""m/s that each of `SPEEDS` stands for, from standing still up."""
 
 
-def appearance(srgb: Floats) -> Floats:
+def srgb(*codes: str) -> Floats:
+    return np.array([list(bytes.fromhex(code)) for code in codes]) / 255
+
+
+def to_linear(colours: Floats) -> Floats:
+    return np.where(colours <= 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4)
+
+
+def appearance(colours: Floats) -> Floats:
     """(4, n, 3): how each of n colours looks to each kind of vision, in Oklab."""
-    seen = np.clip(to_linear(srgb) @ _VISIONS.transpose(0, 2, 1), 0, 1)
+    seen = np.clip(to_linear(colours) @ _VISIONS.transpose(0, 2, 1), 0, 1)
     return np.asarray(np.cbrt(seen @ _TO_CONES.T) @ _TO_OKLAB.T)
 
 
 def palette(count: int) -> Floats:
     """(count, 3) sRGB. Each further colour is the one least like any before it, to any viewer."""
-    first = np.array([list(bytes.fromhex(code)) for code in _FIRST]) / 255
+    first = srgb(*_FIRST)
     cube = np.indices((11, 11, 11)).reshape(3, -1).T / 10
     lightness = appearance(cube)[0, :, 0]
     vivid = (np.ptp(cube, axis=1) > 0.25) & (lightness > 0.3) & (lightness < 0.92)

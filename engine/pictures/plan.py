@@ -1,5 +1,6 @@
 """A picture of each storey before anyone moves: the grid, the groups and the ways out."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,27 +9,35 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
 
 from ..arrays import Floats, Ints
+from ..diagnosis import cut_off_cells
+from ..layers import sample_paths
 from ..results import Plan
-from ..routes.paths import trace
 from .colours import palette
 from .pages import png
-from .storeys import INK, storey_axes, used_storeys
+from .storeys import INK, paint, storey_axes, used_storeys
 
-MOST_PATHS = 250
 _SHADES = ListedColormap(colormaps["Purples"](np.linspace(0.05, 0.65, 64)))
 
 
 def draw_plan(plan: Plan, folder: Path) -> None:
+    for storey, figure in plan_figures(plan):
+        (folder / f"plan_storey_{storey}.png").write_bytes(png(figure))
+
+
+def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
+    """Floors with no way out are red."""
     people, groups = plan.people, plan.groups
     colours = palette(len(groups.group_exit))
-    able = np.flatnonzero(groups.exit >= 0)
-    sample = able[:: len(able) // MOST_PATHS + 1]
-    paths = trace(plan.surface, groups.routes, groups.way[sample], people.cell[sample])
+    sample, paths = sample_paths(plan)
     between = [edge["path"] for edge in plan.exit_paths.edges.values()]
+    cut_off = cut_off_cells(plan.surface, plan.routes, people.cell)
     for storey in used_storeys(plan):
         figure, axes = storey_axes(plan, storey)
+        cells = np.flatnonzero(cut_off & (plan.surface.storey == storey))
+        paint(axes, plan, cells, np.ones(len(cells)), ListedColormap(["#f2a49b"]), Normalize(0, 1))
         _draw_grid(axes, plan, storey)
         _draw_lines(axes, plan, storey, paths, colours[groups.group[sample]], "solid")
         if len(between) <= 15:
@@ -36,7 +45,7 @@ def draw_plan(plan: Plan, folder: Path) -> None:
         _draw_people(
             axes, plan, np.flatnonzero(plan.surface.storey[people.cell] == storey), colours
         )
-        (folder / f"plan_storey_{storey}.png").write_bytes(png(figure))
+        yield storey, figure
 
 
 def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:
@@ -76,7 +85,7 @@ def _draw_people(axes: Axes, plan: Plan, here: Ints, colours: Floats) -> None:
     if len(trapped := here[groups.exit[here] < 0]):
         x, y, _ = plan.people.position[trapped].T
         axes.scatter(x, y, size, marker="x", color="black", lw=0.8, zorder=5, label="Trapped")
-    if len(here):
+    if len(here) and len(groups.group_exit) <= 20:
         legend = axes.figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=9)
         for text in legend.get_texts():
             text.set_parse_math(False)

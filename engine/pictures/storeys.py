@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from ..arrays import Floats, Ints
 from ..results import Plan
@@ -11,7 +12,7 @@ from ..surface.raster import ROW
 from ..surface.sizes import CELL
 
 INK = "#2b2f36"
-_MAX_PIXELS = 2500
+_MAX_PIXELS = 1300
 
 
 def used_storeys(plan: Plan) -> Ints:
@@ -58,10 +59,10 @@ def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:
 
 def paint(
     axes: Axes, plan: Plan, cells: Ints, values: Floats, colours: Colormap, scale: Normalize
-) -> None:
+) -> AxesImage | None:
     """Colour surface cells by value. Where several share a pixel the greatest shows."""
     if len(cells) == 0:
-        return
+        return None
     x, y = np.divmod(plan.surface.column[cells], ROW)
     stride = max(np.ptp(x), np.ptp(y)) // _MAX_PIXELS + 1
     column, row = (x - x.min()) // stride, (y - y.min()) // stride
@@ -71,4 +72,6 @@ def paint(
     left, bottom = plan.surface.origin[:2] + CELL * np.array([x.min(), y.min()])
     height, width = np.multiply(image.shape, stride * CELL)
     extent = (left, left + width, bottom, bottom + height)
-    axes.imshow(image, colours, scale, origin="lower", extent=extent, interpolation="nearest")
+    return axes.imshow(
+        image, colours, scale, origin="lower", extent=extent, interpolation="nearest"
+    )

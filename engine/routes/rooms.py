@@ -14,6 +14,10 @@ LEAST_ROOM = 6.0
 """m2. A smaller patch with no way out, such as a lift shaft, gets nobody."""
 
 
+LEAST_WIDTH = 0.7
+"""m. Nor does a narrower one."""
+
+
 @dataclass(frozen=True, eq=False)
 class Rooms:
     """Masks over the cells, each within the one before.
@@ -33,7 +37,7 @@ def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways:
     has_exit = np.bincount(patch[goals], minlength=patch.max() + 1) > 0
     large = np.bincount(patch) * CELL**2 >= LEAST_ROOM
     hollow = mean_per_label(patch, _inside_solid(surface, exits)) > 0.5
-    spacious = has_exit | (large & ~hollow)
+    spacious = has_exit | (large & ~hollow & is_wide(surface))
 
     covered, bounded, walled = _enclosure(surface, patch)
     above_storey = mean_per_label(patch, surface.height - surface.levels[surface.storey])
@@ -41,6 +45,7 @@ def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways:
     high = mean_per_label(patch, surface.headroom >= ROOM_HEIGHT) > 0.5
     bare_ground = (bounded == 0) & on_a_storey & (mean_per_label(patch, surface.storey) == 0)
     is_room = np.where(covered > 0.5, high & (on_a_storey | (bounded > 0.6)), walled > 0.6)
+    is_room &= (covered > 0.5) | ~_on_a_stray_level(surface, has_exit, spacious & is_room)
     floor = (has_exit | (spacious & (is_room | bare_ground)))[patch]
 
     inner = np.setdiff1d(np.flatnonzero(surface.roomy), doorways)
@@ -56,6 +61,21 @@ def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways:
     if np.count_nonzero(indoors) * CELL**2 < LEAST_ROOM:
         indoors = floor
     return Rooms(spacious[patch], floor, indoors)
+
+
+def is_wide(surface: Surface) -> Mask:
+    """For each patch, whether it is wider somewhere than the hollow inside a wall."""
+    wide = surface.patch[surface.clearance >= LEAST_WIDTH / 2]
+    return np.asarray(np.bincount(wide, minlength=surface.patch.max() + 1) > 0)
+
+
+def _on_a_stray_level(surface: Surface, has_exit: Mask, rooms: Mask) -> Mask:
+    """Patches on a small level with no way out: tops of ceilings, in a model without a roof."""
+    count, patch = len(surface.levels), surface.patch
+    served = np.bincount(surface.storey[has_exit[patch]], minlength=count)
+    area = np.bincount(surface.storey[rooms[patch]], minlength=count)
+    stray = (served == 0) & (area < 0.2 * served.max())
+    return mean_per_label(patch, stray[surface.storey]) > 0.5
 
 
 def _enclosure(surface: Surface, label: Ints) -> tuple[Floats, Floats, Floats]:

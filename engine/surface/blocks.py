@@ -21,3 +21,11 @@ def blocks_of(column: Ints, links: Ints) -> Ints:
     """Each cell's block. No block reaches through a wall or over two storeys."""
     x, y = np.divmod(column, ROW)
     return connected_squares(x // BLOCK_CELLS * ROW + y // BLOCK_CELLS, links)
+
+
+def touching(links: Ints, label: Ints) -> tuple[Ints, Ints]:
+    """The pairs of different labels that lie side by side on the floor, each pair once."""
+    beside = links[:-1, [EAST, NORTH]]
+    cell, side = np.nonzero((beside >= 0) & (label[beside] != label[:, None]))
+    a, b = np.sort([label[cell], label[beside[cell, side]]], axis=0).astype(np.int64)
+    return np.divmod(np.unique(a * len(label) + b), len(label))

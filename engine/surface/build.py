@@ -3,8 +3,6 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, components
-from ..building import Building, Part, joined
-from ..errors import InputError
 from .blocks import blocks_of
 from .floors import (
     EAST,
@@ -12,15 +10,15 @@ from .floors import (
     SIDES,
     add_diagonals,
     floors_of,
-    is_floor_itself,
     link,
     opened,
     with_headroom,
 )
 from .grid import Surface
 from .levels import smooth, storeys
-from .raster import centre_of, fragments_of, is_mild, normals
-from .sizes import CELL, CLEARANCE, CRACK, HEADROOM, MAX_EXTENT, MAX_FACE_AREA
+from .raster import centre_of, fragments_of
+from .shell import Shell, require_floor
+from .sizes import CLEARANCE, CRACK
 from .solids import covers
 from .walls import find_walls
 
@@ -28,26 +26,16 @@ MARGIN_CELLS = 3
 """Cells too near a wall for a route are kept this many steps from one that is not."""
 
 
-def build_surface(building: Building) -> Surface:
-    parts = [part for part in building.parts if part.is_solid and len(part.triangles)]
-    markers = [part for part in building.crowd_markers if part.is_solid]
-    origin = _origin(parts + markers)
-    triangles = joined(parts) - origin
+def build_surface(shell: Shell) -> Surface:
+    triangles, origin = shell.triangles, shell.origin
     floors = floors_of(triangles)
-    slabs = [part for part in markers if is_floor_itself(part.triangles - origin, floors)]
-    if slabs:
-        extra = joined(slabs) - origin
-        triangles = np.concatenate([triangles, extra[is_mild(extra)]])
-        floors = floors_of(triangles)
-    _require_floor(len(floors.column) > 0)
-
-    passages = [prism.moved(-origin) for prism in building.passages]
-    fragments = opened(fragments_of(triangles), triangles, passages)
+    require_floor(len(floors.column) > 0)
+    fragments = opened(fragments_of(triangles), triangles, shell.passages, shell.doors)
     floors = with_headroom(floors, fragments)
-    _require_floor(len(floors.column) > 0)
+    require_floor(len(floors.column) > 0)
     links = link(floors)
     walls = find_walls(floors, links, fragments, triangles)
-    _require_floor(bool((walls.clearance >= CLEARANCE).any()))
+    require_floor(bool((walls.clearance >= CLEARANCE).any()))
     ground, slope = smooth(floors.height, links)
 
     anchor, patch = _patches(walls.clearance, links)
@@ -77,34 +65,6 @@ def build_surface(building: Building) -> Surface:
         storey=storey,
         levels=levels,
     )
-
-
-def _require_floor(found: bool) -> None:
-    if not found:
-        raise InputError(
-            f"The building has no floor: no level face with {HEADROOM} m of headroom "
-            "is large enough to stand on."
-        )
-
-
-def _origin(parts: list[Part]) -> Floats:
-    """A corner below and outside the model. Refuses a model that is too large."""
-    _require_floor(bool(parts))
-    triangles = joined(parts)
-    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
-    extent, area = (high - low).max(), np.abs(normals(triangles)[:, 2]).sum() / 2
-    if extent > MAX_EXTENT or area > MAX_FACE_AREA:
-        middle = np.median(triangles[:, 0], axis=0)
-        furthest = max(parts, key=lambda part: np.abs(part.triangles - middle).max())
-        raise InputError(
-            f"The model is {extent:,.0f} m across with {area:,.0f} m2 of faces in plan, over the "
-            f"limit of {MAX_EXTENT:,} m or {MAX_FACE_AREA:,} m2: check its unit, or ignore "
-            f"'{furthest.name}', which reaches furthest."
-        )
-    # Walls tend to stand at round coordinates. Just off a cell's centre they take up one cell;
-    # on its border they would take two.
-    offset = CELL / 2 - 0.0013
-    return np.asarray(np.floor(low) - [1 + offset, 1 + offset, 2 * HEADROOM])
 
 
 def _patches(clearance: Floats, links: Ints) -> tuple[Ints, Ints]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..areas import REACH_ABOVE, REACH_BELOW, Prism
+from ..areas import Area, Rectangle
 from ..arrays import Floats, Ints, Mask, to_plan
 from .raster import ROW, Fragments, Planes, between, centre_of, is_mild, key, touched
 from .sizes import CELL, CRACK, HEADROOM, STEP
@@ -14,9 +14,6 @@ MOVES = np.array([dx * ROW + dy for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 WEST, SOUTH, STAY, NORTH, EAST = 1, 3, 4, 5, 7
 SIDES = (WEST, EAST, SOUTH, NORTH)
-
-THICKEST_SLAB = 0.6
-"""m. A crowd marker with upright sides that is higher than this is a volume, not a floor."""
 
 PASSAGE_REACH = 0.35
 """m. A passable door opens the wall this far in front of it and behind it."""
@@ -48,32 +45,26 @@ def floors_of(triangles: Floats) -> Floors:
     return floors.where(~same_column | (np.diff(floors.height, append=0) > STEP))
 
 
-def is_floor_itself(marker: Floats, others: Floors) -> bool:
-    """Whether the triangles of a crowd's marker are the floor, or only lie over one."""
-    prism, own = Prism.of_triangles(marker), floors_of(marker)
-    thickness = prism.top - prism.bottom
-    if len(own.column) == 0 or (thickness > THICKEST_SLAB and not is_mild(marker).all()):
-        return False
-    # A slab lying on the ground is a floor as long as people can step onto it.
-    highest = prism.top + REACH_ABOVE if thickness < REACH_ABOVE else prism.top - STEP
-    first, stop = between(others.keys(), own.column, prism.bottom - REACH_BELOW, highest)
-    return bool(np.mean(stop > first) < 0.5)
-
-
-def opened(fragments: Fragments, triangles: Floats, passages: list[Prism]) -> Fragments:
-    """The fragments without the wall behind each passable door."""
+def opened(fragments: Fragments, triangles: Floats, passages: Area, doors: Area) -> Fragments:
+    """The fragments without the wall behind each passage, and each door whose wall has no hole."""
     keep = np.ones(len(fragments.column), bool)
-    for passage in passages:
-        door = passage.rectangle()
-        # Narrowed, so that the cells which hold the jambs stay.
-        hole = replace(door, length=door.length - CELL, depth=door.depth + 2 * PASSAGE_REACH)
-        sides = (door.centre.real + np.array([-1, 1]) * (door.length + hole.depth)) // CELL * ROW
+
+    def upright_in(hole: Rectangle, low: float, high: float) -> Ints:
+        sides = (hole.centre.real + np.array([-1, 1]) * (hole.length + hole.depth)) // CELL * ROW
         near = np.arange(*np.searchsorted(fragments.column, sides.astype(np.int64)))
+        near = near[(fragments.high[near] > low) & (fragments.low[near] < high)]
         near = near[hole.contains(centre_of(fragments.column[near]))]
-        in_the_way = (fragments.high[near] > passage.bottom + STEP) & (
-            fragments.low[near] < passage.top
-        )
-        keep[near[in_the_way & ~is_mild(triangles[fragments.triangle[near]])]] = False
+        return np.asarray(near[~is_mild(triangles[fragments.triangle[near]])])
+
+    for number, prism in enumerate((*passages, *doors)):
+        door, sill = prism.rectangle(), prism.bottom
+        middle = replace(door, length=1.5 * CELL, depth=door.depth + 2 * CELL)
+        if number < len(passages) or all(
+            len(upright_in(middle, sill + at, sill + at)) for at in (0.5, 1.0, 1.4)
+        ):
+            # Narrowed, so that the cells which hold the jambs stay.
+            hole = replace(door, length=door.length - CELL, depth=door.depth + 2 * PASSAGE_REACH)
+            keep[upright_in(hole, sill + STEP, prism.top)] = False
     return fragments.where(keep)
 
 

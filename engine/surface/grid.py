@@ -124,7 +124,7 @@ class Surface:
             )
         cells = self.cells_in_rectangle(rectangle)
         cells = cells[local.spans(self.height[cells])]
-        if thin or len(cells) == 0 or _fills(local.footprint, rectangle):
+        if thin or len(cells) == 0 or local.is_rectangle():
             return np.asarray(cells)
         inside = np.zeros(len(cells), bool)
         for _, column in touched(local.footprint, 1e-6):
@@ -168,13 +168,3 @@ class Surface:
         for move in (3 * next(steps) + next(steps) + STAY).astype(np.int32):
             cell = links.take(cell * 9 + move)
         return cell
-
-
-def _fills(footprint: Plan, rectangle: Rectangle) -> bool:
-    """Whether a footprint is its own rectangle, as a box's is, so it needs no scan conversion."""
-    local = rectangle.local(footprint)
-    at_corners = (np.abs(np.abs(local.real) - rectangle.length / 2) < 1e-3) & (
-        np.abs(np.abs(local.imag) - rectangle.depth / 2) < 1e-3
-    )
-    corners = np.sign(local.real) + 2 * np.sign(local.imag)
-    return bool(at_corners.all()) and len(np.unique(corners)) == 4

@@ -32,3 +32,7 @@ MAX_FACE_AREA = 500_000
 
 MAX_EXTENT = 20_000
 """Beyond this, single-precision positions are too coarse to walk on."""
+
+
+MAX_WALL_LENGTH = 10_000_000
+"""m in plan, of all faces together. It bounds the memory that upright faces take."""

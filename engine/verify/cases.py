@@ -11,6 +11,7 @@ import tomli_w
 from shapely.geometry.base import BaseGeometry
 
 from ..building import Part
+from ..formats.obj import write_obj
 from ..formats.scenario_file import FORMAT, load_scenario
 from ..formats.wkt import plan_parts
 from ..pipeline import simulate
@@ -41,7 +42,7 @@ class Case:
 
     def write(self, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
-        _write_obj(self.parts, folder / f"{self.name}.obj")
+        write_obj(self.parts, folder / f"{self.name}.obj")
         crowds = [dict(crowd) for crowd in self.crowds]
         for number, crowd in enumerate(crowds, start=1):
             if rows := crowd.get("people"):
@@ -122,12 +123,3 @@ def zone(x0: float, y0: float, x1: float, y1: float, z: float = 0, **keys: Any) 
 def strangers(x0: float, y0: float, x1: float, y1: float, z: float = 0, **keys: Any) -> Keys:
     """A crowd without parties, as in the experiments and the standards."""
     return zone(x0, y0, x1, y1, z, in_parties=0, **keys)
-
-
-def _write_obj(parts: list[Part], path: Path) -> None:
-    lines = []
-    for part in parts:
-        lines.append(f"o {part.name}")
-        for triangle in part.triangles:
-            lines += [*(f"v {x:.5f} {y:.5f} {z:.5f}" for x, y, z in triangle), "f -3 -2 -1"]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")

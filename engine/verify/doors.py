@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..measures import Walks
+from ..analysis.walks import Walks
 from .cases import Bench, Case
 from .experiments import Bottleneck, bottlenecks, door
 from .findings import Check, Finding, Plot, Series, listing

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..analysis.flows import steady_flow
+from ..analysis.walks import Walks
 from ..building import Part
 from ..formats.wkt import plan_parts
-from ..measures import Walks, steady_flow
 from .cases import Case, Keys, rooms, strangers, zone
 
 

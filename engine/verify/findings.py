@@ -6,9 +6,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from ..analysis.walks import Walks
 from ..arrays import Floats
 from ..building import joined
-from ..measures import Walks
 from ..results import Result
 from ..surface.raster import is_mild
 from .cases import Bench

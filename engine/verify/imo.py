@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..measures import Walks
+from ..analysis.walks import Walks
 from . import choices, individuals, streams
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import corridor

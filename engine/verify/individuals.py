@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..analysis.walks import Walks
 from ..arrays import Floats, least_per_label, mean_per_label
-from ..measures import Walks
 from .cases import Bench, Case, Keys, flight, rooms, storey, strangers, union, zone
 from .findings import Finding, Plot, Series, listing
 

@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
+from ..analysis.walks import Walks
 from ..arrays import Floats, Ints, nearest_points
 from ..building import joined
-from ..measures import Walks
 from ..results import Result
 
 WAIST = 0.9

@@ -1,14 +1,13 @@
 """The verification report: one page, and the same findings as JSON."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..pictures.colours import palette
-from ..pictures.pages import embedded, fill
+from ..formats.result_files import write_json
+from ..pictures.pages import chart, embedded, fill
 from ..version import VERSION
 from .findings import Finding, Plot
 from .suite import SECTIONS
@@ -43,14 +42,11 @@ def write_report(findings: dict[str, Finding], folder: Path, *, quick: bool) -> 
     page = fill("verification.html", sections=sections, rows=rows, plots=plots, quick=quick)
     (folder / "report.html").write_text(page, encoding="utf-8")
     data = {"format": 1, "version": VERSION, "quick": quick, "checks": rows}
-    (folder / "verification.json").write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
+    write_json(data, folder / "verification.json")
 
 
 def _draw(plot: Plot) -> Figure:
-    figure = Figure(figsize=(5.6, 3.3), layout="constrained")
-    axes = figure.add_subplot(xlabel=plot.x_label, ylabel=plot.y_label)
-    axes.set_prop_cycle(color=palette(8)[[1, 0, 2, 4, 5, 6, 7]])
-    axes.spines[["top", "right"]].set_visible(False)
+    figure, axes = chart(plot.x_label, plot.y_label)
     if plot.band:
         low, high = np.array(list(plot.band.values())).T
         axes.fill_between(list(plot.band), low, high, color="#d9dee5", label="Reference")

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from ..analysis.walks import Walks
 from ..building import Part
-from ..measures import Walks
 from ..shapes import sheet
 from . import choices, individuals, streams
 from .cases import Bench, Case, Corners, flight, rooms, storey, strangers, union, zone

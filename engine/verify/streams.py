@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..analysis.flows import steady_flow
+from ..analysis.walks import Walks
 from ..arrays import Floats, nearest_points
-from ..measures import Walks, steady_flow
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import (
     CORRIDOR_SPEEDS,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..analysis.walks import Walks
 from ..arrays import Floats, mean_per_label
-from ..measures import Walks
 from ..results import Result
 from .cases import Bench, Case, Keys, rooms, strangers, zone
 from .doors import flow_of

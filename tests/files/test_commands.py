@@ -83,7 +83,7 @@ def test_a_full_disk_or_ctrl_c_keeps_earlier_results(hall, monkeypatch, failure,
     def fail(*_, **__):
         raise failure
 
-    monkeypatch.setattr(result_files.np, "savez", fail)
+    monkeypatch.setattr(result_files.np, "save", fail)
     assert evac("run", hall, "--seed", "2") == status
     assert contents(hall.parent / "out") == before
 

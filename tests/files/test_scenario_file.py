@@ -99,14 +99,14 @@ def test_objects_get_their_roles_by_pattern(tmp_path, ignore, trapped):
 
 def test_a_y_up_model_in_millimetres_comes_out_z_up_in_metres(tmp_path):
     (tmp_path / "a.obj").write_text("v 1000 2000 3000\nv 0 0 0\nv 1000 0 0\nf 1 2 3\n")
-    assert joined(read_model(tmp_path / "a.obj", "y", "mm"))[0, 0].tolist() == [1, -3, 2]
+    assert joined(read_model(tmp_path / "a.obj", "y", "mm")[0])[0, 0].tolist() == [1, -3, 2]
 
 
 def test_a_concave_face_keeps_its_notch(tmp_path):
     corners = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]
     lines = [f"v {x} 0 {z}" for x, z in corners]
     (tmp_path / "u.obj").write_text("\n".join([*lines, "f 1 2 3 4 5 6 7 8"]))
-    triangles = joined(read_model(tmp_path / "u.obj", None, None))
+    triangles = joined(read_model(tmp_path / "u.obj", None, None)[0])
     assert np.linalg.norm(normals(triangles), axis=1).sum() / 2 == pytest.approx(7)
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial import cKDTree
 
 from evac.engine import simulate
+from evac.engine.analysis.walks import Walks
 from evac.engine.building import Part
-from evac.engine.measures import Walks
 from evac.engine.scenario import Exit, Grouping
 from evac.engine.shapes import quad, sheet, wall
 from evac.engine.verify.cases import rooms

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from evac.engine import InputError, plan, simulate
+from evac.engine.analysis.flows import steady_flow
 from evac.engine.building import Part
-from evac.engine.measures import steady_flow
 from evac.engine.shapes import box, sheet, wall
 from evac.engine.verify.cases import rooms
 from helpers import area, crowd, listed, outline, parts_of, scenario, two_rooms, two_storeys

@@ -6,6 +6,7 @@ from evac.engine.building import Building, Part
 from evac.engine.shapes import box, quad, sheet, wall
 from evac.engine.surface import build_surface
 from evac.engine.surface.openings import find_openings
+from evac.engine.surface.shell import shell_of
 from helpers import (
     across_two_rooms,
     area,
@@ -93,13 +94,15 @@ def test_a_sliver_of_wall_that_passes_over_a_door_leaves_it_open():
 @pytest.mark.parametrize("degrees", [0, 7, 30, 45])
 @pytest.mark.parametrize("width", [0.52, 0.76, 1.13])
 def test_a_door_keeps_its_true_width_at_any_angle(width, degrees):
-    openings = find_openings(build_surface(Building(tuple(turned(two_rooms(width), degrees)))))
+    openings = find_openings(
+        build_surface(shell_of(Building(tuple(turned(two_rooms(width), degrees)))))
+    )
     assert openings.width.min() == pytest.approx(width, abs=0.01)
 
 
 @pytest.mark.parametrize("degrees", [0, 20, 45])
 def test_a_wall_with_no_thickness_is_tight_at_any_angle(degrees):
-    surface = build_surface(Building(tuple(turned(two_rooms(door=0), degrees))))
+    surface = build_surface(shell_of(Building(tuple(turned(two_rooms(door=0), degrees)))))
     assert len(np.unique(surface.patch)) == 2
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, least_per_label, to_plan
-from .motion.tracks import Tracks
+from ..arrays import Floats, Ints, Mask, least_per_label, to_plan
+from ..motion.tracks import Tracks
+from .flows import crossing_rows
 
 SPEED_WINDOW = 0.3
 """s before and after a frame over which a speed is measured."""
@@ -44,14 +45,10 @@ class Walks:
 
     def crossings(self, start: complex, end: complex) -> tuple[Ints, Floats, Floats]:
         """Who crosses a line in plan, when they first do, and how many metres from its start."""
-        along = (end - start) / abs(end - start)
-        local = (to_plan(self.position) - start) * np.conj(along)
-        left = local.imag > 0
-        row = np.flatnonzero((left[1:] != left[:-1]) & (self.person[1:] == self.person[:-1]))
-        share = local.imag[row] / (local.imag[row] - local.imag[row + 1])
-        place = local.real[row] + share * (local.real[row + 1] - local.real[row])
-        on_line = (place >= 0) & (place <= abs(end - start))
-        row, share, place = row[on_line], share[on_line], place[on_line]
+        plan = to_plan(self.position)
+        row, share, place = crossing_rows(plan[:-1], plan[1:], start, end)
+        same = self.person[row] == self.person[row + 1]
+        row, share, place = row[same], share[same], place[same]
         first = least_per_label(self.person[row], row)
         return self.person[row[first]], (self.time[row] + share / self.fps)[first], place[first]
 
@@ -67,12 +64,3 @@ class Walks:
     def within(self, low: complex, high: complex) -> Mask:
         x, y = self.position[:, 0], self.position[:, 1]
         return np.asarray((x >= low.real) & (x < high.real) & (y >= low.imag) & (y < high.imag))
-
-
-def steady_flow(times: Floats) -> float:
-    """People a second between the tenth and the ninetieth hundredth of those who pass."""
-    times = np.sort(times)
-    if len(times) < 3:
-        return 0.0
-    first, last = round(0.1 * (len(times) - 1)), round(0.9 * (len(times) - 1))
-    return float((last - first) / (times[last] - times[first]))

@@ -1,0 +1,1 @@
+"""What the tracks of a run show: flows, densities, queues. All of it is read in parts."""

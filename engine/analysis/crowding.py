@@ -1,0 +1,117 @@
+"""Where it was crowded, for how long, and which doors and stairs people waited for."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_matrix, identity
+
+from ..arrays import Floats, to_plan
+from ..results import Result
+from ..surface.blocks import touching
+from ..surface.sizes import CELL
+from .motions import Strides
+
+FRUIN_AREAS = (3.25, 2.32, 1.39, 0.93, 0.46)
+"""m2 per person at the borders of Fruin's levels of service A to F on walkways."""
+
+CONGESTED = 1 / FRUIN_AREAS[-1]
+"""people/m2 from which a place is congested: level F."""
+
+QUEUEING_SPEED = 0.4
+"""m/s under which someone who has set off is queueing."""
+
+NEIGHBOUR_WEIGHT = 0.5
+"""How much the blocks around count in a block's density. One block alone holds too few people."""
+
+MOST_BOTTLENECKS = 8
+
+
+def fruin_level(density: Floats) -> Floats:
+    """0 for A, up to 5 for F."""
+    return np.searchsorted(1 / np.array(FRUIN_AREAS), density, side="right")
+
+
+class Crowding:
+    """Arrays with an entry for each block of the surface. Densities are sampled once a second."""
+
+    def __init__(self, result: Result) -> None:
+        self.result, self.surface = result, result.plan.surface
+        block = self.surface.block
+        count, (a, b) = block.max() + 1, touching(self.surface.links, block)
+        beside = coo_matrix((np.full(len(a), NEIGHBOUR_WEIGHT), (a, b)), (count, count))
+        self._smoothing = (beside + beside.T + identity(count)).tocsr()
+        margins = (self.surface.links[:-1, 1::2] < 0).sum(axis=1) / 2
+        self._area = np.maximum(self._smoothing @ (np.bincount(block, 1 + margins) * CELL**2), 1.5)
+        self._every = max(round(result.tracks.fps), 1)
+        self.peak, self.congested = np.zeros(count), np.zeros(count)
+        self.last_occupied = np.full(count, -np.inf)
+        self._waited = np.zeros(len(result.plan.routes.gates.cell) + 1)
+        self._longest = np.zeros(len(self._waited), np.int64)
+
+    def add(self, strides: Strides) -> None:
+        fps, block = self.result.tracks.fps, self.surface.block[strides.cell]
+        np.maximum.at(self.last_occupied, block, strides.frame / fps)
+        rows = np.flatnonzero(strides.frame % self._every == 0)
+        if len(rows) == 0:
+            return
+        sample = (strides.frame[rows] - strides.frame[rows].min()) // self._every
+        heads = coo_matrix(
+            (np.ones(len(rows)), (block[rows], sample)), (len(self.peak), sample.max() + 1)
+        )
+        near = (self._smoothing @ heads).tocoo()
+        density, seconds = near.data / self._area[near.row], self._every / fps
+        np.maximum.at(self.peak, near.row, density)
+        self.congested += np.bincount(near.row, density >= CONGESTED, len(self.peak)) * seconds
+        self._add_queues(strides, rows, sample, seconds)
+
+    def _add_queues(self, strides: Strides, rows: Floats, sample: Floats, seconds: float) -> None:
+        """Each queueing person is put down to the next door or stair on their way."""
+        plan, person = self.result.plan, strides.person[rows]
+        people, routes, way = plan.people, plan.groups.routes, plan.groups.way[person]
+        used = self.result.outcome.exit[person]
+        way = np.where((used >= 0) & (used != routes.exit_of_way[way]), used, way)
+        started = (people.arrival + people.delay)[person] + 1 < strides.frame[
+            rows
+        ] / self.result.tracks.fps
+        slow = strides.speed[rows] < np.minimum(QUEUEING_SPEED, 0.4 * people.speed[person])
+        queueing = slow & started & (way >= 0) & ~self.result.outcome.trapped[person]
+        crossing = routes.next_crossing(way[queueing], strides.cell[rows[queueing]])
+        gate = np.append(routes.terrain.line_gate, len(self._waited) - 1)[crossing]
+        shape = len(self._waited), sample.max() + 1
+        queues = coo_matrix((np.ones(len(gate), np.int64), (gate, sample[queueing])), shape).tocsr()
+        self._waited += np.asarray(queues.sum(axis=1)).ravel() * seconds
+        self._longest = np.maximum(self._longest, queues.max(axis=1).toarray().ravel())
+
+    def bottlenecks(self) -> list[dict[str, Any]]:
+        """The gates that cost the most waiting, worst first."""
+        gates, surface, found = self.result.plan.routes.gates, self.surface, list[dict[str, Any]]()
+        for gate in np.argsort(-self._waited[:-1], kind="stable")[:MOST_BOTTLENECKS].tolist():
+            if self._longest[gate] >= 3 and self._waited[gate] >= 5:
+                cell = gates.cell[[gate]]
+                place = surface.to_scene(gates.middle[[gate]], surface.height[cell])[0]
+                found.append(
+                    {
+                        "name": self._name(gate, place),
+                        "place": (place.round(1) + 0.0).tolist(),
+                        "storey": int(surface.storey[cell[0]]),
+                        "width": round(float(gates.width[gate]), 2),
+                        "waiting": float(self._waited[gate]),
+                        "longest_queue": int(self._longest[gate]),
+                    }
+                )
+        return found
+
+    def _name(self, gate: int, place: Floats) -> str:
+        """After the exit or the model's door that is there, or else by its kind."""
+        scenario, gates = self.result.plan.scenario, self.result.plan.routes.gates
+        named = [(f"Exit {one.name}", prism) for one in scenario.exits for prism in one.area]
+        named += [(part.name, part.prism()) for part in scenario.building.parts if part.is_door]
+        for name, prism in named:
+            if (
+                prism.spans(place[2:]).all()
+                and abs(to_plan(prism.corners().mean(axis=0)) - to_plan(place)) < 1.2
+            ):
+                return name
+        if gates.on_stair[gate]:
+            return "Stair"
+        return "Passage" if gates.length[gate] > 1.2 else "Opening"

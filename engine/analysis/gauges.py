@@ -1,0 +1,92 @@
+"""The user's measuring lines and areas."""
+
+from typing import Any
+
+import numpy as np
+
+from ..areas import Prism, Rectangle
+from ..arrays import Floats, Ints, to_plan, unit
+from ..errors import InputError
+from ..scenario import MeasuringArea, MeasuringLine
+from ..surface import Surface
+from ..surface.sizes import CELL
+from .flows import crossing_rows, steady_flow
+from .motions import Strides
+
+
+def require_on_a_floor(measure: MeasuringLine | MeasuringArea, surface: Surface) -> None:
+    if len(_cells(measure, surface)) == 0:
+        raise InputError(f"Measure '{measure.name}' is not on any floor.")
+
+
+def _cells(measure: MeasuringLine | MeasuringArea, surface: Surface) -> Ints:
+    prisms = measure.area if isinstance(measure, MeasuringArea) else (_strip(measure),)
+    return np.unique(np.concatenate([surface.cells_in(prism, 2 * CELL) for prism in prisms]))
+
+
+def _strip(line: MeasuringLine) -> Prism:
+    span = np.array(line.end - line.start)
+    plan = Rectangle((line.start + line.end) / 2, complex(unit(span)), float(abs(span)), 2 * CELL)
+    return Prism.of_rectangle(plan, line.bottom, line.top)
+
+
+class LineGauge:
+    """`times` holds when each person first crossed, or NaN."""
+
+    def __init__(self, line: MeasuringLine, people: int, fps: float) -> None:
+        self.line, self.fps, self.times = line, fps, np.full(people, np.nan)
+
+    def add(self, strides: Strides) -> None:
+        line = self.line
+        row, share, _ = crossing_rows(
+            to_plan(strides.before), to_plan(strides.position), line.start, line.end
+        )
+        level = _strip(line).spans(strides.position[row, 2])
+        time = (strides.frame[row] - 1 + share) / self.fps
+        np.fmin.at(self.times, strides.person[row[level]], time[level])
+
+    def figures(self) -> dict[str, Any]:
+        times = self.times[np.isfinite(self.times)]
+        return {"name": self.line.name, "people": len(times), "flow": steady_flow(times)}
+
+
+class AreaGauge:
+    """`heads` counts the people inside in each frame."""
+
+    def __init__(self, measure: MeasuringArea, surface: Surface, frames: int) -> None:
+        self.measure, cells = measure, _cells(measure, surface)
+        self.near = np.zeros(len(surface) + 1, bool)
+        self.near[surface.links[cells]] = True
+        self.inside = np.isin(np.arange(len(surface)), cells)
+        self.box = _plain_box(measure)
+        self.area = surface.floor_area(cells)
+        # A box clear of walls is measured exactly, and not to the nearest cell.
+        if self.box and (surface.links[cells] >= 0).all():
+            self.area = self.box.length * self.box.depth
+        self.heads, self.speeds = np.zeros(frames), np.zeros(2)
+
+    def add(self, strides: Strides) -> None:
+        row = np.flatnonzero((self.near if self.box else self.inside)[strides.cell])
+        if self.box:
+            row = row[self.box.contains(to_plan(strides.position[row]))]
+        self.heads += np.bincount(strides.frame[row], minlength=len(self.heads))
+        self.speeds += np.nansum(strides.speed[row]), np.isfinite(strides.speed[row]).sum()
+
+    @property
+    def density(self) -> Floats:
+        return np.asarray(self.heads / self.area)
+
+    def figures(self) -> dict[str, Any]:
+        total, count = self.speeds.tolist()
+        return {
+            "name": self.measure.name,
+            "area": self.area,
+            "mean_density": float(self.density.mean()),
+            "peak_density": float(self.density.max()),
+            "mean_speed": total / count if count else None,
+        }
+
+
+def _plain_box(measure: MeasuringArea) -> Rectangle | None:
+    prism = measure.area[0]
+    return prism.rectangle() if len(measure.area) == 1 and prism.is_rectangle() else None

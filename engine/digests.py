@@ -1,0 +1,30 @@
+"""A fingerprint of plain data, the same in every process and on every machine."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+
+
+def digest(*values: object) -> str:
+    """Of any nesting of dataclasses, tuples, lists, arrays, numbers and text."""
+    found = hashlib.sha256()
+    for piece in _pieces(values):
+        found.update(piece)
+    return found.hexdigest()
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    if is_dataclass(value):
+        yield type(value).__name__.encode()
+        value = [getattr(value, field.name) for field in fields(value) if field.compare]
+    if isinstance(value, np.ndarray):
+        yield f"{value.dtype}{value.shape}".encode()
+        yield value.tobytes()
+    elif isinstance(value, list | tuple):
+        yield b"[%d" % len(value)
+        for item in value:
+            yield from _pieces(item)
+    else:
+        yield repr(value.item() if isinstance(value, np.generic) else value).encode() + b","

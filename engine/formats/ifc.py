@@ -1,0 +1,57 @@
+"""IFC models, tessellated by IfcOpenShell."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..building import Part, require_few_enough
+from ..errors import InputError
+
+_NO_BODY = ("IfcAnnotation", "IfcGrid", "IfcOpeningElement", "IfcVirtualElement")
+
+
+def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
+    """A part in metres for each element, named "IfcClass/Name", and those that were unreadable."""
+    try:
+        import ifcopenshell
+        import ifcopenshell.geom
+    except ImportError:
+        raise InputError(f"Reading {path.name} needs Evac's 'ifc' extra: install it.") from None
+    try:
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - 4096, 0))
+            # The parser takes half a file without complaint, and half a building would go unseen.
+            if b"END-ISO-10303-21" not in file.read().upper():
+                raise InputError(f"{path.name} is not a whole IFC file: its last line is missing.")
+        model: Any = ifcopenshell.open(str(path), format=".ifc")
+    except (OSError, ifcopenshell.Error) as error:
+        raise InputError(f"Cannot read '{path}' as IFC: {error}.") from None
+    wanted = {
+        product.id(): product
+        for product in model.by_type("IfcProduct")
+        if product.Representation and not any(map(product.is_a, _NO_BODY))
+    }
+    settings = ifcopenshell.geom.settings()
+    settings.set("use-world-coords", True)
+    found, count = {}, 0
+    shapes: Any = wanted and ifcopenshell.geom.iterate(
+        settings, model, os.cpu_count() or 1, include=list(wanted.values())
+    )
+    for shape in shapes:
+        faces = np.reshape(shape.geometry.faces, (-1, 3))
+        require_few_enough(count := count + len(faces))
+        if len(faces):
+            found[shape.id] = np.reshape(shape.geometry.verts, (-1, 3))[faces]
+    names = {key: f"{one.is_a()}/{one.Name or one.GlobalId}" for key, one in wanted.items()}
+    # An assembly, such as a stair, may have only an outline of its own.
+    unread = [names[key] for key, one in wanted.items() if key not in found and _has_body(one)]
+    return [Part(names[key], found[key]) for key in sorted(found)], unread
+
+
+def _has_body(product: Any) -> bool:
+    kinds = [one.RepresentationIdentifier for one in product.Representation.Representations]
+    return not kinds or any(
+        kind not in ("Axis", "FootPrint", "Box", "Annotation") for kind in kinds
+    )

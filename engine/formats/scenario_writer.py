@@ -1,0 +1,161 @@
+"""A scenario as the tables of its file, and as files that run without Blender."""
+
+import glob
+import math
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from ..areas import Area, Prism
+from ..building import Part
+from ..distributions import Distribution, Normal, Uniform
+from ..scenario import Crowd, MeasuringLine, Roster, Scenario
+from .folders import replacing
+from .obj import write_obj
+from .result_files import as_text, write_csv
+from .scenario_file import FORMAT
+
+Keys = dict[str, Any]
+
+
+class Description:
+    """`tables` is the scenario file. It names `parts` of a model and lists of people, `rosters`."""
+
+    def __init__(self, scenario: Scenario, stem: str) -> None:
+        self.stem, self.parts, self.rosters = stem, list[Part](), dict[str, Roster]()
+        self._uses, self._ignored = Counter[str](), list[str]()
+        self._floors = {part.name: part for part in scenario.building.crowd_markers}
+        for part in scenario.building.parts:
+            self._add(part.name, part.triangles)
+        doors = [self._objects("Passable", (one,)) for one in scenario.building.passages]
+        tables = {
+            "exits": [
+                {"name": one.name, **self._area(one.name, one.area), "closes_at": one.closes_at}
+                for one in scenario.exits
+            ],
+            "crowds": [self._crowd(one) for one in scenario.crowds],
+            "hazards": [
+                {"name": one.name, **self._area(one.name, one.area)}
+                | {"starts_at": one.starts_at, "speed_factor": one.speed_factor}
+                for one in scenario.hazards
+            ],
+            "measures": [
+                _line(one) if isinstance(one, MeasuringLine) else self._measure(one.name, one.area)
+                for one in scenario.measures
+            ],
+            "grouping": asdict(scenario.grouping),
+            "settings": asdict(scenario.settings),
+        }
+        building = {"model": f"{stem}.obj", "ignore": self._ignored, "passable": doors}
+        self.tables: Keys = _given({"format": FORMAT, "building": building, **tables})
+
+    def _add(self, name: str, triangles: Any) -> str:
+        name = " ".join(name.split()).rstrip("\\") or "Object"
+        self._uses[name] += 1
+        if self._uses[name] > 1:
+            return self._add(f"{name}.{self._uses[name] - 1:03d}", triangles)
+        self.parts.append(Part(name, triangles))
+        return name
+
+    def _objects(self, name: str, area: Area) -> str:
+        """Add the area to the model, and return a pattern that matches nothing else."""
+        label = f"Evac area {len(self.parts)}: {name}"
+        if len(area) == 1:
+            return glob.escape(self._add(label, _solid(area[0])))
+        for prism in area:
+            self._add(label, _solid(prism))
+        return f"{label.partition(':')[0]}:*"
+
+    def _area(self, name: str, area: Area) -> Keys:
+        (x0, y0), (x1, y1) = area[0].corners().round(5).tolist()
+        if len(area) == 1 and area[0].is_rectangle():
+            plan = area[0].rectangle()
+            if math.isclose(plan.length * plan.depth, (x1 - x0) * (y1 - y0), abs_tol=1e-3):
+                low, high = round(float(area[0].bottom), 5), round(float(area[0].top), 5)
+                return {"box": [[x0, y0, low], [x1, y1, high]]}
+        return {"object": self._objects(name, area)}
+
+    def _measure(self, name: str, area: Area) -> Keys:
+        keys = self._area(name, area)
+        self._ignored += [keys["object"]] if "object" in keys else []
+        return {"name": name, **keys}
+
+    def _crowd(self, crowd: Crowd) -> Keys:
+        place: Keys = {}
+        if crowd.name in self._floors:
+            place = {
+                "object": glob.escape(self._add(crowd.name, self._floors[crowd.name].triangles))
+            }
+        elif crowd.area:
+            place = self._area(crowd.name, crowd.area)
+        if crowd.people:
+            label = f"{self.stem}_{len(self.rosters) + 1}"
+            self.rosters[label] = crowd.people
+            place["people"] = f"{label}_people.csv"
+            place["ties"] = f"{label}_ties.csv" if len(crowd.people.ties) else None
+        plain = ("count", "density", "profile", "in_parties", "exit", "rate")
+        return {
+            "name": crowd.name,
+            **place,
+            **{key: getattr(crowd, key) for key in plain},
+            "speed": _spread(crowd.speed),
+            "delay": _spread(crowd.delay),
+            "stair_speed": {"up": _spread(crowd.stair_up), "down": _spread(crowd.stair_down)},
+        }
+
+
+def write_scenario(scenario: Scenario, path: Path) -> None:
+    """The scenario file, and beside it a model and lists of people that share its name."""
+    description = Description(replace(scenario, warnings=()), f"{path.stem}_evac")
+    with replacing(path.parent) as folder:
+        (folder / path.name).write_text(tomli_w.dumps(description.tables), encoding="utf-8")
+        write_obj(description.parts, folder / f"{description.stem}.obj")
+        for label, roster in description.rosters.items():
+            _write_roster(roster, folder, label)
+
+
+def _write_roster(roster: Roster, folder: Path, label: str) -> None:
+    numbers = dict(zip("xyz", roster.position.T, strict=True))
+    numbers |= {"speed": roster.speed, "delay": roster.delay}
+    columns = {key: np.where(np.isnan(v), "", v.astype(str)).tolist() for key, v in numbers.items()}
+    texts = {"id": roster.ids, "party": roster.party, "exit": roster.exit}
+    columns |= {key: list(map(as_text, values)) for key, values in texts.items()}
+    write_csv(columns, folder / f"{label}_people.csv")
+    if len(roster.ties):
+        a, b = np.array(columns["id"], object)[roster.ties].T.tolist()
+        ties = {"a": a, "b": b, "value": roster.tie_values.tolist()}
+        write_csv(ties, folder / f"{label}_ties.csv")
+
+
+def _solid(prism: Prism) -> Any:
+    """The footprint at the bottom, and upright faces that reach the top."""
+    flat = np.stack(
+        [prism.footprint.real, prism.footprint.imag, np.zeros(prism.footprint.shape)], -1
+    )
+    upright = flat[:1, [0, 1, 1]] + np.array(
+        [[0, 0, 0], [0, 0, 0], [0, 0, prism.top - prism.bottom]]
+    )
+    return np.concatenate([flat, upright]) + np.array([0, 0, prism.bottom])
+
+
+def _line(line: MeasuringLine) -> Keys:
+    ends = zip((line.start, line.end), (line.bottom, line.top), strict=True)
+    return {"name": line.name, "line": [[float(at.real), float(at.imag), z] for at, z in ends]}
+
+
+def _spread(value: Distribution | None) -> Keys | float | None:
+    return asdict(value) if isinstance(value, Normal | Uniform) else value
+
+
+def _given(value: Any) -> Any:
+    """Without the keys that are unset or empty, which TOML cannot hold or needs not."""
+    if isinstance(value, list):
+        return list(map(_given, value))
+    if not isinstance(value, dict):
+        return value
+    kept = {key: _given(item) for key, item in value.items()}
+    return {key: item for key, item in kept.items() if item not in (None, [], {})}

@@ -1,0 +1,58 @@
+"""Telling when a model is in the wrong unit or lies on its side."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..building import Building, joined
+from ..errors import InputError
+from .raster import is_mild, normals
+
+_UNIT = "check its unit (`unit` in a scenario file, Unit Scale in Blender)"
+_UP = "check which axis is up (`up` in a scenario file, the importer's setting in Blender)"
+
+
+def require_plausible(building: Building) -> None:
+    """Refuse a model that no building could be."""
+    triangles = joined((*building.parts, *building.crowd_markers))
+    if (extent := np.ptp(triangles, axis=(0, 1)).max()) < 1.5:
+        raise InputError(f"The model is only {extent:.3g} m across, the wrong size: {_UNIT}.")
+    doors = [np.ptp(part.triangles, axis=(0, 1)) for part in building.parts if part.is_door]
+    if doors:
+        height, longest = np.median(np.array(doors)[:, 2]), np.median(np.max(doors, axis=1))
+        if not 1.2 < longest < 6:
+            raise InputError(f"The model's doors are {longest:.3g} m, the wrong size: {_UNIT}.")
+        if height < 1.3 and height < 0.65 * longest and _lies_on_its_side(triangles):
+            raise InputError(f"The model lies on its side, as its doors show: {_UP}.")
+    if (height := _low_wall_height(triangles)) > 60 and not _lies_on_its_side(triangles):
+        raise InputError(f"The model's walls are {height:,.0f} m high, the wrong size: {_UNIT}.")
+
+
+def suspicion(building: Building) -> str:
+    """A sentence on what looks wrong with a model that has failed, or nothing."""
+    triangles = joined((*building.parts, *building.crowd_markers))
+    if len(triangles) == 0:
+        return ""
+    if _lies_on_its_side(triangles):
+        return f"The model may lie on its side: {_UP}."
+    height, tallest = _low_wall_height(triangles), np.ptp(triangles[..., 2])
+    if height > 7 or (height > 0 and tallest < 1):
+        return f"Its walls are {height:.3g} m high, so the model may be the wrong size: {_UNIT}."
+    return ""
+
+
+def _low_wall_height(triangles: Floats) -> float:
+    """The height that three quarters of the upright area exceeds, or 0 where there is none."""
+    walls = triangles[~is_mild(triangles)]
+    height, area = np.ptp(walls[..., 2], axis=1), np.linalg.norm(normals(walls), axis=1)
+    if not area.any():
+        return 0.0
+    order = np.argsort(height)
+    return float(height[order][np.searchsorted(np.cumsum(area[order]), 0.25 * area.sum())])
+
+
+def _lies_on_its_side(triangles: Floats) -> bool:
+    """Floors are a building's largest faces, and it is seldom higher than it is long."""
+    facing, extent = np.abs(normals(triangles)).sum(axis=0), np.ptp(triangles, axis=(0, 1))
+    axis = facing[:2].argmax()
+    flattest = extent[axis] <= 1.2 * min(extent[1 - axis], extent[2])
+    return bool(facing[axis] > 1.2 * facing[2] and flattest and extent[2] > 4)
