@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..engine.animation import animate
+from ..engine.ensemble import running
 from ..engine.errors import InputError, require_range
 from ..engine.formats.folders import replacing
 from ..engine.formats.result_files import OWN_FILES, write_files
 from ..engine.formats.summary import headline, summarise
+from ..engine.tasks import animate
 from . import blender
 from .console import Console
 
@@ -25,7 +26,8 @@ def plan(options: Namespace, console: Console) -> int:
     with _opened(options) as (scenario, _), replacing(options.out, OWN_FILES) as folder:
         planned = engine.plan(scenario, progress=console.progress)
         write_files(planned, folder)
-    _warn(planned.warnings, console)
+    unoccupied = (one.sentence() for one in planned.cut_off)
+    _warn(tuple(dict.fromkeys((*planned.warnings, *unoccupied))), console)
     groups = len(planned.groups.group_exit)
     console.answer(
         f"People: {len(planned.people):,}. Groups: {groups}. The plan is in {options.out}"
@@ -39,7 +41,8 @@ def run(options: Namespace, console: Console) -> int:
         replacing(options.out, OWN_FILES) as folder,
     ):
         result = engine.simulate(scenario, progress=console.progress)
-        write_files(result, folder)
+        console.progress("Writing", 1)
+        write_files(result, folder, options.export)
         if options.bake:
             _bake(scene, result, folder, console)
     return _conclude(result, options.out, console)
@@ -47,7 +50,7 @@ def run(options: Namespace, console: Console) -> int:
 
 def demo(options: Namespace, console: Console) -> int:
     with blender.session() as scene, replacing(options.out, OWN_FILES) as folder:
-        from ..evac_addon import rendering
+        from ..evac_addon import rendering, staging
         from ..evac_addon.reading import read_scenario
         from ..samples.school import build_school
 
@@ -57,9 +60,12 @@ def demo(options: Namespace, console: Console) -> int:
         )
         write_files(result, folder)
         _bake(scene, result, folder, console)
-        console.progress("Rendering", 1)
         with blender.quietly():
-            rendering.render(scene, folder.resolve() / "evacuation.png", final=True, width=1280)
+            scene.frame_set(_early_frame(scene))
+            scene.evac.quality = "CYCLES"
+            staging.set_up(scene)
+            picture = folder.resolve() / "evacuation.png"
+            rendering.render(scene, picture, still=True, width=1280, progress=console.progress)
     return _conclude(result, options.out, console)
 
 
@@ -68,28 +74,92 @@ def render(options: Namespace, console: Console) -> int:
     if out.suffix.lower() not in (".mp4", ".png"):
         raise InputError(f"--out must end in .mp4 or .png, not '{out.name}'.")
     require_range("--width", options.width, 16, 8192)
-    require_range("--speed", options.speed, 1, 100)
+    require_range("--speed", 1 if options.speed is None else options.speed, 1, 100)
+    require_range("--storey", options.storey or 0, 0, 1000)
     with blender.session(options.file) as scene:
-        from ..evac_addon import baking, rendering
+        from ..evac_addon import baked, rendering, staging
 
-        if baking.baked_collection(scene) is None:
+        if baked.bake_of(scene) is None:
             raise InputError(f"'{options.file}' holds no bake: make one with evac run --bake.")
         if options.frame is not None:
             require_range("--frame", options.frame, scene.frame_start, scene.frame_end)
         with replacing(out.parent) as folder, blender.quietly():
+            _apply_film_flags(scene.evac, options)
+            scene.frame_set(_early_frame(scene) if options.frame is None else options.frame)
+            staging.set_up(scene)
             rendering.render(
                 scene,
                 folder.resolve() / f"render{out.suffix}",
-                final=options.quality == "final",
+                still=out.suffix.lower() == ".png",
                 width=options.width,
-                frame=options.frame,
-                speed=options.speed,
                 progress=console.progress,
             )
             # Blender would take a # in the user's own name for a frame number.
             (folder / f"render{out.suffix}").rename(folder / out.name)
     console.answer(f"Rendered {out}")
     return 0
+
+
+def _early_frame(scene: Any) -> int:
+    return int(scene.frame_start + (scene.frame_end - scene.frame_start) // 5)
+
+
+def _apply_film_flags(settings: Any, options: Namespace) -> None:
+    """Where no flag is given, the file's own settings stand."""
+    flags = {
+        "quality": options.quality and options.quality.replace("final", "cycles").upper(),
+        "colour_by": options.colour_by and options.colour_by.upper(),
+        "playback_speed": options.speed,
+        "storey": options.storey,
+        "cut_away": False if options.whole else options.storey is not None or None,
+        "captions": False if options.no_captions else None,
+        **{f"show_{name}": True for name in options.layer},
+    }
+    for name, value in flags.items():
+        if value is not None:
+            setattr(settings, name, value)
+
+
+def compare(options: Namespace, console: Console) -> int:
+    from ..engine.pictures.comparison import table_of, write_comparison
+
+    with _opened(options) as (scenario, _), replacing(options.out) as folder:
+        comparison = engine.compare(scenario, progress=console.progress)
+        write_comparison(comparison, folder)
+    rows = comparison.summary["strategies"]
+    _warn(tuple(dict.fromkeys(one for row in rows for one in row["warnings"])), console)
+    columns = table_of(comparison.summary)
+    for name, values in columns.items():
+        cells = (f"{'-' if value is None else value:>11}" for value in values)
+        console.answer(f"{name:<{max(map(len, columns))}}{''.join(cells)}")
+    return SOMEBODY_INSIDE if None in columns["evacuation_time"] else 0
+
+
+def ensemble(options: Namespace, console: Console) -> int:
+    from ..engine.pictures.ensemble import write_ensemble
+
+    with _opened(options, needs_scene=bool(options.bake)) as (scenario, scene):
+        done = engine.run_ensemble(
+            scenario,
+            options.runs,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            resume_in=options.out,
+            progress=console.progress,
+        )
+        with replacing(options.out) as folder:
+            write_ensemble(done, folder)
+            if options.bake:
+                settings = replace(scenario.settings, seed=done.summary[f"{options.bake}_seed"])
+                result = engine.simulate(replace(scenario, settings=settings))
+                write_files(result, folder)
+                _bake(scene, result, folder, console)
+    _warn(done.summary["warnings"], console)
+    calibration = scenario.settings.calibration
+    console.answer(
+        f"{running.headline(done.summary)} Calibration: {calibration}. Results are in {options.out}"
+    )
+    return SOMEBODY_INSIDE if done.summary["incomplete_runs"] else 0
 
 
 def verify(options: Namespace, console: Console) -> int:
@@ -120,29 +190,47 @@ def _opened(
                 scene = stack.enter_context(blender.session(path))
                 from ..evac_addon.reading import read_scenario
 
-                scenario = read_scenario(scene, blender.view_layer())
+                _apply_flags_to_scene(scene, options)
+                scenario = _with_flags(read_scenario(scene, blender.view_layer()), options)
             case ".toml":
-                scenario = engine.load_scenario(path)
+                scenario = _with_flags(engine.load_scenario(path), options)
                 if needs_scene:
                     scene = stack.enter_context(blender.session())
-                    from ..evac_addon.importing import add_building
+                    from ..evac_addon.importing import add_scenario
 
-                    add_building(scene, scenario)
+                    add_scenario(scene, scenario)
             case _:
                 raise InputError(f"'{path}' must be a scenario .toml or a .blend file.")
-        flags = {key: getattr(options, key, None) for key in ("seed", "strategy")}
-        given = {key: value for key, value in flags.items() if value is not None}
-        yield replace(scenario, settings=replace(scenario.settings, **given)), scene
+        yield scenario, scene
+
+
+def _with_flags(scenario: engine.Scenario, options: Namespace) -> engine.Scenario:
+    given = {
+        key: value for key in ("seed", "strategy") if (value := getattr(options, key)) is not None
+    }
+    if options.design_check is not None:
+        given = {"calibration": "design", "strategy": "nearest"} | given
+        crowds = tuple(replace(crowd, delay=options.design_check) for crowd in scenario.crowds)
+        scenario = replace(scenario, crowds=crowds)
+    return replace(scenario, settings=replace(scenario.settings, **given))
+
+
+def _apply_flags_to_scene(scene: Any, options: Namespace) -> None:
+    """So that a baked copy holds the settings that it was simulated with."""
+    if options.design_check is not None:
+        from ..evac_addon.operators.marking import use_design_settings
+
+        use_design_settings(scene, options.design_check, options.design_check)
+    if options.strategy:
+        scene.evac.strategy = options.strategy.upper()
 
 
 def _bake(scene: Any, result: engine.Result, folder: Path, console: Console) -> None:
     from ..evac_addon.baking import bake
-    from ..evac_addon.properties import scene_settings
 
     console.progress("Baking", 1)
-    bake(scene, animate(result))
-    used, settings = result.plan.scenario.settings, scene_settings(scene)
-    settings.seed, settings.strategy = min(used.seed, 2**31 - 1), used.strategy.upper()
+    scene.evac.seed = min(result.plan.scenario.settings.seed, 2**31 - 1)
+    bake(scene, animate(result, scene.evac.bake.lower()))
     blender.save(folder / BAKED_FILE)
 
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..engine.errors import InputError
+from ..engine.formats.summary import EXPORTS
 from ..engine.scenario import STRATEGIES
 from ..engine.version import VERSION
 from . import commands
@@ -53,6 +54,12 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "--strategy", type=str.lower, choices=STRATEGIES, help="instead of the scene's"
         )
+        sub.add_argument(
+            "--design-check",
+            type=float,
+            metavar="SECONDS",
+            help="use the design calibration, the nearest strategy and this pre-movement time",
+        )
         return sub
 
     command("demo", "simulate and render the sample school", out="out/demo")
@@ -60,26 +67,46 @@ def _parser() -> argparse.ArgumentParser:
     run = on_a_scene("run", "simulate an evacuation")
     run.add_argument("--bake", action="store_true", help="also write evacuation.blend")
 
+    run.add_argument(
+        "--export",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=EXPORTS,
+        help="also write the tracks in this format; may be repeated",
+    )
+    on_a_scene("compare", "run every strategy on the same people")
+    many = on_a_scene("ensemble", "run many seeds, for the mean and the 95th percentile")
+    many.add_argument("--runs", type=int, required=True, metavar="N", help="how many seeds")
+    where = many.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="J", help="local processes; default: one a core")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
+    many.add_argument(
+        "--bake", choices=("median", "worst"), help="also write that run, and bake it"
+    )
     verify = command("verify", "run the verification and validation suite", out="out/verify")
     verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")
     verify.add_argument(
         "--only", nargs="+", default=[], metavar="CHECK", help="such as imo-4, or imo"
     )
 
-    render = command("render", "render a baked .blend file")
-    render.add_argument("file", type=Path, metavar="FILE.blend")
-    render.add_argument("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .png")
-    render.add_argument(
-        "--quality",
-        choices=("preview", "final"),
-        default="preview",
-        help="preview (Workbench, the default) or final (Cycles)",
-    )
-    render.add_argument("--width", type=int, default=1280, metavar="PIXELS", help="default: 1280")
-    render.add_argument(
-        "--frame", type=int, metavar="N", help="for a .png; default: a fifth of the way in"
-    )
-    render.add_argument(
-        "--speed", type=int, default=1, metavar="TIMES", help="playback speed of an .mp4"
-    )
+    _add_film_flags(command("render", "render a baked .blend file"))
     return parser
+
+
+def _add_film_flags(render: argparse.ArgumentParser) -> None:
+    render.epilog = "Where a flag is left out, the file's Film Settings stand."
+    add = render.add_argument
+    add("file", type=Path, metavar="FILE.blend")
+    add("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .png")
+    add("--quality", choices=("preview", "eevee", "final"), help="Workbench, EEVEE or Cycles")
+    add("--width", type=int, default=1280, metavar="PIXELS", help="default: 1280")
+    add("--frame", type=int, metavar="N", help="for a .png; default: a fifth of the way in")
+    add("--speed", type=int, metavar="TIMES", help="playback speed of an .mp4")
+    add("--colour-by", choices=("group", "exit", "party", "speed"))
+    layers = ("surface", "paths", "grid", "trails", "congestion")
+    add("--layer", action="append", default=[], choices=layers, help="show it; may be repeated")
+    add("--no-captions", action="store_true", help="leave out the clock, count and legend")
+    cut = render.add_mutually_exclusive_group().add_argument
+    cut("--storey", type=int, metavar="N", help="cut away all above it; 0 is the lowest in use")
+    cut("--whole", action="store_true", help="cut nothing away")

@@ -34,12 +34,11 @@ class Channel:
 class Samples:
     """Person p has the rows from `first[p]` up to `first[p + 1]`, `step` seconds apart.
 
-    The first is at `start[p]`. `position` is (n, 3) and relative to `origin`.
+    The first is when they appear. `position` is (n, 3) and relative to `origin`.
     """
 
     step: float
     first: Ints
-    start: Floats
     origin: Floats
     position: Floats
     facing: Floats
@@ -125,7 +124,7 @@ def samples_of(tracks: Tracks, frames: Floats, origin: Floats) -> Samples:
     for low in range(0, people, 5000):
         rows = slice(first[low], first[min(low + 5000, people)])
         walked[rows] = odometer.read(person[rows], position[rows].astype(np.float64))
-    return Samples(every / tracks.fps, first, start / tracks.fps, origin, position, facing, walked)
+    return Samples(every / tracks.fps, first, origin, position, facing, walked)
 
 
 def thin(value: Floats, fixed: Mask, tolerance: float) -> Ints:

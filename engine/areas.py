@@ -29,6 +29,9 @@ class Rectangle:
         """Points as (distance along the length) + i (distance across), from the centre."""
         return np.asarray((points - self.centre) * np.conj(self.along))
 
+    def grown(self, margin: float) -> "Rectangle":
+        return Rectangle(self.centre, self.along, self.length + 2 * margin, self.depth + 2 * margin)
+
     def contains(self, points: Plan) -> Mask:
         local = self.local(points)
         return np.asarray(
@@ -67,6 +70,14 @@ class Prism:
         """(2, 2): the least and the greatest x and y."""
         x, y = self.footprint.real, self.footprint.imag
         return np.array([[x.min(), y.min()], [x.max(), y.max()]])
+
+    def solid(self) -> Floats:
+        """Triangles with this prism: the footprint at the bottom, and one that reaches the top."""
+        x, y = self.footprint.real, self.footprint.imag
+        flat = np.stack([x, y, np.full(x.shape, self.bottom)], axis=-1)
+        upright = flat[:1, [0, 1, 1]].copy()
+        upright[0, 2, 2] = self.top
+        return np.concatenate([flat, upright])
 
     def moved(self, offset: Floats) -> "Prism":
         return Prism(

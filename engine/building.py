@@ -18,6 +18,11 @@ _NOT_SOLID = re.compile(
 )
 
 
+def is_solid(name: str) -> bool:
+    """IFC doors are open, and IFC room and opening volumes are air."""
+    return not _NOT_SOLID.match(name)
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """One object of the model: (n, 3, 3) triangles in metres, Z up."""
@@ -33,8 +38,7 @@ class Part:
 
     @property
     def is_solid(self) -> bool:
-        """IFC doors are open, and IFC room and opening volumes are air."""
-        return not _NOT_SOLID.match(self.name)
+        return is_solid(self.name)
 
     @property
     def is_door(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .areas import Area
+from .areas import Area, Prism, Rectangle
 from .arrays import Floats, Ints
 from .building import Building
 from .distributions import Distribution, Normal, Uniform
@@ -63,6 +63,11 @@ class MeasuringLine:
         if abs(self.end - self.start) < 0.01:
             raise InputError(f"Measure '{self.name}': its line has no length in plan.")
 
+    def strip(self) -> Prism:
+        span = self.end - self.start
+        plan = Rectangle((self.start + self.end) / 2, span / abs(span), abs(span), 0.01)
+        return Prism.of_rectangle(plan, self.bottom, self.top)
+
 
 @dataclass(frozen=True)
 class MeasuringArea:
@@ -90,6 +95,8 @@ class Roster:
     ties: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
     tie_values: Floats = field(default_factory=lambda: np.empty(0))
     warnings: tuple[str, ...] = ()
+    files: tuple[str, str] = field(default=("", ""), compare=False)
+    """The paths of the people file and the ties file."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,6 +43,8 @@ class Animation:
     layers: dict[str, Layer]
     storeys: list[float]
     """The heights of those that people use."""
+    bounds: Floats
+    """(2, 3): the least and greatest corner of the floors that they use."""
     summary: dict[str, Any]
     report: str
 
@@ -59,7 +61,6 @@ class Page:
 class Check:
     layer: Layer
     sentences: list[str]
-    places: list[list[float]]
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
@@ -73,6 +74,11 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     small = np.array([crowd.profile == "child" for crowd in plan.scenario.crowds])
     stature = np.random.default_rng(plan.scenario.settings.seed).normal(1, 0.05, count)
     levels = plan.surface.levels + plan.surface.origin[2]
+    visited = np.isfinite(analysis.crowding.last_occupied)[plan.surface.block]
+    used = visited | (
+        plan.routes.rooms.indoors & np.isin(plan.surface.storey, plan.surface.storey[visited])
+    )
+    places = plan.surface.to_scene(plan.surface.centre[used], plan.surface.height[used])
     return Animation(
         group=plan.groups.group,
         party=plan.people.party,
@@ -84,7 +90,8 @@ def animate(result: Result, kind: str = "auto") -> Animation:
         duration=max(np.nanmax(frames[1]) / tracks.fps, result.last_exit_time or 0),
         motion=keys_of(tracks, count) if keyed else samples_of(tracks, frames, middle),
         layers=layers_of(result, analysis.crowding),
-        storeys=levels[np.unique(plan.surface.storey[plan.people.cell])].tolist(),
+        storeys=levels[np.unique(plan.surface.storey[used])].tolist(),
+        bounds=np.array([places.min(axis=0), places.max(axis=0)]),
         summary=summarise(result),
         report=report_of(result, analysis),
     )
@@ -108,7 +115,18 @@ def simulate_to_folder(
 
 
 def propose_exits(scenario: Scenario, *, progress: Progress = silent) -> tuple[Exit, ...]:
-    return find_exits(scenario.building, progress=progress)
+    """Those that are not marked yet."""
+    marked = [prism for way_out in scenario.exits for prism in way_out.area]
+
+    def is_new(way_out: Exit) -> bool:
+        prism = way_out.area[0]
+        middle = np.array(prism.rectangle().centre)
+        return not any(
+            one.spans(np.array(prism.bottom + 0.3)) and one.rectangle().grown(0.5).contains(middle)
+            for one in marked
+        )
+
+    return tuple(filter(is_new, find_exits(scenario.building, progress=progress)))
 
 
 def check_model(scenario: Scenario, *, progress: Progress = silent) -> Check:
@@ -121,7 +139,6 @@ def check_model(scenario: Scenario, *, progress: Progress = silent) -> Check:
     return Check(
         surface_layer(surface, routes, nobody),
         [*(one.sentence() for one in found), *scenario.warnings],
-        [one.place.tolist() for one in found],
     )
 
 

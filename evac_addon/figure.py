@@ -1,8 +1,10 @@
 """A light human figure, 1.72 m tall, standing on the origin and facing +X."""
 
+import bpy
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Ints
+from .meshes import add_attribute, polygons_of
 
 # Each limb is a stack of level ellipses: (x, y, z) of the centre, then the radii in x and y.
 _HEAD = [
@@ -40,19 +42,56 @@ _ARM = [
 _SIDES = 8
 
 
-def figure() -> Floats:
-    """(n, 3, 3) triangles."""
+_PAWN = [(0, 0, 0, 0.15, 0.18), (0.02, 0, 1.35, 0.13, 0.18), (0.04, 0, 1.72, 0.06, 0.06)]
+
+_HIP, _KNEE, _SHOULDER = 0.9, 0.48, 1.4
+
+
+def figure_mesh(*, human: bool) -> bpy.types.Mesh:
+    """With the attributes `limb` and `side`, by which `gait` moves it."""
     mirror = np.array([1, -1, 1, 1, 1])
-    limbs = [_HEAD, _TRUNK, _LEG, _ARM, _LEG * mirror, _ARM * mirror]
-    return np.concatenate([_skin(np.array(limb)) for limb in limbs])
+    limbs = [
+        (_HEAD, 0),
+        (_TRUNK, 0),
+        (_LEG, 1),
+        (_ARM, 1),
+        (_LEG * mirror, -1),
+        (_ARM * mirror, -1),
+    ]
+    points, faces, weights, sides = [], [], [], []
+    for rings, side in limbs if human else [(_PAWN, 0)]:
+        skin, corners = _skin(np.array(rings))
+        faces.append(corners + sum(map(len, points)))
+        points.append(skin)
+        weights.append(_weights(skin[:, 2], side))
+        sides.append(np.full(len(skin), side))
+    mesh = polygons_of("Evac figure", np.vstack(points), np.vstack(faces))
+    mesh.shade_smooth()
+    add_attribute(mesh, "limb", np.vstack(weights))
+    add_attribute(mesh, "side", np.concatenate(sides))
+    return mesh
 
 
-def _skin(rings: Floats) -> Floats:
-    caps = rings[[0, -1]] * [1, 1, 1, 0, 0]
-    rings = np.concatenate([caps[:1], rings, caps[1:]])
+def _weights(z: Floats, side: int) -> Floats:
+    """How far each vertex swings with the left foot, and bends forward and rises with its own."""
+    if z.min() > _KNEE:
+        swing = -0.6 * side * np.clip((_SHOULDER - z) / 0.66, 0, 1)
+        return np.column_stack([swing, np.zeros((len(z), 2))])
+    down = np.clip((_HIP - z) / (_HIP - 0.1), 0, 1)
+    bend = np.interp(z, [0.1, _KNEE, _HIP], [0, 1.8, 0])
+    return np.column_stack([side * down, bend * abs(side), down * abs(side)])
+
+
+def _skin(rings: Floats) -> tuple[Floats, Ints]:
+    """The points of the rings and a pole at either end, and the triangles between them."""
     turn = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     points = rings[:, None, :3] + np.pad(rings[:, None, 3:] * circle, ((0, 0), (0, 0), (0, 1)))
-    a, d = points[:-1], points[1:]
+    count = len(rings) * _SIDES
+    index = np.pad(np.arange(count).reshape(-1, _SIDES), ((1, 1), (0, 0)))
+    index[0], index[-1] = count, count + 1
+    a, d = index[:-1], index[1:]
     b, c = np.roll(a, -1, axis=1), np.roll(d, -1, axis=1)
-    return np.asarray(np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3))
+    corners = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
+    corners = corners[(corners != np.roll(corners, 1, axis=1)).all(axis=1)]
+    return np.vstack([points.reshape(-1, 3), rings[[0, -1], :3]]), corners

@@ -1,7 +1,7 @@
 """The scene's evaluated meshes as triangles in metres."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +10,17 @@ import bpy
 import numpy as np
 
 from ..engine.arrays import Floats
-from ..engine.building import Part
+from ..engine.building import Part, require_few_enough
 from ..engine.shapes import box
+from .gait import own_figure
 from .ownership import is_ours
-from .properties import metres_per_unit, object_settings
+from .properties import metres_per_unit, object_settings, scene_settings
 
-_SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+
+
+CUT_AWAY = "evac_cut_away"
+"""A custom property on the objects that a film's set-up hides. They still count."""
 
 
 @dataclass(frozen=True)
@@ -35,20 +40,20 @@ def read_pieces(
     kept from renders or from the view layer are taken for helpers, unless they have a role.
     """
     layer.update()
-    cutters = _boolean_operands(scene)
+    cutters, ignored = _boolean_operands(scene), counts_for_nothing(scene)
+    in_layer = set(layer.objects)
     wanted, hidden, left_out = set(), [], []
     for obj in scene.objects:
         role = object_settings(obj).role
-        if is_ours(obj) or role == "IGNORE":
+        if ignored(obj):
             continue
-        if role == "BUILDING" and not (obj.type in _SHAPED or obj.is_instancer):
-            continue
+        renders = not obj.hide_render or CUT_AWAY in obj
         visible = obj.visible_get(view_layer=layer)
         if role == "BUILDING" and obj in cutters and (not visible or obj.hide_render):
             continue
         if visible:
             wanted.add(obj)
-        elif role != "BUILDING" or (obj.name in layer.objects and not obj.hide_render):
+        elif role != "BUILDING" or (obj in in_layer and renders):
             hidden.append(obj)
         else:
             left_out.append(obj.name)
@@ -59,6 +64,19 @@ def read_pieces(
         with _revealed(scene, hidden) as depsgraph:
             pieces += _pieces(depsgraph, set(hidden), scale)
     return sorted(pieces, key=lambda piece: piece.part.name), sorted(left_out)
+
+
+def counts_for_nothing(scene: bpy.types.Scene) -> Callable[[bpy.types.Object], bool]:
+    """A test for Evac's own objects, ignored ones, the user's figure, and those with no shape."""
+    source = own_figure(scene_settings(scene))
+    figure = set(getattr(source, "all_objects", [source]))
+
+    def test(obj: bpy.types.Object) -> bool:
+        if is_ours(obj) or obj in figure or (role := object_settings(obj).role) == "IGNORE":
+            return True
+        return role == "BUILDING" and not (obj.type in SHAPED or obj.is_instancer)
+
+    return test
 
 
 def _boolean_operands(scene: bpy.types.Scene) -> set[bpy.types.Object]:
@@ -92,6 +110,7 @@ def _revealed(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> Iterat
 def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iterator[Piece]:
     meshes: dict[int, Floats] = {}
     found: dict[tuple[bpy.types.Object, str], list[Floats]] = defaultdict(list)
+    count = 0
     for instance in depsgraph.object_instances:
         shape = instance.object
         source = shape.original
@@ -101,6 +120,7 @@ def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iter
             continue
         if (key := shape.data.as_pointer()) not in meshes:
             meshes[key] = _triangles(shape)
+        require_few_enough(count := count + len(meshes[key]))
         if object_settings(placer).role != "BUILDING" or source == placer:
             owner, name = placer, placer.name
         else:

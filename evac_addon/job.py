@@ -1,6 +1,7 @@
 """Running the engine in the background. Blender does not support threads, so it is a process."""
 
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -24,7 +25,10 @@ class Job:
     def __init__(self, task: Callable[..., Any], *arguments: object) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="evac-", ignore_cleanup_errors=True)
         self._folder = folder = Path(self._scratch.name)
-        setup = {"path": list(map(str, sys.path)), "package": __name__.rsplit(".", 2)[0]}
+        # Blender's temporary folder is this session's own, and is deleted when it ends.
+        (kept := Path(bpy.app.tempdir) / "evac-site").mkdir(mode=0o700, exist_ok=True)
+        package = __name__.rsplit(".", 2)[0]
+        setup = {"path": list(map(str, sys.path)), "package": package, "kept": str(kept)}
         (folder / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
         (folder / "task.pickle").write_bytes(pickle.dumps((task, arguments)))
         worker = Path(__file__).with_name("worker.py")
@@ -34,6 +38,7 @@ class Job:
                 stdin=subprocess.PIPE,
                 stdout=progress,
                 stderr=log,
+                env=os.environ | {"TMPDIR": str(folder)},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
 
@@ -58,6 +63,13 @@ class Job:
         if isinstance(answer, InputError):
             raise answer
         return answer
+
+    def wait(self) -> Any:
+        try:
+            self._process.wait()
+            return self.answer()
+        finally:
+            self.close()
 
     def close(self) -> None:
         """End the process if it still runs, and delete its files."""

@@ -41,6 +41,8 @@ def made_for(purpose: str, blocks: Iterable[Block]) -> list[Block]:
 
 def remove(scene: bpy.types.Scene, purpose: str) -> None:
     """Take out of a scene what was made for a purpose. What other scenes use stays in those."""
+    if not made_for(purpose, (*scene.objects, *scene.collection.children_recursive)):
+        return
     others = [other for other in bpy.data.scenes if other != scene]
     shared: set[bpy.types.ID] = {obj for other in others for obj in other.objects}
     shared |= {child for other in others for child in other.collection.children_recursive}
@@ -58,6 +60,16 @@ def remove(scene: bpy.types.Scene, purpose: str) -> None:
             if not is_ours(obj) and obj not in scene.objects.values():
                 scene.collection.objects.link(obj)
     bpy.data.batch_remove([block for block in (*objects, *collections) if block not in shared])
-    data = bpy.data
-    for blocks in (data.actions, data.meshes, data.node_groups, data.materials):
-        bpy.data.batch_remove([block for block in made_for(purpose, blocks) if block.users == 0])
+    purge(purpose)
+
+
+def purge(*purposes: str) -> None:
+    """Delete what was made for these purposes and is no longer used."""
+    kinds = "collections objects actions meshes curves node_groups materials cameras lights worlds"
+    while unused := [
+        block
+        for kind in kinds.split()
+        for block in getattr(bpy.data, kind)
+        if block.users == 0 and block.get(TAG) in purposes
+    ]:
+        bpy.data.batch_remove(unused)

@@ -1,6 +1,6 @@
 """The settings that a .blend file stores, as `object.evac` and `scene.evac`.
 
-Files hold the numbers of enum items and the names of properties, so neither may ever change.
+Files hold the names of properties, so those may never change.
 """
 
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,44 +15,14 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..engine.ensemble.running import MAX_RUNS
 from ..engine.scenario import MAX_PEOPLE
+from . import choices
+from .display import DisplaySettings
+from .versions import RELATIVE_PATH
 
 Context: TypeAlias = Any
 """Blender's context. Its stubs make every member optional, which in the sidebar none is."""
-
-ROLES = (
-    ("BUILDING", "Building", "People walk on it or round it", "HOME", 0),
-    ("EXIT", "Exit", "People who reach it are out", "TRACKING_FORWARDS", 1),
-    ("CROWD", "Crowd", "People start on the floor in its footprint", "COMMUNITY", 2),
-    ("PASSABLE", "Passable", "A door: people pass it and the wall behind it", "MOD_EDGESPLIT", 5),
-    ("IGNORE", "Ignore", "Plays no part in the simulation", "GHOST_DISABLED", 6),
-)
-_AMOUNTS = (
-    ("COUNT", "Count", "A number of people", 0),
-    ("DENSITY", "Density", "People per square metre of floor", 1),
-    ("FILE", "File", "People listed in a CSV file", 2),
-)
-_PROFILES = (
-    ("ADULT", "Adults", "1.34 m/s on average", 0),
-    ("CHILD", "Children", "1.07 m/s on average", 1),
-    ("ELDERLY", "Elderly", "1.07 m/s on average, and slow on stairs", 2),
-    ("IMPAIRED", "Impaired", "0.46 to 0.76 m/s", 3),
-    ("IMO", "IMO Mix", "The ship's passengers of IMO MSC.1/Circ.1533", 4),
-)
-_SPREADS = (
-    ("DEFAULT", "Default", "Speeds follow the profile, and there is no delay", 0),
-    ("FIXED", "Fixed", "The same for everyone", 1),
-    ("NORMAL", "Normal", "A mean and a standard deviation", 2),
-    ("UNIFORM", "Uniform", "Evenly spread between two values", 3),
-)
-_STRATEGIES = (
-    ("GRID", "Grid", "Guided: groups by grid, density and relationship, each sent to an exit", 0),
-    ("NEAREST", "Nearest", "Unguided: everyone takes the nearest exit", 1),
-)
-_CALIBRATIONS = (
-    ("MEASURED", "Measured", "Door flows as measured in experiments with alert people", 0),
-    ("DESIGN", "Design", "Cautious: at most 1.33 people per metre and second at any door", 1),
-)
 
 
 class Spread(bpy.types.PropertyGroup):
@@ -65,7 +35,9 @@ class Spread(bpy.types.PropertyGroup):
         low: float
         high: float
     else:
-        kind: EnumProperty(name="Spread", items=_SPREADS, description="How people differ in this")
+        kind: EnumProperty(
+            name="Spread", items=choices.SPREADS, description="How people differ in this"
+        )
         mean: FloatProperty(name="Mean", default=1, min=0, description="The average")
         sd: FloatProperty(name="SD", default=0.2, min=0, description="The standard deviation")
         low: FloatProperty(name="Min", default=0.5, min=0, description="The least value")
@@ -94,13 +66,22 @@ class ObjectSettings(bpy.types.PropertyGroup):
         in_parties: float
         exit: bpy.types.Object | None
         rate: float
+        everywhere: bool
+        listed_in_parties: float
+        starts_at: float
+        speed_factor: float
+        measures: str
     else:
-        role: EnumProperty(name="Role", items=ROLES, description="What this object is to Evac")
+        role: EnumProperty(
+            name="Role", items=choices.ROLES, description="What this object is to Evac"
+        )
         closes: BoolProperty(name="Closes", description="The exit closes during the run")
         closes_at: FloatProperty(
             name="Closes At", default=30, min=0, unit="TIME_ABSOLUTE", description="When it closes"
         )
-        amount: EnumProperty(name="Size By", items=_AMOUNTS, description="How its size is given")
+        amount: EnumProperty(
+            name="Size By", items=choices.AMOUNTS, description="How its size is given"
+        )
         count: IntProperty(
             name="People", default=50, min=0, max=MAX_PEOPLE, description="How many start here"
         )
@@ -108,12 +89,20 @@ class ObjectSettings(bpy.types.PropertyGroup):
             name="People per m²", default=0.5, min=0, max=10, description="How closely they stand"
         )
         people_file: StringProperty(
-            name="People", subtype="FILE_PATH", description="CSV with columns x and y, in metres"
+            name="People",
+            subtype="FILE_PATH",
+            options=RELATIVE_PATH,
+            description="CSV with columns x and y, in metres",
         )
         ties_file: StringProperty(
-            name="Ties", subtype="FILE_PATH", description="Optional CSV with columns a, b and value"
+            name="Ties",
+            subtype="FILE_PATH",
+            options=RELATIVE_PATH,
+            description="Optional CSV with columns a, b and value",
         )
-        profile: EnumProperty(name="Profile", items=_PROFILES, description="How fast they walk")
+        profile: EnumProperty(
+            name="Profile", items=choices.PROFILES, description="How fast they walk"
+        )
         speed: PointerProperty(name="Speed (m/s)", type=Spread, description="On the level")
         stair_up: PointerProperty(name="Upstairs (m/s)", type=Spread, description="Along the slope")
         stair_down: PointerProperty(
@@ -138,10 +127,37 @@ class ObjectSettings(bpy.types.PropertyGroup):
             name="Arrivals per s", min=0, description="0 puts everyone there from the start"
         )
 
+        everywhere: BoolProperty(
+            name="Everywhere", description="They start anywhere indoors, and not only in this area"
+        )
+        listed_in_parties: FloatProperty(
+            name="In Parties",
+            min=0,
+            max=1,
+            subtype="FACTOR",
+            description="Make up parties among those listed alone, until this share is in one",
+        )
+        starts_at: FloatProperty(
+            name="Starts At", min=0, unit="TIME_ABSOLUTE", description="When the hazard begins"
+        )
+        speed_factor: FloatProperty(
+            name="Speed Factor",
+            min=0,
+            max=1,
+            subtype="FACTOR",
+            description="0 blocks the way. 0.5 halves the speed in it, as smoke does",
+        )
+        measures: EnumProperty(
+            name="Measures", items=choices.MEASURES, description="What the report says of it"
+        )
 
-class SceneSettings(bpy.types.PropertyGroup):
+
+class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         count: int
+        delay: Spread
+        runs: int
+        bake: str
         seed: int
         strategy: str
         calibration: str
@@ -153,6 +169,12 @@ class SceneSettings(bpy.types.PropertyGroup):
         refine: bool
         consistency: float
         summary: str
+        report: str
+        check: str
+        ensemble: str
+        ensemble_report: str
+        comparison: str
+        comparison_report: str
     else:
         count: IntProperty(
             name="People",
@@ -165,10 +187,10 @@ class SceneSettings(bpy.types.PropertyGroup):
             name="Seed", default=1, min=0, description="The same seed gives the same run"
         )
         strategy: EnumProperty(
-            name="Strategy", items=_STRATEGIES, description="How people get their exit"
+            name="Strategy", items=choices.STRATEGIES, description="How people get their exit"
         )
         calibration: EnumProperty(
-            name="Calibration", items=_CALIBRATIONS, description="How fast people pass doors"
+            name="Calibration", items=choices.CALIBRATIONS, description="How fast people pass doors"
         )
         time_limit: FloatProperty(
             name="Time Limit",
@@ -218,6 +240,39 @@ class SceneSettings(bpy.types.PropertyGroup):
             description="How strongly members take the pace of their group",
         )
         summary: StringProperty(description="The baked run's summary.json", options={"HIDDEN"})
+        report: StringProperty(description="Its report.html", options={"HIDDEN"})
+        check: StringProperty(description="What the last check found", options={"HIDDEN"})
+        ensemble: StringProperty(description="The last ensemble.json", options={"HIDDEN"})
+        ensemble_report: StringProperty(description="Its page", options={"HIDDEN"})
+        comparison: StringProperty(description="The last comparison.json", options={"HIDDEN"})
+        comparison_report: StringProperty(description="Its page", options={"HIDDEN"})
+        delay: PointerProperty(name="Delay (s)", type=Spread, description="Before they set off")
+        runs: IntProperty(
+            name="Runs",
+            default=20,
+            min=1,
+            max=MAX_RUNS,
+            description="How many seeds Run Many tries",
+        )
+        bake: EnumProperty(
+            name="Bake As", items=choices.BAKES, description="What the people become in the scene"
+        )
+
+
+INPUTS = (
+    "count",
+    "delay",
+    "strategy",
+    "calibration",
+    "time_limit",
+    "fps",
+    "density_weight",
+    "relation_weight",
+    "cell",
+    "refine",
+    "consistency",
+)
+"""The scene's settings that a run depends on, besides the seed."""
 
 
 CLASSES = (Spread, ObjectSettings, SceneSettings)

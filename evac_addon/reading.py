@@ -7,9 +7,19 @@ import bpy
 from ..engine.areas import Area
 from ..engine.building import Building, Part
 from ..engine.distributions import Distribution, Normal, Uniform
-from ..engine.errors import InputError
+from ..engine.errors import InputError, some_of
 from ..engine.formats.rosters import read_roster
-from ..engine.scenario import Crowd, Exit, Grouping, Roster, Scenario, Settings
+from ..engine.scenario import (
+    Crowd,
+    Exit,
+    Grouping,
+    Hazard,
+    MeasuringArea,
+    MeasuringLine,
+    Roster,
+    Scenario,
+    Settings,
+)
 from .geometry import read_pieces
 from .properties import Spread, marked, object_settings, scene_settings
 
@@ -37,7 +47,18 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
             tuple(part.prism() for part in parts("PASSABLE")),
         ),
         exits=exits,
-        crowds=crowds or (Crowd(name="Everyone", count=settings.count),),
+        hazards=tuple(_hazard(obj, part) for obj, part in having("HAZARD")),
+        measures=tuple(_measure(obj, part) for obj, part in having("MEASURE")),
+        source=(
+            (
+                "Blender scene",
+                f"{scene.name} in {bpy.path.basename(bpy.data.filepath) or 'an unsaved file'}",
+            ),
+        ),
+        crowds=crowds
+        or (
+            Crowd(name="Everyone", count=settings.count, delay=_distribution(settings.delay) or 0),
+        ),
         grouping=Grouping(
             density_weight=_typed(settings.density_weight),
             relation_weight=_typed(settings.relation_weight),
@@ -62,11 +83,22 @@ def _typed(value: float) -> float:
 
 
 def _about_hidden(names: list[str]) -> str:
-    listed = ", ".join(f"'{name}'" for name in names[:10])
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return (
-        f"Left out, being excluded from the view layer or hidden from renders too: {listed}{more}."
-    )
+    return f"Left out, being excluded from the view layer or hidden from renders too: {some_of(names)}."
+
+
+def _hazard(obj: bpy.types.Object, part: Part) -> Hazard:
+    settings = object_settings(obj)
+    start, factor = _typed(settings.starts_at), _typed(settings.speed_factor)
+    return Hazard(name=part.name, area=(part.prism(),), starts_at=start, speed_factor=factor)
+
+
+def _measure(obj: bpy.types.Object, part: Part) -> MeasuringLine | MeasuringArea:
+    prism = part.prism()
+    if object_settings(obj).measures == "AREA":
+        return MeasuringArea(part.name, (prism,))
+    plan = prism.rectangle()
+    half = plan.along * plan.length / 2
+    return MeasuringLine(part.name, plan.centre - half, plan.centre + half, prism.bottom, prism.top)
 
 
 def _exit(obj: bpy.types.Object, part: Part) -> Exit:
@@ -79,7 +111,7 @@ def _crowd(obj: bpy.types.Object, name: str, area: Area) -> Crowd:
     listed = settings.amount == "FILE"
     return Crowd(
         name=name,
-        area=area,
+        area=None if settings.everywhere else area,
         count=settings.count if settings.amount == "COUNT" else None,
         density=_typed(settings.density) if settings.amount == "DENSITY" else None,
         people=_roster(obj) if listed else None,
@@ -88,7 +120,7 @@ def _crowd(obj: bpy.types.Object, name: str, area: Area) -> Crowd:
         stair_up=_distribution(settings.stair_up),
         stair_down=_distribution(settings.stair_down),
         delay=_distribution(settings.delay) or 0,
-        in_parties=None if listed else _typed(settings.in_parties),
+        in_parties=_typed(settings.listed_in_parties if listed else settings.in_parties),
         exit=settings.exit.name if settings.exit else None,
         rate=_typed(settings.rate) or None,
     )

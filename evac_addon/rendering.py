@@ -1,4 +1,4 @@
-"""Rendering a baked scene to a film or a still. It changes the scene's render settings."""
+"""Rendering with Evac's presets, in a copy of the scene so that the user's settings stay."""
 
 import sys
 from ctypes.util import find_library
@@ -6,88 +6,84 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ..engine.building import joined
 from ..engine.progress import Progress, silent
-from .baking import baked_collection
-from .geometry import read_pieces
-from .properties import metres_per_unit
-from .staging import add_camera, add_daylight
-from .versions import set_output
+from .baked import bake_of
+from .properties import scene_settings
+from .versions import eevee, set_output
+
+
+def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None) -> Any:
+    """A copy that shares the scene's objects. An .mp4 `path` makes a film, and any other PNGs."""
+    copy: Any = scene.copy()
+    copy.name, render, settings = "Evac render", copy.render, scene_settings(scene)
+    width = width or render.resolution_x * render.resolution_percentage // 100
+    height = width * render.resolution_y / render.resolution_x
+    # H.264 needs even sizes.
+    render.resolution_x, render.resolution_y = width // 2 * 2, max(round(height / 2), 1) * 2
+    render.resolution_percentage, render.use_sequencer = 100, False
+    is_film = path.suffix.lower() == ".mp4"
+    set_output(render.image_settings, "FFMPEG" if is_film else "PNG")
+    if is_film:
+        render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+    render.filepath, render.use_file_extension = str(path), False
+    copy.frame_step = settings.playback_speed
+    # A filmic transform would wash out the colours that the legend explains.
+    copy.view_settings.view_transform = "Standard"
+    _choose_engine(copy, settings.quality)
+    return copy
 
 
 def render(
     scene: bpy.types.Scene,
     path: Path,
     *,
-    final: bool,
-    width: int,
-    frame: int | None = None,
-    speed: int = 1,
+    still: bool,
+    width: int | None = None,
     progress: Progress = silent,
 ) -> None:
-    """An .mp4 of every `speed`-th frame, or a .png of `frame`, by default a fifth of the way in."""
-    settings: Any = scene.render
-    height = width * settings.resolution_y / settings.resolution_x
-    # H.264 needs even sizes.
-    settings.resolution_x, settings.resolution_y = width // 2 * 2, max(round(height / 2), 1) * 2
-    settings.resolution_percentage = 100
-    _stage(scene)
-    _choose_engine(scene, final)
-    settings.filepath, settings.use_file_extension = str(path), False
-
-    if path.suffix.lower() == ".png":
-        set_output(settings.image_settings, "PNG")
-        default = scene.frame_start + (scene.frame_end - scene.frame_start) // 5
-        scene.frame_set(default if frame is None else frame)
-        progress("Rendering", 0)
-        bpy.ops.render.render(write_still=True, scene=scene.name)
-        return
-
-    set_output(settings.image_settings, "FFMPEG")
-    settings.ffmpeg.format, settings.ffmpeg.codec = "MPEG4", "H264"
-    scene.frame_step = speed
+    """The current frame or the whole range, returning when it is done."""
+    copy = scene_to_render(scene, path, width)
 
     def report(*_: object) -> None:
-        progress(
-            "Rendering",
-            (scene.frame_current - scene.frame_start + 1)
-            / (scene.frame_end - scene.frame_start + 1),
-        )
+        frames = copy.frame_end - copy.frame_start + 1
+        progress("Rendering", 1 if still else (copy.frame_current - copy.frame_start + 1) / frames)
 
+    progress("Rendering", 0)
     bpy.app.handlers.render_post.append(report)
     try:
-        bpy.ops.render.render(animation=True, scene=scene.name)
+        bpy.ops.render.render(animation=not still, write_still=still, scene=copy.name)
     finally:
         bpy.app.handlers.render_post.remove(report)
+        bpy.data.scenes.remove(copy)
 
 
-def _stage(scene: bpy.types.Scene) -> None:
-    if scene.camera is None:
-        pieces, _ = read_pieces(scene, scene.view_layers[0])
-        points = joined(piece.part for piece in pieces).reshape(-1, 3) / metres_per_unit(scene)
-        collection = baked_collection(scene)
-        people = (
-            [person.location + person.delta_location for person in collection.objects]
-            if collection
-            else []
-        )
-        add_camera(scene, np.concatenate([points, np.array(people).reshape(-1, 3)]))
-    if not any(obj.type == "LIGHT" for obj in scene.objects):
-        add_daylight(scene)
-
-
-def _choose_engine(scene: Any, final: bool) -> None:
-    # Without EGL, Workbench aborts the whole process. Cycles needs no graphics library.
-    if final or (sys.platform == "linux" and not find_library("EGL")):
+def _choose_engine(scene: Any, quality: str) -> None:
+    # With no window and no EGL, the other two abort the whole process.
+    blind = bpy.app.background and sys.platform == "linux" and not find_library("EGL")
+    if quality == "CYCLES" or blind:
         scene.render.engine = "CYCLES"
-        scene.cycles.samples = 12 if final else 2
+        scene.cycles.samples = 2 if quality == "PREVIEW" else 12
         scene.cycles.max_bounces = 4
+        scene.cycles.use_denoising = bpy.app.build_options.cycles and _can_denoise()
         scene.render.use_persistent_data = True
+    elif quality == "EEVEE":
+        scene.render.engine = eevee()
+        scene.eevee.taa_render_samples = 16
     else:
-        scene.render.engine = "BLENDER_WORKBENCH"
-        scene.display.render_aa = "FXAA"
-        scene.display.shading.color_type = "MATERIAL"
-        scene.display.shading.show_cavity = True
-        scene.display.shading.cavity_type = "SCREEN"
+        scene.render.engine, shading, bake = (
+            "BLENDER_WORKBENCH",
+            scene.display.shading,
+            bake_of(scene),
+        )
+        keyed_colours = scene_settings(scene).colour_by == "SPEED" and bake and not bake.player
+        scene.display.render_aa = "5"
+        shading.color_type = "OBJECT" if keyed_colours else "MATERIAL"
+        shading.light, shading.studio_light = "STUDIO", "paint.sl"
+        shading.show_cavity, shading.cavity_type = True, "BOTH"
+        shading.show_specular_highlight = False
+
+
+def _can_denoise() -> bool:
+    """Some Linux distributions build Blender without a denoiser."""
+    return bool(getattr(sys.modules.get("_cycles"), "with_openimagedenoise", False))

@@ -1,46 +1,105 @@
-"""A camera and light for a scene that has none."""
+"""The set-up for a film: camera, light, cutaway and captions. Taking it down restores all."""
 
-import math
+from itertools import product
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
+from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
 
-from ..engine.arrays import Floats
-from .versions import nodes_of
+from ..engine.errors import InputError
+from . import overlays, ownership
+from .baked import STAGE, bake_of, collection_for
+from .captions import WIDTH, add_captions
+from .cutaway import cut_away, put_back
+from .daylight import new_camera, new_sky, new_sun
+from .looks import dress
+from .properties import metres_per_unit, scene_settings
 
+WALL_HEIGHT = 1.15
+"""m above the storey at which the building is cut."""
 
-def add_camera(scene: bpy.types.Scene, points: Floats, tilt: float = 42, turn: float = 20) -> None:
-    """A camera that sees all the (n, 3) points from above. Angles are degrees."""
-    camera = bpy.data.objects.new("Camera", data := bpy.data.cameras.new("Camera"))
-    camera.rotation_euler = angles = Euler((math.radians(tilt), 0, math.radians(turn)))
-    axes = np.array(angles.to_matrix())
-    right, up, back = (points @ axes).T
-    wide = 0.94 * data.sensor_width / 2 / data.lens
-    aspect = scene.render.resolution_y / scene.render.resolution_x
-    # Each pair of opposite sides of the view's pyramid touches the points; the further apex wins.
-    apexes = []
-    for along, slope in ((right, wide * min(1, 1 / aspect)), (up, wide * min(1, aspect))):
-        high, low = (along + slope * back).max(), (along - slope * back).min()
-        apexes.append(((high + low) / 2, (high - low) / (2 * slope)))
-    (x, depth_x), (y, depth_y) = apexes
-    camera.location = Vector(axes @ [x, y, max(depth_x, depth_y)])
-    distance = max(depth_x, depth_y) - back.mean()
-    data.clip_start, data.clip_end = distance / 100, distance * 20
-    scene.collection.objects.link(camera)
-    scene.camera = camera
+PEOPLE_HEIGHT = 1.3
+"""m above the storey from which people on stairs are hidden."""
 
 
-def add_daylight(scene: bpy.types.Scene) -> None:
-    light: Any = bpy.data.lights.new("Sun", "SUN")
-    sun = bpy.data.objects.new("Sun", light)
-    light.energy, light.angle = 2.2, math.radians(12)
-    sun.rotation_euler = (math.radians(32), math.radians(-14), math.radians(-20))
-    scene.collection.objects.link(sun)
-    if scene.world is None:
-        scene.world = world = bpy.data.worlds.new("Sky")
-        world.color = sky = (0.8, 0.84, 0.9)
-        background = next(node for node in nodes_of(world).nodes if node.type == "BACKGROUND")
-        background.inputs["Color"].default_value = (*sky, 1)
-        background.inputs["Strength"].default_value = 0.65
+def set_up(scene: Any) -> None:
+    if not (bake := bake_of(scene)):
+        raise InputError("There is nothing to film: simulate first.")
+    take_down(scene, redress=False)
+    settings, unit, layer = scene_settings(scene), metres_per_unit(scene), _layer(scene)
+    make = ownership.Maker(STAGE)
+    stage = make(bpy.data.collections.new("Evac film"))
+    scene.collection.children.link(stage)
+    try:
+        low, high = np.reshape(bake.collection["evac_bounds"], (2, 3))
+        storeys = list(bake.collection["evac_storeys"])
+        level = storeys[min(settings.storey, len(storeys) - 1)]
+        if settings.cut_away:
+            stage["evac_cut"] = level + PEOPLE_HEIGHT / unit
+            high[2] = level
+        cut_away(
+            scene, layer, make, stage, level + WALL_HEIGHT / unit if settings.cut_away else None
+        )
+        _add_light(scene, make, stage)
+        margin = np.array([1, 1, 0]) / unit
+        box = np.array(
+            list(product(*zip(low - margin, high + margin + [0, 0, 2 / unit], strict=True)))
+        )
+        _add_camera(scene, make, stage, box)
+        if settings.captions:
+            add_captions(scene, bake, make, stage)
+    except BaseException:
+        take_down(scene)
+        raise
+    dress(scene)
+    overlays.show(scene)
+
+
+def take_down(scene: Any, *, redress: bool = True) -> None:
+    put_back(scene, _layer(scene))
+    if not (stage := collection_for(STAGE, scene)):
+        return
+    for name in ("camera", "world"):
+        if (ours := getattr(scene, name)) and ours.get(ownership.TAG) == STAGE:
+            setattr(scene, name, stage.get(f"evac_{name}_before"))
+    ownership.remove(scene, STAGE)
+    if redress:
+        dress(scene)
+        overlays.show(scene)
+
+
+def refresh(scene: Any) -> None:
+    """After a change to the colours, the figure or the film's settings."""
+    if collection_for(STAGE, scene) and bake_of(scene):
+        set_up(scene)
+    else:
+        dress(scene)
+
+
+def _layer(scene: Any) -> Any:
+    return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+
+
+def _add_light(scene: Any, make: ownership.Maker, stage: Any) -> None:
+    """The one bulb of Blender's start-up scene lights no building, so it counts as none."""
+    lights = [obj.data.type for obj in scene.objects if obj.type == "LIGHT" and not obj.hide_render]
+    nodes = scene.world.node_tree.nodes if scene.world and scene.world.node_tree else ()
+    if lights in ([], ["POINT"]) and len(nodes) <= 2:
+        stage.objects.link(sun := make(new_sun()))
+        make(sun.data)
+        stage["evac_world_before"], scene.world = scene.world, make(new_sky())
+
+
+def _add_camera(scene: Any, make: ownership.Maker, stage: Any, box: Any) -> None:
+    settings, own = scene_settings(scene), scene.camera
+    if own and own.type == "CAMERA" and settings.camera != "FRAMED":
+        seen = np.array([world_to_camera_view(scene, own, Vector(point)) for point in box])
+        in_view = (seen[:, 2] > 0).all() and (np.abs(seen[:, :2] - 0.5) < 0.65).all()
+        if settings.camera == "OWN" or in_view:
+            return
+    camera = make(new_camera(scene, box, tilt=32, turn=10, clear=WIDTH * settings.captions))
+    make(camera.data)
+    stage.objects.link(camera)
+    stage["evac_camera_before"], scene.camera = own, camera

@@ -13,6 +13,7 @@ import threading
 import time
 import types
 from pathlib import Path
+from typing import Any
 
 
 def _load_root(name: str) -> None:
@@ -32,10 +33,16 @@ def _end_with_blender() -> None:
     os._exit(1)
 
 
-def main(folder: Path) -> None:
-    setup = json.loads((folder / "setup.json").read_text(encoding="utf-8"))
+def _set_up(folder: Path) -> dict[str, Any]:
+    setup: dict[str, Any] = json.loads((folder / "setup.json").read_text(encoding="utf-8"))
     sys.path[:] = setup["path"]
     _load_root(setup["package"])
+    return setup
+
+
+def main(folder: Path) -> None:
+    setup = _set_up(folder)
+    importlib.import_module(".engine.site", setup["package"]).store.folder = Path(setup["kept"])
     refusal = importlib.import_module(".engine.errors", setup["package"]).InputError
     task, arguments = pickle.loads((folder / "task.pickle").read_bytes())
     # Only after the imports: on Windows, loading a library waits for a thread that is reading.
@@ -57,3 +64,6 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+elif __name__ == "__mp_main__":
+    # One of the processes that this one starts for an ensemble.
+    _set_up(Path(sys.argv[1]))

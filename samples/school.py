@@ -15,9 +15,11 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.shapes import box
+from ..evac_addon.captions import WIDTH
+from ..evac_addon.daylight import new_camera, new_sky, new_sun
+from ..evac_addon.importing import add_marker
 from ..evac_addon.meshes import material_of, mesh_of
-from ..evac_addon.properties import object_settings
-from ..evac_addon.staging import add_camera, add_daylight
+from ..evac_addon.properties import object_settings, scene_settings
 
 STOREY = 3.2
 WALL = 0.2
@@ -126,7 +128,7 @@ def build_school(scene: bpy.types.Scene) -> None:
         "East": ((36, 9.5), (0.4, 1.2)),
     }
     for name, ((x, y), (dx, dy)) in exits.items():
-        _marker(scene, name, "EXIT", (x, y, 1.05), (dx, dy, 2.1))
+        add_marker(scene, name, "EXIT", (x, y, 1.05), (dx, dy, 2.1))
         model.add("Exit signs", (x - dx / 2, x + dx / 2), (y - dy / 2, y + dy / 2), (2.1, 2.3))
     for name, centre, size, count in (
         ("Upstairs classes", (18, 14.5, STOREY + 1), (27.6, 6.6, 2), 100),
@@ -134,7 +136,7 @@ def build_school(scene: bpy.types.Scene) -> None:
         ("South classes", (29, 4, 1), (13.6, 7.6, 2), 50),
         ("Lunch", (7, 4, 1), (13.6, 7.6, 2), 70),
     ):
-        object_settings(_marker(scene, name, "CROWD", centre, size)).count = count
+        object_settings(add_marker(scene, name, "CROWD", centre, size)).count = count
 
     for name, boxes in model.boxes.items():
         mesh = mesh_of(name, np.concatenate(boxes))
@@ -142,21 +144,14 @@ def build_school(scene: bpy.types.Scene) -> None:
         scene.collection.objects.link(obj := bpy.data.objects.new(name, mesh))
         if name in ("Lawn", "Paths"):
             object_settings(obj).role = "IGNORE"
-    add_camera(scene, np.concatenate(model.boxes["Walls"]).reshape(-1, 3), tilt=36, turn=12)
-    add_daylight(scene)
+    walls = np.concatenate(model.boxes["Walls"]).reshape(-1, 3)
+    scene.camera, scene.world = new_camera(scene, walls, 36, 12, WIDTH / 2), new_sky()
+    for name, obj in (("Camera", scene.camera), ("Sun", new_sun())):
+        obj.name = name
+        scene.collection.objects.link(obj)
+    scene_settings(scene).cut_away = False
     view: Any = scene.view_settings
     view.view_transform = "Standard"
-
-
-def _marker(
-    scene: bpy.types.Scene, name: str, role: str, centre: Sequence[float], size: Sequence[float]
-) -> bpy.types.Object:
-    marker = bpy.data.objects.new(name, None)
-    marker.empty_display_type, marker.empty_display_size = "CUBE", 0.5
-    marker.location, marker.scale = centre, size
-    object_settings(marker).role = role
-    scene.collection.objects.link(marker)
-    return marker
 
 
 def _grounds(model: Model) -> None:

@@ -43,6 +43,7 @@ def places(scene, frame):
 def inventory():
     """The name of every data block, and each scene's frame range and results."""
     kinds = ("objects", "meshes", "materials", "actions", "collections", "scenes", "node_groups")
+    kinds += ("curves", "cameras", "lights", "worlds")
     blocks = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
     return blocks, [(one.frame_start, one.frame_end, one.evac.summary) for one in bpy.data.scenes]
 

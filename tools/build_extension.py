@@ -20,10 +20,25 @@ ROOT = Path(__file__).resolve().parents[1]
 CONTENTS = ("__init__.py", "LICENSE", "README.md", "engine", "evac_addon", "samples")
 
 # Never numpy: Blender brings its own, from 1.24 up, and these releases accept them all.
-WHEELS = {
-    "3.11": ("scipy==1.15.3", "networkx==3.6.1"),
-    "3.13": ("scipy==1.16.3", "networkx==3.6.1"),
-}
+_FOR_BOTH = (
+    "networkx==3.6.1",
+    "shapely==2.1.2",
+    "tomli-w==1.2.0",
+    # The report: Jinja and Matplotlib, with what they need.
+    "jinja2==3.1.6",
+    "markupsafe==3.0.3",
+    "matplotlib==3.10.7",
+    "contourpy==1.3.2",
+    "cycler==0.12.1",
+    "fonttools==4.60.1",
+    "kiwisolver==1.4.9",
+    "packaging==25.0",
+    "pillow==12.0.0",
+    "pyparsing==3.2.5",
+    "python-dateutil==2.9.0.post0",
+    "six==1.17.0",
+)
+WHEELS = {"3.11": ("scipy==1.15.3", *_FOR_BOTH), "3.13": ("scipy==1.16.3", *_FOR_BOTH)}
 PLATFORM_TAGS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64"),
     "windows-x64": ("win_amd64",),

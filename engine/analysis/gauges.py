@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..areas import Prism, Rectangle
-from ..arrays import Floats, Ints, to_plan, unit
+from ..areas import Rectangle
+from ..arrays import Floats, Ints, to_plan
 from ..errors import InputError
 from ..scenario import MeasuringArea, MeasuringLine
 from ..surface import Surface
@@ -20,14 +20,8 @@ def require_on_a_floor(measure: MeasuringLine | MeasuringArea, surface: Surface)
 
 
 def _cells(measure: MeasuringLine | MeasuringArea, surface: Surface) -> Ints:
-    prisms = measure.area if isinstance(measure, MeasuringArea) else (_strip(measure),)
+    prisms = measure.area if isinstance(measure, MeasuringArea) else (measure.strip(),)
     return np.unique(np.concatenate([surface.cells_in(prism, 2 * CELL) for prism in prisms]))
-
-
-def _strip(line: MeasuringLine) -> Prism:
-    span = np.array(line.end - line.start)
-    plan = Rectangle((line.start + line.end) / 2, complex(unit(span)), float(abs(span)), 2 * CELL)
-    return Prism.of_rectangle(plan, line.bottom, line.top)
 
 
 class LineGauge:
@@ -41,7 +35,7 @@ class LineGauge:
         row, share, _ = crossing_rows(
             to_plan(strides.before), to_plan(strides.position), line.start, line.end
         )
-        level = _strip(line).spans(strides.position[row, 2])
+        level = line.strip().spans(strides.position[row, 2])
         time = (strides.frame[row] - 1 + share) / self.fps
         np.fmin.at(self.times, strides.person[row[level]], time[level])
 

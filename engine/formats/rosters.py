@@ -39,6 +39,7 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
         ties=pairs,
         tie_values=values,
         warnings=tuple(warnings),
+        files=(str(people.resolve()), str(ties.resolve()) if ties else ""),
     )
 
 

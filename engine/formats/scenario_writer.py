@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from ..areas import Area, Prism
+from ..areas import Area
 from ..building import Part
 from ..distributions import Distribution, Normal, Uniform
 from ..scenario import Crowd, MeasuringLine, Roster, Scenario
@@ -65,9 +65,9 @@ class Description:
         """Add the area to the model, and return a pattern that matches nothing else."""
         label = f"Evac area {len(self.parts)}: {name}"
         if len(area) == 1:
-            return glob.escape(self._add(label, _solid(area[0])))
+            return glob.escape(self._add(label, area[0].solid()))
         for prism in area:
-            self._add(label, _solid(prism))
+            self._add(label, prism.solid())
         return f"{label.partition(':')[0]}:*"
 
     def _area(self, name: str, area: Area) -> Keys:
@@ -129,17 +129,6 @@ def _write_roster(roster: Roster, folder: Path, label: str) -> None:
         a, b = np.array(columns["id"], object)[roster.ties].T.tolist()
         ties = {"a": a, "b": b, "value": roster.tie_values.tolist()}
         write_csv(ties, folder / f"{label}_ties.csv")
-
-
-def _solid(prism: Prism) -> Any:
-    """The footprint at the bottom, and upright faces that reach the top."""
-    flat = np.stack(
-        [prism.footprint.real, prism.footprint.imag, np.zeros(prism.footprint.shape)], -1
-    )
-    upright = flat[:1, [0, 1, 1]] + np.array(
-        [[0, 0, 0], [0, 0, 0], [0, 0, prism.top - prism.bottom]]
-    )
-    return np.concatenate([flat, upright]) + np.array([0, 0, prism.bottom])
 
 
 def _line(line: MeasuringLine) -> Keys:

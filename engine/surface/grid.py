@@ -126,10 +126,8 @@ class Surface:
         cells = cells[local.spans(self.height[cells])]
         if thin or len(cells) == 0 or local.is_rectangle():
             return np.asarray(cells)
-        inside = np.zeros(len(cells), bool)
-        for _, column in touched(local.footprint, 1e-6):
-            inside |= np.isin(self.column[cells], column)
-        return np.asarray(cells[inside])
+        columns = [column for _, column in touched(local.footprint, 1e-6)]
+        return np.asarray(cells[np.isin(self.column[cells], np.concatenate([cells[:0], *columns]))])
 
     def pieces(self, cells: Ints) -> Ints:
         """A label for each of the sorted `cells`, equal where they hang together."""

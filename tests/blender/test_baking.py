@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from evac.engine import simulate
-from evac.evac_addon import baking
+from evac.evac_addon import keyframing
+from evac.evac_addon.baked import collection_for
 from evac.evac_addon.reading import read_scenario
 from helpers import track_of
 from helpers_blender import add_empty, inventory, people, places, run_python
@@ -72,8 +73,8 @@ def test_the_users_own_things_survive_whatever_they_are_called(room):
     room.collection.children.link(theirs := bpy.data.collections.new("Evacuation"))
     theirs.objects.link(bpy.data.objects.new("Person 00000", None))
     bpy.ops.evac.simulate()
-    baking.baked_collection(room).objects.link(bpy.data.objects.new("Dropped in", None))
-    baking.baked_collection(room).name = "Renamed"
+    collection_for("bake", room).objects.link(bpy.data.objects.new("Dropped in", None))
+    collection_for("bake", room).name = "Renamed"
     bpy.ops.evac.simulate()
     bpy.ops.evac.clear()
     assert bpy.data.collections.keys() == ["Evacuation"]
@@ -86,8 +87,8 @@ def test_another_scene_keeps_its_bake(room):
     copy = room.copy()
     room.evac.seed = 2
     bpy.ops.evac.simulate()
-    assert baking.baked_collection(copy) != baking.baked_collection(room)
-    assert len(baking.baked_collection(copy).objects) == 12
+    assert collection_for("bake", copy) != collection_for("bake", room)
+    assert len(collection_for("bake", copy).objects) == 12
 
 
 def test_a_refused_run_names_the_object_and_leaves_the_scene_as_it_was(room):
@@ -106,7 +107,7 @@ def test_a_bake_that_fails_half_way_leaves_the_scene_as_it_was(room, monkeypatch
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(baking, "_add_curve", fail)
+    monkeypatch.setattr(keyframing, "add_curve", fail)
     with pytest.raises(RuntimeError, match="MemoryError"):
         bpy.ops.evac.simulate()
     assert inventory() == before

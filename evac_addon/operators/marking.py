@@ -1,0 +1,214 @@
+"""Setting a scene up: marks, markers, samples and presets."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ...engine.errors import InputError
+from ..choices import ROLES, SAMPLES
+from ..geometry import SHAPED
+from ..importing import add_marker, add_scenario
+from ..ownership import is_ours
+from ..properties import Context, marked, metres_per_unit, object_settings, scene_settings
+from ..reading import read_scenario
+from .background import allowed, refuse
+
+_SIZES = {"EXIT": (1.2, 0.4, 2), "CROWD": (5, 5, 2), "HAZARD": (2, 2, 2), "MEASURE": (2, 0.1, 2)}
+
+
+def is_markable(obj: Any) -> bool:
+    return bool(obj) and obj.type in {"EMPTY", *SHAPED} and not is_ours(obj)
+
+
+def select_only(context: Context, objects: Iterable[Any]) -> None:
+    if context.mode != "OBJECT":
+        return
+    for obj in context.view_layer.objects.selected[:]:
+        obj.select_set(False)
+    for obj in objects:
+        if obj.name in context.view_layer.objects:
+            obj.select_set(True)
+            context.view_layer.objects.active = obj
+
+
+class EVAC_OT_mark(bpy.types.Operator):
+    bl_idname = "evac.mark"
+    bl_label = "Mark"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        role: str
+    else:
+        role: EnumProperty(name="Role", items=ROLES, default="EXIT")
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        name, meaning = next(role[1:3] for role in ROLES if role[0] == properties.role)
+        return f"Mark the selected objects as {name}. {meaning}"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        none = not any(map(is_markable, context.selected_objects))
+        return allowed(cls, {"Select a mesh or an empty first": none})
+
+    def execute(self, context: Context) -> set[Any]:
+        for obj in filter(is_markable, context.selected_objects):
+            object_settings(obj).role = self.role
+            if before := obj.pop("evac_display_before", None):
+                obj.display_type, obj.hide_render = before, False
+            # A bare cube is there only to mark a place. A door or a floor stays in the picture.
+            is_cube = obj.type == "MESH" and len(obj.data.vertices) == 8 and not obj.hide_render
+            if (
+                self.role in _SIZES
+                and is_cube
+                and min(obj.dimensions) * metres_per_unit(context.scene) > 0.35
+            ):
+                obj["evac_display_before"] = obj.display_type
+                obj.display_type, obj.hide_render = "WIRE", True
+        return {"FINISHED"}
+
+
+class EVAC_OT_add(bpy.types.Operator):
+    bl_idname = "evac.add"
+    bl_label = "Add"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        role: str
+    else:
+        role: EnumProperty(name="Role", items=[one for one in ROLES if one[0] in _SIZES])
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return f"Add a {properties.role.lower()} marker at the 3D cursor. Move and scale it to fit"
+
+    def execute(self, context: Context) -> set[Any]:
+        scene, size = context.scene, _SIZES[self.role]
+        centre = np.multiply(scene.cursor.location, metres_per_unit(scene)) + np.array(
+            [0, 0, size[2] / 2]
+        )
+        select_only(context, [add_marker(scene, self.role.title(), self.role, centre, size)])
+        return {"FINISHED"}
+
+
+class EVAC_OT_remove(bpy.types.Operator):
+    bl_idname = "evac.remove"
+    bl_label = "Remove"
+    bl_description = "Delete the active marker. A mesh is only made part of the building again"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.active_object
+        unmarked = not obj or object_settings(obj).role == "BUILDING"
+        return allowed(cls, {"Pick one in the list first": unmarked})
+
+    def execute(self, context: Context) -> set[Any]:
+        obj = context.active_object
+        if obj.type == "EMPTY" and not obj.children and not obj.is_instancer:
+            bpy.data.objects.remove(obj)
+        else:
+            with context.temp_override(selected_objects=[obj]):
+                bpy.ops.evac.mark(role="BUILDING")  # type: ignore[attr-defined]
+        return {"FINISHED"}
+
+
+class EVAC_OT_load_sample(bpy.types.Operator):
+    bl_idname = "evac.load_sample"
+    bl_label = "Load Sample"
+    bl_description = "Open a sample building, with its exits and crowds, in a scene of its own"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        sample: str
+    else:
+        sample: EnumProperty(name="Sample", items=SAMPLES)
+
+    def execute(self, context: Context) -> set[Any]:
+        from ...samples.school import build_school
+        from ...samples.stadium import stadium
+
+        context.window.scene = scene = bpy.data.scenes.new(self.sample.title())
+        if self.sample == "SCHOOL":
+            build_school(scene)
+        else:
+            add_scenario(scene, stadium())
+        if view := getattr(context.space_data, "region_3d", None):
+            where = ((20, 7, 0), 55) if self.sample == "SCHOOL" else ((0, 0, 0), 400)
+            view.view_location, view.view_distance = where
+        return {"FINISHED"}
+
+
+def use_design_settings(scene: bpy.types.Scene, shortest: float, longest: float) -> None:
+    settings = scene_settings(scene)
+    settings.calibration, settings.strategy = "DESIGN", "NEAREST"
+    for delay in (settings.delay, *(object_settings(obj).delay for obj in marked(scene, "CROWD"))):
+        delay.kind, delay.low, delay.high = "UNIFORM", shortest, longest
+
+
+class EVAC_OT_design_check(bpy.types.Operator):
+    bl_idname = "evac.design_check"
+    bl_label = "Design Check"
+    bl_description = "Use cautious door flows and no guidance, and give all a pre-movement time"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        shortest: float
+        longest: float
+    else:
+        shortest: FloatProperty(
+            name="From",
+            default=30,
+            min=0,
+            unit="TIME_ABSOLUTE",
+            description="When the first set off",
+        )
+        longest: FloatProperty(
+            name="To", default=90, min=0, unit="TIME_ABSOLUTE", description="When the last set off"
+        )
+
+    def invoke(self, context: Context, event: bpy.types.Event) -> set[Any]:
+        return set(context.window_manager.invoke_props_dialog(self, title="Pre-movement Time"))
+
+    def execute(self, context: Context) -> set[Any]:
+        if self.longest < self.shortest:
+            return refuse(self, InputError("The pre-movement time must not end before it begins."))
+        use_design_settings(context.scene, self.shortest, self.longest)
+        return {"FINISHED"}
+
+
+class EVAC_OT_export_scenario(bpy.types.Operator, ExportHelper):
+    bl_idname = "evac.export_scenario"
+    bl_label = "Export Scenario"
+    bl_description = "Write the scene as a scenario file and a model, to run without Blender"
+    filename_ext = ".toml"
+
+    if TYPE_CHECKING:
+        filepath: str
+    else:
+        filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    def execute(self, context: Context) -> set[Any]:
+        from ...engine.formats.scenario_writer import write_scenario
+
+        try:
+            scenario = read_scenario(context.scene, context.view_layer)
+            write_scenario(scenario, Path(bpy.path.abspath(self.filepath)))
+        except InputError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    EVAC_OT_mark,
+    EVAC_OT_add,
+    EVAC_OT_remove,
+    EVAC_OT_load_sample,
+    EVAC_OT_design_check,
+    EVAC_OT_export_scenario,
+)

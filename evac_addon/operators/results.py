@@ -1,0 +1,153 @@
+"""Looking into results, and clearing them."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, IntProperty, StringProperty
+
+from .. import ownership
+from ..baked import BAKE, bake_of, collection_for
+from ..baking import clear
+from ..choices import PAGES
+from ..overlays import CHECK
+from ..properties import Context, metres_per_unit, scene_settings
+from .background import allowed, status
+from .marking import select_only
+
+_PLACE = re.compile(r"\((-?[\d.]+), (-?[\d.]+), (-?[\d.]+)\)")
+
+
+def subjects_of(scene: bpy.types.Scene, sentence: str) -> list[bpy.types.Object]:
+    """The objects that a message names in quotes. An instance is named after its source."""
+    names = re.findall(r"(?<!\w)'(.+?)'(?!\w)", sentence)
+    found = (
+        scene.objects.get(name) or scene.objects.get(name.rpartition(" in ")[2]) for name in names
+    )
+    return [obj for obj in found if obj]
+
+
+def points_somewhere(scene: bpy.types.Scene, sentence: str) -> bool:
+    return bool(_PLACE.search(sentence) or subjects_of(scene, sentence))
+
+
+class EVAC_OT_show_cause(bpy.types.Operator):
+    bl_idname = "evac.show_cause"
+    bl_label = "Show"
+    bl_description = "Select the objects that this is about, and put the 3D cursor at its place"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    if TYPE_CHECKING:
+        sentence: str
+    else:
+        sentence: StringProperty()
+
+    def execute(self, context: Context) -> set[Any]:
+        scene = context.scene
+        select_only(context, subjects := subjects_of(scene, self.sentence))
+        focus = subjects[0].matrix_world.translation if subjects else None
+        if place := _PLACE.search(self.sentence):
+            focus = scene.cursor.location = np.array(place.groups(), float) / metres_per_unit(scene)
+        if focus is not None and (view := getattr(context.space_data, "region_3d", None)):
+            view.view_location = focus
+        return {"FINISHED"}
+
+
+class EVAC_OT_select_people(bpy.types.Operator):
+    bl_idname = "evac.select_people"
+    bl_label = "Select"
+    bl_description = "Select those of this group or party who are inside at the current frame"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        by: str
+        number: int
+    else:
+        by: EnumProperty(name="By", items=(("GROUP", "Group", "", 0), ("PARTY", "Party", "", 1)))
+        number: IntProperty(name="Number", min=0, description="0 takes the active person's")
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        bake = bake_of(context.scene)
+        return allowed(
+            cls,
+            {
+                "Nothing is baked in this scene": not bake,
+                "Instances cannot be selected. Bake as objects": bake and bake.player,
+            },
+        )
+
+    def execute(self, context: Context) -> set[Any]:
+        key, active, bake = f"evac_{self.by.lower()}", context.active_object, bake_of(context.scene)
+        if not bake or not (number := self.number or (active.get(key) if active else 0)):
+            self.report({"WARNING"}, f"Click on a person who is in a {self.by.lower()} first")
+            return {"CANCELLED"}
+        select_only(context, [person for person in bake.people if person[key] == number])
+        return {"FINISHED"}
+
+
+class EVAC_OT_open_report(bpy.types.Operator):
+    bl_idname = "evac.open_report"
+    bl_label = "Open Report"
+    bl_description = "Show it in the web browser, from where it can be saved or printed"
+
+    if TYPE_CHECKING:
+        page: str
+    else:
+        page: EnumProperty(name="Page", items=PAGES)
+
+    def execute(self, context: Context) -> set[Any]:
+        if not (text := getattr(scene_settings(context.scene), self.page.lower())):
+            self.report({"ERROR"}, "There is no such report yet")
+            return {"CANCELLED"}
+        path = Path(bpy.app.tempdir) / f"{self.page.lower()}.html"
+        # The page comes from the .blend file, which may be somebody else's: it gets to run nothing.
+        guard = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+        head = f'<!doctype html><meta http-equiv="Content-Security-Policy" content="{guard}">'
+        path.write_text(head + text.removeprefix("<!doctype html>"), encoding="utf-8")
+        bpy.ops.wm.url_open(url=path.as_uri())
+        return {"FINISHED"}
+
+
+class EVAC_OT_clear_check(bpy.types.Operator):
+    bl_idname = "evac.clear_check"
+    bl_label = "Hide Check"
+    bl_description = "Remove the walkable surface and the findings of the check"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[Any]:
+        ownership.remove(context.scene, CHECK)
+        scene_settings(context.scene).check = ""
+        return {"FINISHED"}
+
+
+class EVAC_OT_clear(bpy.types.Operator):
+    bl_idname = "evac.clear"
+    bl_label = "Clear"
+    bl_description = "Remove the baked people and all results, and restore the frame range"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        settings = scene_settings(context.scene)
+        found = settings.summary or settings.ensemble or settings.comparison
+        nothing = not (found or collection_for(BAKE, context.scene))
+        return allowed(cls, {"Nothing is baked in this scene": nothing})
+
+    def execute(self, context: Context) -> set[Any]:
+        clear(context.scene)
+        for name in ("ensemble", "ensemble_report", "comparison", "comparison_report"):
+            setattr(scene_settings(context.scene), name, "")
+        status.error = ""
+        return {"FINISHED"}
+
+
+CLASSES = (
+    EVAC_OT_show_cause,
+    EVAC_OT_select_people,
+    EVAC_OT_open_report,
+    EVAC_OT_clear_check,
+    EVAC_OT_clear,
+)

@@ -1,0 +1,172 @@
+"""The operators that run the engine."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from ...engine import tasks
+from ...engine.ensemble import running
+from ...engine.errors import InputError
+from ...engine.formats.summary import EXPORTS, headline
+from ...engine.scenario import Exit
+from ..baked import parsed
+from ..baking import baking
+from ..importing import add_exit
+from ..overlays import show_check
+from ..properties import Context, scene_settings
+from ..staleness import signature
+from .background import EngineOperator, allowed
+from .marking import select_only
+
+
+class EVAC_OT_simulate(EngineOperator):
+    bl_idname = "evac.simulate"
+    bl_label = "Simulate"
+    bl_description = "Walk everyone out and bake them into the scene. Esc stops the run"
+    bl_options = {"UNDO"}
+    task = tasks.simulate_for_bake
+
+    def arguments(self, context: Context) -> tuple[object, ...]:
+        return (scene_settings(context.scene).bake.lower(),)
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+        yield from baking(scene, answer, state)
+        everyone_out = answer.summary["evacuation_time"] is not None
+        self.report({"INFO" if everyone_out else "WARNING"}, headline(answer.summary))
+
+
+class EVAC_OT_bake_run(EngineOperator):
+    bl_idname = "evac.bake_run"
+    bl_label = "Bake Run"
+    bl_description = "Simulate this one of the many runs again, bake it, and take over its seed"
+    bl_options = {"UNDO"}
+    task = tasks.simulate_for_bake
+
+    if TYPE_CHECKING:
+        which: str
+    else:
+        which: EnumProperty(
+            name="Run", items=(("MEDIAN", "Median", "", 0), ("WORST", "Worst", "", 1))
+        )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, {"Do many runs first": not scene_settings(context.scene).ensemble})
+
+    def _read(self, context: Context) -> tuple[object, ...]:
+        scenario: Any = super()._read(context)[0]
+        settings = scene_settings(context.scene)
+        if parsed(settings.ensemble)["signature"] != signature(context.scene, seeded=False):
+            raise InputError("The scene has changed since the runs: do them again.")
+        self._seed = parsed(settings.ensemble)[f"{self.which.lower()}_seed"]
+        seeded = replace(scenario, settings=replace(scenario.settings, seed=self._seed))
+        return seeded, settings.bake.lower()
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+        yield from baking(scene, answer, f"{state.partition('/')[0]}/{self._seed}")
+        scene_settings(scene).seed = self._seed
+
+
+class EVAC_OT_run_many(EngineOperator):
+    bl_idname = "evac.run_many"
+    bl_label = "Run Many"
+    bl_description = "Simulate with many seeds, for the mean, the spread and the 95th percentile"
+    bl_options = {"UNDO"}
+    task = tasks.run_many
+    needs_own_process = True
+
+    def arguments(self, context: Context) -> tuple[object, ...]:
+        return (scene_settings(context.scene).runs,)
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
+        settings = scene_settings(scene)
+        settings.ensemble = json.dumps(answer.summary | {"signature": state.partition("/")[0]})
+        settings.ensemble_report = answer.report
+        self.report({"INFO"}, running.headline(answer.summary))
+
+
+class EVAC_OT_compare(EngineOperator):
+    bl_idname = "evac.compare"
+    bl_label = "Compare"
+    bl_description = "Run every strategy on the same people, and show them side by side"
+    bl_options = {"UNDO"}
+    task = tasks.compare_strategies
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
+        settings = scene_settings(scene)
+        settings.comparison = json.dumps(answer.summary | {"signature": state})
+        settings.comparison_report = answer.report
+
+
+class EVAC_OT_check(EngineOperator):
+    bl_idname = "evac.check"
+    bl_label = "Check"
+    bl_description = "Show where people can walk in blue, and what has no way out in orange"
+    bl_options = {"UNDO"}
+    task = tasks.check_model
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
+        show_check(scene, answer.layer)
+        found = {"sentences": answer.sentences, "signature": state.partition("/")[0]}
+        scene_settings(scene).check = json.dumps(found)
+
+
+class EVAC_OT_find_exits(EngineOperator):
+    bl_idname = "evac.find_exits"
+    bl_label = "Find Exits"
+    bl_description = "Mark the outer doors and openings at ground level. Remove any that is no exit"
+    bl_options = {"UNDO"}
+    task = tasks.propose_exits
+
+    def store(self, scene: bpy.types.Scene, answer: tuple[Exit, ...], state: str) -> None:
+        added = [add_exit(scene, way_out) for way_out in answer]
+        if scene == bpy.context.scene:
+            select_only(bpy.context, added)
+        self.report({"INFO"}, f"Exits added: {len(added)}")
+
+
+class EVAC_OT_export_results(EngineOperator):
+    bl_idname = "evac.export_results"
+    bl_label = "Export Results"
+    bl_description = "Simulate the scene as it is, and write the report, tables and tracks"
+    task = tasks.simulate_to_folder
+
+    if TYPE_CHECKING:
+        directory: str
+    else:
+        directory: StringProperty(name="Folder", subtype="DIR_PATH")
+        jupedsim: BoolProperty(name="JuPedSim SQLite", description="Also write the tracks so")
+        pedpy: BoolProperty(name="PedPy Text", description="Also write the tracks so")
+        csv: BoolProperty(name="Plain CSV", description="Also write the tracks so")
+
+    def invoke(self, context: Context, event: bpy.types.Event) -> set[Any]:
+        self._clicked = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[Any]:
+        return self.start(context) if getattr(self, "_clicked", False) else super().execute(context)
+
+    def arguments(self, context: Context) -> tuple[object, ...]:
+        if not self.directory:
+            raise InputError("Choose a folder for the results.")
+        return Path(bpy.path.abspath(self.directory)), [k for k in EXPORTS if getattr(self, k)]
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
+        self.report({"INFO"}, f"The results are in {answer}")
+
+
+CLASSES = (
+    EVAC_OT_simulate,
+    EVAC_OT_bake_run,
+    EVAC_OT_run_many,
+    EVAC_OT_compare,
+    EVAC_OT_check,
+    EVAC_OT_find_exits,
+    EVAC_OT_export_results,
+)

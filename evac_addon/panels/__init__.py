@@ -1,0 +1,5 @@
+"""The "Evac" tab of the 3D viewport's sidebar, in the order of the work."""
+
+from . import inputs, outputs, widgets
+
+CLASSES = (*widgets.CLASSES, *inputs.CLASSES, *outputs.CLASSES)

@@ -1,0 +1,165 @@
+"""The panels that set a run up."""
+
+from ..baked import parsed
+from ..operators.background import status
+from ..operators.marking import is_markable
+from ..properties import Context, marked, object_settings, scene_settings
+from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, warning
+
+
+class EVAC_PT_building(Sidebar):
+    bl_label = "Building"
+
+    def draw(self, context: Context) -> None:
+        layout, check = self.layout, parsed(scene_settings(context.scene).check)
+        row = layout.row(align=True)
+        row.operator_menu_enum("evac.load_sample", "sample", text="Sample", icon="HOME")
+        row.operator("evac.check", icon="CHECKMARK")
+        if check:
+            row.operator("evac.clear_check", text="", icon="X")
+            staleness(layout, context, check["signature"])
+            for sentence in check["sentences"]:
+                warning(layout, context, sentence)
+            if not check["sentences"]:
+                paragraph(layout, context, "Every room has a way out.", "CHECKMARK")
+
+
+class EVAC_PT_objects(Sidebar):
+    bl_label = "Selected Objects"
+    bl_parent_id = "EVAC_PT_building"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for role, icon in ICONS.items():
+            grid.operator("evac.mark", text=role.title(), icon=icon).role = role
+        if is_markable(context.active_object):
+            self.fields(object_settings(context.active_object), "role")
+
+
+class EVAC_PT_exits(Sidebar):
+    bl_label = "Exits"
+
+    def draw(self, context: Context) -> None:
+        if settings := self.markers(context, "EXIT"):
+            self.fields(settings, "closes", *["closes_at"] * settings.closes)
+        self.layout.operator("evac.find_exits", icon="VIEWZOOM")
+
+
+class EVAC_PT_crowds(Sidebar):
+    bl_label = "Crowds"
+
+    def draw(self, context: Context) -> None:
+        if settings := self.markers(context, "CROWD"):
+            size = {
+                "COUNT": ("count",),
+                "DENSITY": ("density",),
+                "FILE": ("people_file", "ties_file"),
+            }
+            self.fields(settings, "amount", *size[settings.amount], "profile")
+        elif not marked(context.scene, "CROWD"):
+            self.fields(scene_settings(context.scene), "count", "delay")
+
+
+class EVAC_PT_behaviour(Sidebar):
+    bl_label = "Behaviour"
+    bl_parent_id = "EVAC_PT_crowds"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_with(context, "CROWD") is not None
+
+    def draw(self, context: Context) -> None:
+        settings = object_settings(context.active_object)
+        parties = "listed_in_parties" if settings.amount == "FILE" else "in_parties"
+        self.fields(settings, "everywhere", parties, "exit", "rate")
+        self.fields(settings, "delay", "speed", "stair_up", "stair_down")
+
+
+class EVAC_PT_groups(Sidebar):
+    bl_label = "Groups"
+
+    def draw(self, context: Context) -> None:
+        self.fields(scene_settings(context.scene), "strategy")
+
+
+class EVAC_PT_grouping(Sidebar):
+    bl_label = "Grid and Weights"
+    bl_parent_id = "EVAC_PT_groups"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        settings = scene_settings(context.scene)
+        self.layout.active = settings.strategy == "GRID"
+        self.fields(settings, "density_weight", "relation_weight", "consistency", "cell", "refine")
+
+
+class EVAC_PT_simulate(Sidebar):
+    bl_label = "Simulate"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.scale_y = 1.5
+        if status.job:
+            row.progress(factor=status.done, text=f"{status.stage} (Esc stops)")
+        else:
+            row.operator("evac.simulate", icon="PLAY")
+            row.operator("evac.clear", text="", icon="TRASH")
+        if status.error:
+            box = self.layout.box()
+            box.alert = True
+            warning(box, context, status.error)
+        row = self.layout.row(align=True)
+        row.prop(scene_settings(context.scene), "runs")
+        row.operator("evac.run_many")
+        row = self.layout.row(align=True)
+        row.operator("evac.compare")
+        row.operator("evac.design_check")
+
+
+class EVAC_PT_settings(Sidebar):
+    bl_label = "Settings"
+    bl_parent_id = "EVAC_PT_simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        self.fields(
+            scene_settings(context.scene), "seed", "calibration", "time_limit", "fps", "bake"
+        )
+        self.layout.operator("evac.export_scenario", icon="EXPORT")
+
+
+class EVAC_PT_hazards(Sidebar):
+    bl_label = "Hazards"
+    bl_parent_id = "EVAC_PT_simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if settings := self.markers(context, "HAZARD"):
+            self.fields(settings, "starts_at", "speed_factor")
+
+
+class EVAC_PT_measures(Sidebar):
+    bl_label = "Measuring Lines and Areas"
+    bl_parent_id = "EVAC_PT_simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if settings := self.markers(context, "MEASURE"):
+            self.fields(settings, "measures")
+
+
+CLASSES = (
+    EVAC_PT_building,
+    EVAC_PT_objects,
+    EVAC_PT_exits,
+    EVAC_PT_crowds,
+    EVAC_PT_behaviour,
+    EVAC_PT_groups,
+    EVAC_PT_grouping,
+    EVAC_PT_simulate,
+    EVAC_PT_settings,
+    EVAC_PT_hazards,
+    EVAC_PT_measures,
+)

@@ -1,0 +1,166 @@
+"""The panels that show results and render them."""
+
+from typing import Any
+
+from ...engine.ensemble import running
+from ...engine.formats.summary import headline
+from ..baked import bake_of, parsed
+from ..overlays import NAMES
+from ..properties import Context, scene_settings
+from .widgets import Sidebar, paragraph, staleness, table, warning
+
+
+def _verdict(layout: Any, context: Context, text: str, good: bool) -> None:
+    box = layout.box()
+    box.alert = not good
+    paragraph(box, context, text, "CHECKMARK" if good else "ERROR")
+
+
+def _seconds(value: float | None) -> str:
+    return "\N{EN DASH}" if value is None else f"{value:.1f}"
+
+
+class EVAC_PT_results(Sidebar):
+    bl_label = "Results"
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        if not (bake := bake_of(context.scene)):
+            paragraph(layout, context, "Nothing is baked yet.")
+            return
+        summary, settings = bake.summary, bake.summary["settings"]
+        staleness(layout, context, bake.collection["evac_signature"])
+        _verdict(layout, context, headline(summary), summary["evacuation_time"] is not None)
+        used = f"Strategy {settings['strategy']}, {settings['calibration']} calibration"
+        hopes = f" Optimistic: {'; '.join(summary['assumptions'])}." * bool(summary["assumptions"])
+        paragraph(layout, context, f"{used}, seed {summary['seed']}.{hopes}")
+        for sentence in summary["warnings"]:
+            warning(layout, context, sentence)
+        row = layout.row(align=True)
+        row.operator("evac.open_report", text="Report", icon="URL").page = "REPORT"
+        row.operator("evac.export_results", text="Export", icon="EXPORT")
+
+
+class OfTheBake(Sidebar):
+    bl_parent_id = "EVAC_PT_results"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bake_of(context.scene) is not None
+
+
+class EVAC_PT_counts(OfTheBake):
+    bl_label = "Exits and Groups"
+
+    def draw(self, context: Context) -> None:
+        summary = parsed(scene_settings(context.scene).summary)
+        table(self.layout, [(one["name"], str(one["people"])) for one in summary["exits"]])
+        groups = summary["groups"]
+        rows = [
+            (f"{one['id']}: {one['exit'] or 'no way out'}", str(one["people"])) for one in groups
+        ]
+        for end, group in zip(table(self.layout, rows), groups, strict=True):
+            button = end.operator("evac.select_people", text="", icon="RESTRICT_SELECT_OFF")
+            button.by, button.number = "GROUP", group["id"]
+        button = self.layout.operator("evac.select_people", text="Select Active Person's Party")
+        button.by, button.number = "PARTY", 0
+
+
+class EVAC_PT_people(OfTheBake):
+    bl_label = "People"
+
+    def draw(self, context: Context) -> None:
+        settings = scene_settings(context.scene)
+        self.fields(settings, "colour_by", "figure")
+        if settings.figure in ("OBJECT", "COLLECTION"):
+            self.fields(settings, f"figure_{settings.figure.lower()}", "keep_materials")
+
+
+class EVAC_PT_layers(OfTheBake):
+    bl_label = "Layers"
+
+    def draw(self, context: Context) -> None:
+        self.fields(scene_settings(context.scene), *(f"show_{name}" for name in NAMES))
+
+
+class EVAC_PT_ensemble(Sidebar):
+    bl_label = "Many Runs"
+    bl_parent_id = "EVAC_PT_results"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(scene_settings(context.scene).ensemble)
+
+    def draw(self, context: Context) -> None:
+        layout, summary = self.layout, parsed(scene_settings(context.scene).ensemble)
+        staleness(layout, context, summary["signature"])
+        _verdict(layout, context, running.headline(summary), not summary["incomplete_runs"])
+        figures, names = (
+            summary["evacuation_time"],
+            {"mean": "Mean", "sd": "SD", "p95": "95th percentile"},
+        )
+        rows = [
+            (name, " to ".join(map(_seconds, figures[f"{key}_interval"])))
+            for key, name in names.items()
+        ]
+        table(layout, [("95% confidence", "s"), *rows])
+        row = layout.row(align=True)
+        row.operator("evac.bake_run", text="Bake Median").which = "MEDIAN"
+        row.operator("evac.bake_run", text="Bake Worst").which = "WORST"
+        layout.operator("evac.open_report", text="Report", icon="URL").page = "ENSEMBLE_REPORT"
+
+
+class EVAC_PT_comparison(Sidebar):
+    bl_label = "Strategies Compared"
+    bl_parent_id = "EVAC_PT_results"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(scene_settings(context.scene).comparison)
+
+    def draw(self, context: Context) -> None:
+        summary = parsed(scene_settings(context.scene).comparison)
+        staleness(self.layout, context, summary["signature"])
+        grid = self.layout.box().grid_flow(row_major=True, columns=4, align=True)
+        cells = ["", "Time (s)", "Not Out", "Split"]
+        for row in summary["strategies"]:
+            cells += [row["strategy"].title(), _seconds(row["evacuation_time"])]
+            cells += [str(row["trapped"] + row["unfinished"]), str(row["parties_split"])]
+        for cell in cells:
+            grid.label(text=cell)
+        button = self.layout.operator("evac.open_report", text="Table and Plot", icon="URL")
+        button.page = "COMPARISON_REPORT"
+
+
+class EVAC_PT_render(Sidebar):
+    bl_label = "Render"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator("evac.set_up_film", icon="CAMERA_DATA")
+        row.operator("evac.take_down_film", text="", icon="X")
+        self.layout.operator("evac.render", icon="RENDER_ANIMATION")
+
+
+class EVAC_PT_film(Sidebar):
+    bl_label = "Film Settings"
+    bl_parent_id = "EVAC_PT_render"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        settings = scene_settings(context.scene)
+        self.fields(settings, "camera", "cut_away", *["storey"] * settings.cut_away, "captions")
+        self.fields(settings, "quality", "output", "playback_speed")
+
+
+CLASSES = (
+    EVAC_PT_results,
+    EVAC_PT_counts,
+    EVAC_PT_people,
+    EVAC_PT_layers,
+    EVAC_PT_ensemble,
+    EVAC_PT_comparison,
+    EVAC_PT_render,
+    EVAC_PT_film,
+)
