@@ -56,8 +56,13 @@ def baking(scene: bpy.types.Scene, animation: Animation, state: str) -> Iterator
         for name, layer in animation.layers.items():
             layers[name] = overlays.layer_mesh(make, f"New Evac {name}", layer)
             yield 0.9
+        collection["evac_layers"] = layers
+
     was_staged = collection_for(STAGE, scene) is not None
+    # It is in no scene yet, and clearing deletes what has no user.
+    collection.use_fake_user = True
     clear(scene)
+    collection.use_fake_user = False
     # Only now are the names of the last bake free.
     for block in make.blocks:
         block.name = block.name.removeprefix("New ")
@@ -67,7 +72,6 @@ def baking(scene: bpy.types.Scene, animation: Animation, state: str) -> Iterator
         "evac_rate": rate,
         "evac_signature": state,
         "evac_frame_range_before": (scene.frame_start, scene.frame_end),
-        "evac_layers": layers,
         "evac_storeys": [height / unit for height in animation.storeys],
         "evac_bounds": (np.ravel(animation.bounds) / unit).tolist(),
         "evac_exit_times": leaves.tolist(),

@@ -16,7 +16,7 @@ from .properties import metres_per_unit, object_settings, scene_settings
 def cut_away(scene: Any, layer: Any, make: Maker, collection: Any, height: float | None) -> None:
     """Hide what is above `height`, and the volumes and doors that people walk through."""
     layer.update()
-    extents, copies = defaultdict(list), []
+    extents, copies = defaultdict[Any, list[float]](list), []
     for instance in layer.depsgraph.object_instances:
         shape = instance.object
         owner = instance.parent.original if instance.is_instance else shape.original
@@ -38,7 +38,7 @@ def cut_away(scene: Any, layer: Any, make: Maker, collection: Any, height: float
     for instance in layer.depsgraph.object_instances:
         shape = instance.object
         owner = instance.parent.original if instance.is_instance else shape.original
-        if shape.type == "MESH" and owner in straddling and min(extents[owner]) < height:
+        if shape.type == "MESH" and owner in straddling and min(extents[owner]) < (height or 0):
             slots = [slot.material and slot.material.original for slot in shape.material_slots]
             cut = bmesh.new()
             cut.from_mesh(shape.to_mesh())

@@ -58,7 +58,7 @@ def figure_mesh(*, human: bool) -> bpy.types.Mesh:
         (_LEG * mirror, -1),
         (_ARM * mirror, -1),
     ]
-    points, faces, weights, sides = [], [], [], []
+    points, faces, weights, sides = (list[Floats]() for _ in range(4))
     for rings, side in limbs if human else [(_PAWN, 0)]:
         skin, corners = _skin(np.array(rings))
         faces.append(corners + sum(map(len, points)))

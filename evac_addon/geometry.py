@@ -47,7 +47,7 @@ def read_pieces(
         role = object_settings(obj).role
         if ignored(obj):
             continue
-        renders = not obj.hide_render or CUT_AWAY in obj
+        renders = not obj.hide_render or obj.get(CUT_AWAY) is not None
         visible = obj.visible_get(view_layer=layer)
         if role == "BUILDING" and obj in cutters and (not visible or obj.hide_render):
             continue

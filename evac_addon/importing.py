@@ -28,7 +28,7 @@ def add_marker(
     """An empty, which shows in the viewport and never in a render. Lengths are metres."""
     marker, unit = bpy.data.objects.new(name, None), metres_per_unit(scene)
     marker.empty_display_type, marker.empty_display_size = "CUBE", 0.5
-    marker.location, marker.scale = np.divide(centre, unit), np.divide(size, unit)
+    marker.location, marker.scale = np.divide([centre, size], unit).tolist()
     marker.rotation_euler.z, marker.show_name, marker.show_in_front = turn, True, role == "EXIT"
     object_settings(marker).role = role
     found = [one for one in scene.collection.children if one.get("evac_markers")]

@@ -43,7 +43,7 @@ def instanced_people(
     for name, values in columns.items():
         add_attribute(mesh, name, values)
     player = make(bpy.data.objects.new("New People", mesh))
-    player.location, player.scale = samples.origin / unit, (1 / unit,) * 3
+    player.location, player.scale = (samples.origin / unit).tolist(), (1 / unit,) * 3
     player["evac_tracks"] = make(bpy.data.objects.new("New Evac tracks", tracks))
     player["evac_step"] = samples.step
     modifier: Any = player.modifiers.new("Evac crowd", "NODES")

@@ -82,9 +82,10 @@ def dress(scene: bpy.types.Scene) -> None:
                 set_input(modifier, "Colour", meshes[shade].materials[0])
             _key_speed(person, gait, bake.rate * metres_per_unit(scene), by_speed, scheme.colours)
     ownership.purge(LOOK)
-    for mesh in ownership.made_for(LOOK, bpy.data.meshes):
-        if name := mesh.pop("evac_name", None):
-            mesh.name = mesh.materials[0].name = name
+    kept: list[Any] = ownership.made_for(LOOK, bpy.data.meshes)
+    for look in kept:
+        if name := look.pop("evac_name", None):
+            look.name = look.materials[0].name = name
 
 
 def _poses(make: ownership.Maker, meshes: list[Any], gait: Any) -> bpy.types.Collection:
@@ -119,7 +120,7 @@ def _key_speed(person: Any, gait: Any, scale: float, wanted: bool, colours: Floa
             add_curve(curves, "color", axis, keys, LINEAR)
 
 
-def show_keyed_colours(scene: bpy.types.Scene, screen: Any) -> None:
+def show_keyed_colours(scene: Any, screen: Any) -> None:
     """Solid view shows a colour that changes only if it is set to show objects' colours."""
     bake = bake_of(scene)
     wanted = bake and not bake.player and scene_settings(scene).colour_by == "SPEED"

@@ -65,7 +65,7 @@ def glowing(name: str, colour: Sequence[float]) -> bpy.types.Material:
 
 
 def material_of(
-    name: str, colour: Sequence[float], *, by_object: bool = False
+    name: str, colour: Sequence[float] | Floats, *, by_object: bool = False
 ) -> bpy.types.Material:
     """A matt material of a linear RGB colour. `by_object` renders each object's own colour."""
     material = bpy.data.materials.new(name)

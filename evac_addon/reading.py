@@ -83,7 +83,8 @@ def _typed(value: float) -> float:
 
 
 def _about_hidden(names: list[str]) -> str:
-    return f"Left out, being excluded from the view layer or hidden from renders too: {some_of(names)}."
+    why = "being excluded from the view layer or hidden from renders too"
+    return f"Left out, {why}: {some_of(names)}."
 
 
 def _hazard(obj: bpy.types.Object, part: Part) -> Hazard:

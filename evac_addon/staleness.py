@@ -41,7 +41,7 @@ def _object(obj: Any, shapes: dict[Any, str]) -> str:
     settings = object_settings(obj)
     if obj.data not in shapes:
         shapes[obj.data] = digest(list(_shape(obj.data)))
-    found = [shapes[obj.data], list(_placement(obj)), list(map(_plain, obj.modifiers))]
+    found: list[Any] = [shapes[obj.data], list(_placement(obj)), list(map(_plain, obj.modifiers))]
     if obj.instance_type == "COLLECTION" and obj.instance_collection:
         found.append(sorted(_object(one, shapes) for one in obj.instance_collection.all_objects))
     if settings.role != "BUILDING":
@@ -71,7 +71,14 @@ def _shape(data: Any) -> Iterator[Any]:
         yield from (p.co[:] for one in data.splines for p in (*one.points, *one.bezier_points))
 
 
-_OF_THE_INTERFACE = ("name", "is_active", "show_expanded", "execution_time", "persistent_uid")
+_OF_THE_INTERFACE = {
+    "rna_type",
+    "name",
+    "is_active",
+    "show_expanded",
+    "execution_time",
+    "persistent_uid",
+}
 
 
 def _plain(value: Any) -> Any:

@@ -49,7 +49,7 @@ def _around(pieces: list[Floats], sectors: range = range(SECTORS)) -> Floats:
     turns = np.exp(2j * np.pi * np.array(sectors) / SECTORS)[:, None, None]
     plan = (triangles[..., 0] + 1j * triangles[..., 1]) * turns
     heights = np.broadcast_to(triangles[..., 2], plan.shape)
-    return np.stack([plan.real * OVAL, plan.imag, heights], axis=-1).reshape(-1, 3, 3)
+    return np.reshape(np.stack([plan.real * OVAL, plan.imag, heights], axis=-1), (-1, 3, 3))
 
 
 def _tier(start: float, base: float, slot: int) -> tuple[list[Floats], list[Floats]]:

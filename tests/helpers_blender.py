@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import bpy
+import matplotlib.image
 import numpy as np
 
 from evac.evac_addon.meshes import mesh_of
@@ -56,3 +57,22 @@ def run_python(code, *arguments, python=sys.executable, env=None):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def shown(scene, frame):
+    """The (n, 3) vertices of each figure at a frame, in either kind of bake, by its origin."""
+    scene.frame_set(frame)
+    found = []
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        owner = (instance.parent if instance.is_instance else instance.object).original
+        mesh = instance.object.data
+        if owner.get("evac_made") == "bake" and mesh and len(mesh.polygons):
+            matrix = np.array(instance.matrix_world)
+            points = np.array([vertex.co for vertex in mesh.vertices])
+            found.append((matrix[:3, 3], points @ matrix[:3, :3].T + matrix[:3, 3]))
+    return found
+
+
+def colourful_share(path):
+    pixels = matplotlib.image.imread(path)[..., :3]
+    return np.mean(np.ptp(pixels, axis=2) > 0.3)

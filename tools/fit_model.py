@@ -83,9 +83,7 @@ def buildings() -> tuple[Plan, Plan]:
 
 @cache
 def plans(seed: int) -> list[Plan]:
-    return [
-        plan_crowds(seeded(one.scenario, seed), one.surface, one.routes, {}) for one in buildings()
-    ]
+    return [plan_crowds(seeded(one.scenario, seed), one.site) for one in buildings()]
 
 
 def figures(model: Model, seed: int) -> dict[str, Floats]:

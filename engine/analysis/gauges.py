@@ -21,7 +21,8 @@ def require_on_a_floor(measure: MeasuringLine | MeasuringArea, surface: Surface)
 
 def _cells(measure: MeasuringLine | MeasuringArea, surface: Surface) -> Ints:
     prisms = measure.area if isinstance(measure, MeasuringArea) else (measure.strip(),)
-    return np.unique(np.concatenate([surface.cells_in(prism, 2 * CELL) for prism in prisms]))
+    cells: Ints = np.concatenate([surface.cells_in(prism, 2 * CELL) for prism in prisms])
+    return np.unique(cells)
 
 
 class LineGauge:

@@ -90,7 +90,7 @@ def _write_text(result: Result, inside: Ints, path: Path) -> None:
 def _write_sqlite(result: Result, inside: Ints, path: Path) -> None:
     outline = _outline(result, inside)
     text = shapely.to_wkt(outline, rounding_precision=4)
-    key, bounds = zlib.crc32(text.encode()), outline.bounds
+    key, bounds = zlib.crc32(text.encode()), shapely.bounds(outline).tolist()
     metadata = {"version": 2, "fps": result.tracks.fps}
     metadata |= dict(zip(("xmin", "ymin", "xmax", "ymax"), bounds, strict=True))
     with closing(sqlite3.connect(path)) as database, database:

@@ -33,10 +33,11 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
         for product in model.by_type("IfcProduct")
         if product.Representation and not any(map(product.is_a, _NO_BODY))
     }
-    settings = ifcopenshell.geom.settings()
+    geometry: Any = ifcopenshell.geom
+    settings = geometry.settings()
     settings.set("use-world-coords", True)
     found, count = {}, 0
-    shapes: Any = wanted and ifcopenshell.geom.iterate(
+    shapes = wanted and geometry.iterate(
         settings, model, os.cpu_count() or 1, include=list(wanted.values())
     )
     for shape in shapes:

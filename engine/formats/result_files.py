@@ -69,14 +69,15 @@ def write_csv(columns: dict[str, list[Any]], path: Path) -> None:
 
 def _write_tracks(tracks: Tracks, path: Path) -> None:
     """What `np.savez` would write, without having all of it in memory."""
+    npy: Any = np.lib.format
     with zipfile.ZipFile(path, "w") as archive:
         with archive.open("fps.npy", "w") as file:
             np.save(file, tracks.fps)
         for name in ("frame", "person", "position", "facing"):
-            header = np.lib.format.header_data_from_array_1_0(getattr(tracks.between(0, 0), name))
+            header = npy.header_data_from_array_1_0(getattr(tracks.between(0, 0), name))
             header["shape"] = (len(tracks), *header["shape"][1:])
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.lib.format.write_array_header_1_0(file, header)
+                npy.write_array_header_1_0(file, header)
                 for _, part in tracks.parts():
                     file.write(getattr(part, name).tobytes())
 

@@ -35,7 +35,7 @@ SPEED_STEP = 0.2
 
 
 def srgb(*codes: str) -> Floats:
-    return np.array([list(bytes.fromhex(code)) for code in codes]) / 255
+    return np.array([[byte / 255 for byte in bytes.fromhex(code)] for code in codes])
 
 
 def to_linear(colours: Floats) -> Floats:

@@ -72,4 +72,4 @@ class Fields:
 
 def cells_on(pages: Ints, cells: int) -> Ints:
     """The last page is filled up with the last cell."""
-    return np.minimum((pages[:, None] * PAGE + np.arange(PAGE)).ravel(), cells - 1)
+    return np.asarray(np.minimum((pages[:, None] * PAGE + np.arange(PAGE)).ravel(), cells - 1))

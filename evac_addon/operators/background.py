@@ -1,4 +1,4 @@
-"""Operators that run the engine: blocking when a script calls them, in the background if clicked."""
+"""Operators that run the engine: blocking for a script, and in the background if clicked."""
 
 import time
 from collections.abc import Callable, Generator, Iterator

@@ -14,6 +14,11 @@ from ..rendering import render, scene_to_render
 from .background import allowed
 
 
+def _is_rendering() -> bool:
+    app: Any = bpy.app
+    return bool(app.is_job_running("RENDER"))
+
+
 class EVAC_OT_set_up_film(bpy.types.Operator):
     bl_idname = "evac.set_up_film"
     bl_label = "Set Up Film"
@@ -65,7 +70,7 @@ class EVAC_OT_render(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        busy = bpy.app.is_job_running("RENDER")
+        busy = _is_rendering()
         return allowed(
             cls, {"Simulate first": not bake_of(context.scene), "A render is under way": busy}
         )
@@ -92,7 +97,7 @@ class EVAC_OT_render(bpy.types.Operator):
         uid = copy.session_uid
 
         def tidy_up() -> float | None:
-            if bpy.app.is_job_running("RENDER"):
+            if _is_rendering():
                 return 0.5
             bpy.data.batch_remove([one for one in bpy.data.scenes if one.session_uid == uid])
             return None

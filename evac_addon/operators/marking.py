@@ -182,7 +182,7 @@ class EVAC_OT_design_check(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class EVAC_OT_export_scenario(bpy.types.Operator, ExportHelper):
+class EVAC_OT_export_scenario(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
     bl_idname = "evac.export_scenario"
     bl_label = "Export Scenario"
     bl_description = "Write the scene as a scenario file and a model, to run without Blender"

@@ -20,7 +20,7 @@ from .marking import select_only
 _PLACE = re.compile(r"\((-?[\d.]+), (-?[\d.]+), (-?[\d.]+)\)")
 
 
-def subjects_of(scene: bpy.types.Scene, sentence: str) -> list[bpy.types.Object]:
+def subjects_of(scene: Any, sentence: str) -> list[bpy.types.Object]:
     """The objects that a message names in quotes. An instance is named after its source."""
     names = re.findall(r"(?<!\w)'(.+?)'(?!\w)", sentence)
     found = (

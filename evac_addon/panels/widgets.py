@@ -57,10 +57,12 @@ class Sidebar(bpy.types.Panel):
 class EVAC_UL_markers(bpy.types.UIList):
     """The list's id is the role that it shows."""
 
-    def draw_item(self, context: Context, layout: Any, data: Any, item: Any, *_: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: Any, data: Any, item: Any, icon: Any, owner: Any, key: Any
+    ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon=ICONS[self.list_id])
 
-    def filter_items(self, context: Context, data: Any, name: Any) -> Any:  # type: ignore[override]
+    def filter_items(self, context: Context, data: Any, name: Any) -> Any:
         shown, role, text = self.bitflag_filter_item, self.list_id, self.filter_name.lower()
         return [
             shown * (object_settings(obj).role == role and text in obj.name.lower())

@@ -3,13 +3,14 @@ import json
 import bpy
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
-from evac.engine import simulate
+from evac.engine import simulate, tasks
 from evac.evac_addon import keyframing
 from evac.evac_addon.baked import collection_for
 from evac.evac_addon.reading import read_scenario
 from helpers import track_of
-from helpers_blender import add_empty, inventory, people, places, run_python
+from helpers_blender import add_empty, inventory, people, places, run_python, shown
 
 
 def test_each_person_is_one_keyframed_object_coloured_by_group(room):
@@ -113,16 +114,55 @@ def test_a_bake_that_fails_half_way_leaves_the_scene_as_it_was(room, monkeypatch
     assert inventory() == before
 
 
-def test_a_bake_plays_without_the_add_on(room, tmp_path):
+@pytest.mark.parametrize("kind", ["OBJECTS", "INSTANCES"])
+def test_a_moved_file_renders_frames_50_and_10_without_the_add_on(room, tmp_path, kind):
+    room.evac.bake = kind
     bpy.ops.evac.simulate()
-    expected = [places(room, frame)[0].tolist() for frame in (50, 10)]
+    bpy.ops.evac.set_up_film()
+    room.render.engine, room.render.resolution_percentage = "BLENDER_WORKBENCH", 20
+    for frame in (10, 50):
+        room.frame_set(frame)
+        room.render.filepath = str(tmp_path / f"with_{frame}.png")
+        bpy.ops.render.render(write_still=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "baked.blend"))
+    (tmp_path / "elsewhere").mkdir()
+    moved = (tmp_path / "baked.blend").rename(tmp_path / "elsewhere" / "moved.blend")
     code = """
 import bpy, sys
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
 for frame in (50, 10):
     bpy.context.scene.frame_set(frame)
-    print("at", list(bpy.data.objects["Person 00000"].location))
+    bpy.context.scene.render.filepath = f"//without_{frame}.png"
+    bpy.ops.render.render(write_still=True)
 """
-    lines = run_python(code, tmp_path / "baked.blend").splitlines()
-    assert [json.loads(line[3:]) for line in lines if line.startswith("at ")] == expected
+    run_python(code, moved)
+    ours = {frame: imread(tmp_path / f"with_{frame}.png") for frame in (50, 10)}
+    assert np.mean(np.abs(ours[50] - ours[10]) > 0.1) > 0.001
+    for frame, picture in ours.items():
+        assert np.abs(imread(moved.parent / f"without_{frame}.png") - picture).max() < 0.02
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_instances_follow_the_tracks_and_go_once_out(room, unit):
+    room.evac.bake, room.unit_settings.scale_length = "INSTANCES", unit
+    for obj in room.objects:
+        obj.location, obj.scale = obj.location / unit, obj.scale / unit
+    result = simulate(read_scenario(room, room.view_layers[0]))
+    bpy.ops.evac.simulate()
+    assert len(people()) == 1
+    assert not bpy.app.handlers.frame_change_pre
+    for second in (3, 0, 1):
+        expected = np.array([track_of(result, person)[second * 10] for person in range(12)])
+        origins = np.array([origin for origin, _ in shown(room, 1 + 24 * second)])
+        assert origins * unit == pytest.approx(expected, abs=0.02)
+    assert len(shown(room, 1 + 24 * 9)) == np.count_nonzero(result.exit_times >= 9)
+    assert shown(room, room.frame_end) == []
+
+
+def test_a_big_crowd_is_baked_as_instances_unless_objects_are_asked_for(room, monkeypatch):
+    monkeypatch.setattr(tasks, "MOST_KEYFRAMED", 10)
+    bpy.ops.evac.simulate()
+    assert len(people()) == 1
+    room.evac.bake = "OBJECTS"
+    bpy.ops.evac.simulate()
+    assert len(people()) == 12

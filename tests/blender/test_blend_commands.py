@@ -1,22 +1,15 @@
 import bpy
-import matplotlib.image
-import numpy as np
 import pytest
 
 from evac.cli.main import main
 from helpers import SAMPLES, read_people, read_summary
-from helpers_blender import people
+from helpers_blender import colourful_share, people
 
 
 @pytest.fixture
 def saved(room, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "room.blend"))
     return str(tmp_path / "room.blend")
-
-
-def colourful_share(path):
-    pixels = matplotlib.image.imread(path)[..., :3]
-    return np.mean(np.ptp(pixels, axis=2) > 0.3)
 
 
 def test_the_demo_simulates_the_school_and_renders_it(scene, tmp_path):
