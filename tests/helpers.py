@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from evac.cli.main import main
 from evac.engine.areas import Prism
 from evac.engine.building import Building, Part
 from evac.engine.scenario import Crowd, Exit, Grouping, Roster, Scenario, Settings
@@ -98,3 +99,14 @@ def read_summary(folder):
 def read_people(folder):
     with (folder / "people.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def turned(parts, degrees):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return [Part(part.name, part.triangles @ matrix) for part in parts]
+
+
+def evac(command, scene, *flags):
+    """Run the command line, with its results in the folder `out` beside the scene."""
+    return main([command, str(scene), "--out", str(scene.parent / "out"), *flags])

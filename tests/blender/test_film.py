@@ -84,7 +84,9 @@ def test_the_count_of_people_inside_runs_down(roofed):
     assert width(1) > 1.05 * width(roofed.frame_end) > 0, "'12 inside' is wider than '0 inside'"
 
 
-@pytest.mark.parametrize("quality", ["PREVIEW", "EEVEE", "CYCLES"])
+@pytest.mark.parametrize(
+    "quality", ["PREVIEW", "CYCLES", pytest.param("EEVEE", marks=pytest.mark.slow)]
+)
 def test_each_preset_renders_the_crowd_in_colour(roofed, tmp_path, quality):
     roofed.evac.quality, roofed.evac.output, roofed.evac.captions = quality, "STILL", False
     roofed.render.resolution_percentage = 10

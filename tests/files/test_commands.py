@@ -1,14 +1,9 @@
 import numpy as np
 import pytest
 
-from evac.cli.main import main
 from evac.engine import load_scenario, simulate
 from evac.engine.formats import result_files
-from helpers import read_people, read_summary
-
-
-def evac(command, scene, *flags):
-    return main([command, str(scene), "--out", str(scene.parent / "out"), *flags])
+from helpers import evac, read_people, read_summary
 
 
 def test_run_writes_files_that_agree_with_each_other_and_with_the_api(hall, capsys):

@@ -16,15 +16,10 @@ from helpers import (
     parts_of,
     scenario,
     track_of,
+    turned,
     two_rooms,
     two_storeys,
 )
-
-
-def turned(parts, degrees):
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-    return [Part(part.name, part.triangles @ matrix) for part in parts]
 
 
 def gets_across(*obstacles, name="Obstacle"):
