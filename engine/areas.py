@@ -66,6 +66,10 @@ class Prism:
         )
         return cls(np.array([[a, b, c], [a, c, d]]), bottom, top)
 
+    def points(self) -> Floats:
+        """(n, 2): those of the footprint."""
+        return np.column_stack([self.footprint.real.ravel(), self.footprint.imag.ravel()])
+
     def corners(self) -> Floats:
         """(2, 2): the least and the greatest x and y."""
         x, y = self.footprint.real, self.footprint.imag
@@ -78,11 +82,6 @@ class Prism:
         upright = flat[:1, [0, 1, 1]].copy()
         upright[0, 2, 2] = self.top
         return np.concatenate([flat, upright])
-
-    def moved(self, offset: Floats) -> "Prism":
-        return Prism(
-            self.footprint + to_plan(offset), self.bottom + offset[2], self.top + offset[2]
-        )
 
     def spans(self, heights: Floats) -> Mask:
         return np.asarray(

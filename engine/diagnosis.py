@@ -9,6 +9,7 @@ from .building import Part, joined
 from .routes import Routes
 from .routes.rooms import is_wide
 from .surface import Surface
+from .surface.frame import Frame
 from .surface.raster import column_at, fragments_of, is_mild, normals
 from .surface.sizes import CELL, CLEARANCE, HEADROOM, ROOM_HEIGHT, STEP
 
@@ -61,7 +62,7 @@ def diagnose(
     patches = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_LISTED)]
     if len(patches) == 0:
         return []
-    faces = _Faces([part for part in parts if part.is_solid], surface.origin)
+    faces = _Faces([part for part in parts if part.is_solid], surface.frame)
     rim = surface.roomy & (surface.clearance < CLEARANCE + 1.5 * CELL)
     free = np.flatnonzero(rim & has_way_out(surface, routes))
     found = []
@@ -74,8 +75,8 @@ def diagnose(
 
 
 class _Faces:
-    def __init__(self, parts: list[Part], origin: Floats) -> None:
-        self.names, self.triangles = [part.name for part in parts], joined(parts) - origin
+    def __init__(self, parts: list[Part], frame: Frame) -> None:
+        self.names, self.triangles = [part.name for part in parts], frame.local(joined(parts))
         self.part = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
         self.low, self.high = self.triangles.min(axis=1), self.triangles.max(axis=1)
         self.size = np.bincount(self.part, np.linalg.norm(normals(self.triangles), axis=1))

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from .areas import Prism
-from .arrays import to_plan
 from .building import Building
 from .errors import InputError
 from .progress import Progress, silent
@@ -37,7 +36,7 @@ def find_exits(building: Building, *, progress: Progress = silent) -> tuple[Exit
         found, key=lambda one: (one.rectangle.centre.real, one.rectangle.centre.imag)
     ):
         door = replace(one.rectangle, depth=max(one.rectangle.depth, 0.4))
-        outwards = door.local(middle + to_plan(shell.origin)).imag * -1j * door.along
+        outwards = door.local(shell.frame.scene_plan(middle)).imag * -1j * door.along
         side = _COMPASS[round(float(np.angle(outwards)) / (np.pi / 2)) % 4]
         uses[side] += 1
         name = f"{side} {'opening' if one.door is None else 'door'} {uses[side]}"

@@ -74,7 +74,7 @@ def _grid(plan: Planned) -> Layer:
     surface, grid, cores = plan.surface, plan.groups.grid, plan.groups.cores
     colours, shade = srgb(*CELL_VALUES, "E69F00"), np.full(len(surface), -1)
     if grid is not None and cores is not None:
-        place = (surface.centre.astype(np.complex128) + to_plan(surface.origin)) / grid.side
+        place = surface.frame.scene_plan(surface.centre) / grid.side
         x, y = np.floor(place.real), np.floor(place.imag)
         within = place - x - 1j * y - (0.5 + 0.5j)
         margin = (0.5 - np.maximum(np.abs(within.real), np.abs(within.imag))) * grid.side

@@ -79,5 +79,5 @@ def site_of(scenario: Scenario, progress: Progress = silent) -> Site:
 def _marks(scenario: Scenario) -> Floats:
     areas = [one.area or () for one in scenario.crowds] + [one.area for one in scenario.hazards]
     listed = [one.people.position[:, :2] for one in scenario.crowds if one.people]
-    corners = [prism.corners() for area in areas for prism in area]
+    corners = [prism.points() for area in areas for prism in area]
     return np.vstack([np.empty((0, 2)), *listed, *corners])

@@ -73,7 +73,7 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     middle = np.round(plan.people.position.mean(axis=0))
     small = np.array([crowd.profile == "child" for crowd in plan.scenario.crowds])
     stature = np.random.default_rng(plan.scenario.settings.seed).normal(1, 0.05, count)
-    levels = plan.surface.levels + plan.surface.origin[2]
+    levels = plan.surface.storey_heights
     visited = np.isfinite(analysis.crowding.last_occupied)[plan.surface.block]
     used = visited | (
         plan.routes.rooms.indoors & np.isin(plan.surface.storey, plan.surface.storey[visited])

@@ -91,7 +91,7 @@ def _plain(value: Any) -> Any:
             for one in value.bl_rna.properties
             if one.identifier not in _OF_THE_INTERFACE
             and not one.identifier.startswith("open_")
-            and one.subtype != "FILE_PATH"
+            and not (one.type == "STRING" and one.subtype == "FILE_PATH")
             and (
                 not one.is_readonly
                 or isinstance(getattr(value, one.identifier), bpy.types.PropertyGroup)

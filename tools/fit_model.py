@@ -20,10 +20,12 @@ from scipy.spatial import cKDTree
 
 from evac.engine import Plan, Scenario, plan
 from evac.engine.analysis.walks import Walks
+from evac.engine.areas import Area
 from evac.engine.arrays import Floats
 from evac.engine.building import Building, Part
 from evac.engine.motion.model import Model
 from evac.engine.pipeline import plan_crowds, walk
+from evac.engine.surface.frame import Frame
 from evac.engine.verify import experiments
 from evac.engine.verify.cases import Bench, Case, seeded
 
@@ -54,6 +56,10 @@ FILES = [experiments.single_file(density) for density in (0.9, 1.1, 1.3, 1.5, 1.
 DOOR_PITCH, LANE_PITCH = 22.0, 5j
 
 
+def moved(area: Area, shift: Floats) -> Area:
+    return tuple(map(Frame(-shift).local_prism, area))
+
+
 def side_by_side(cases: list[Case], pitch: complex, time_limit: float) -> Plan:
     with tempfile.TemporaryDirectory() as folder:
         scenarios = [Bench(Path(folder)).load(case) for case in cases]
@@ -61,10 +67,10 @@ def side_by_side(cases: list[Case], pitch: complex, time_limit: float) -> Plan:
     for number, one in enumerate(scenarios):
         shift, name = number * np.array([pitch.real, pitch.imag, 0]), str(number)
         parts += [Part(part.name, part.triangles + shift) for part in one.building.parts]
-        exits.append(replace(one.exits[0], name=name, area=(one.exits[0].area[0].moved(shift),)))
+        exits.append(replace(one.exits[0], name=name, area=moved(one.exits[0].area, shift)))
         crowd = one.crowds[0]
         listed = crowd.people and replace(crowd.people, position=crowd.people.position + shift)
-        area = crowd.area and (crowd.area[0].moved(shift),)
+        area = crowd.area and moved(crowd.area, shift)
         crowds.append(replace(crowd, name=name, area=area, people=listed))
     settings = replace(scenarios[0].settings, time_limit=time_limit, fps=5)
     building = Building(tuple(parts))

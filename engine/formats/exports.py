@@ -120,8 +120,10 @@ def _outline(result: Result, inside: Ints) -> shapely.Geometry:
     strips: Floats = np.round([low.real, low.imag, high.real, high.imag], 3)
     floor = shapely.union_all(shapely.box(*strips)).buffer(0.04, join_style="mitre")
     # Listed people may start nearer to a wall than that.
-    start = to_plan(people.position - surface.origin)[inside[people.cell]]
+    start = to_plan(surface.frame.local(people.position))[inside[people.cell]]
     start = start[~shapely.contains_xy(floor, start.real, start.imag)]
     discs = shapely.buffer(shapely.points(start.real, start.imag), 1.5 * CELL, quad_segs=2)
     whole = shapely.union_all([floor, *np.asarray(discs)]).simplify(1e-3)
-    return shapely.transform(whole, lambda points: points + surface.origin[:2])
+    return shapely.transform(
+        whole, lambda points: surface.to_scene(to_plan(points), points[:, 0])[:, :2]
+    )

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Floats, Ints, least_per_label, mean_per_label, to_plan
+from ..arrays import Floats, Ints, least_per_label, mean_per_label
 from ..people import People
 from ..scenario import Grouping
 from ..surface import Surface
@@ -89,7 +89,7 @@ def _squares(surface: Surface, plan: Floats, side: float) -> Ints:
 
 def _grid(surface: Surface, people: People, side: float, settings: Grouping) -> tuple[Grid, Ints]:
     """The grid with its cells cut at walls, and each floor cell's piece of a square."""
-    in_scene = surface.centre.astype(np.complex128) + to_plan(surface.origin)
+    in_scene = surface.frame.scene_plan(surface.centre)
     piece = connected_squares(_squares(surface, in_scene, side), surface.links)
     centres = surface.to_scene(surface.centre[people.cell], surface.height[people.cell])
     index, square = cut_into_cells(centres, surface.storey[people.cell], side)

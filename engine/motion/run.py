@@ -61,7 +61,7 @@ def move(
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
     minds = Minds(surface, routes, len(people), consistency, model)
-    tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.origin)
+    tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.frame)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 

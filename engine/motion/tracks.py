@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Plan, batches
+from ..surface.frame import Frame
 from .walkers import Walkers
 
 IN_MEMORY = 200_000_000
@@ -43,8 +44,8 @@ class Frames:
 class Tracks:
     """A run's `Frames`. The attributes of the same names load all; `parts` gives a few at once."""
 
-    def __init__(self, fps: float, origin: Floats) -> None:
-        self.fps, self._origin = fps, origin
+    def __init__(self, fps: float, frame: Frame) -> None:
+        self.fps, self._frame = fps, frame
         self.sizes: list[int] = []
         """How many people each frame holds."""
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
@@ -76,12 +77,9 @@ class Tracks:
         self._file.seek(sum(self.sizes[:first]) * _ROW.itemsize)
         rows = np.frombuffer(self._file.read(sum(sizes) * _ROW.itemsize), _ROW)
         frame = np.repeat(np.arange(first, first + len(sizes), dtype=np.int32), sizes)
-        position = np.empty((len(rows), 3))
-        for axis, values in enumerate((rows["plan"].real, rows["plan"].imag, rows["z"])):
-            np.add(values, self._origin[axis], out=position[:, axis], dtype=np.float64)
-        return Frames(
-            frame, rows["person"].copy(), rows["cell"].copy(), position, rows["facing"].copy()
-        )
+        position = self._frame.scene(rows["plan"], rows["z"])
+        facing = rows["facing"].astype(np.float32) + float(np.angle(self._frame.turn))
+        return Frames(frame, rows["person"].copy(), rows["cell"].copy(), position, facing)
 
     def parts(self, overlap: int = 0) -> Iterator[tuple[int, Frames]]:
         """Whole frames, each lot with its first, and led by `overlap` frames of the lot before."""

@@ -81,7 +81,7 @@ class Walkers:
 def at_the_start(
     surface: Surface, people: People, groups: Groups, random: np.random.Generator
 ) -> Walkers:
-    count, local = len(people), people.position - surface.origin
+    count, local = len(people), surface.frame.local(people.position)
     way = np.maximum(groups.way, 0)
     heading = groups.routes.heading(way, people.cell)
     aimless = (groups.exit < 0) | (heading == 0)

@@ -117,7 +117,7 @@ def _locate(
     roster: Roster, cells: Ints, surface: Surface, is_floor: Mask
 ) -> tuple[Spots, tuple[str, ...]]:
     """The cell under each listed person. Someone right by a wall gets the first cell beside it."""
-    local = roster.position - surface.origin
+    local = surface.frame.local(roster.position)
     position, count = to_plan(local), len(local)
     nearby = CELL * np.array([0, 1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
     query, cell = surface.cells_at((position + nearby[:, None]).ravel())

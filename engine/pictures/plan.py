@@ -65,7 +65,7 @@ def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:
 def _draw_lines(
     axes: Axes, plan: Plan, storey: int, lines: list[Floats], colours: Floats, style: str
 ) -> None:
-    levels = plan.surface.levels + plan.surface.origin[2]
+    levels = plan.surface.storey_heights
     low, high = np.concatenate([[-np.inf], levels[1:] - 0.3, [np.inf]])[storey : storey + 2]
     pieces = [
         np.where((line[:, 2:] >= low) & (line[:, 2:] < high), line[:, :2], np.nan) for line in lines

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.transforms import Affine2D
 
 from ..arrays import Floats, Ints
 from ..results import Plan
@@ -34,7 +35,7 @@ def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:
     paint(axes, plan, cells, shown[cells], ListedColormap(["#dfe3dc", "white"]), Normalize(0, 1))
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1)
     axes.ticklabel_format(useOffset=False, style="plain")
-    level = round(float(surface.levels[storey] + surface.origin[2]), 2) + 0.0
+    level = round(float(surface.storey_heights[storey]), 2) + 0.0
     axes.set_title(f"Storey {storey}, z = {level:g} m", loc="left")
 
     for way_out, pieces in zip(plan.routes.exits, plan.routes.thresholds, strict=True):
@@ -69,9 +70,13 @@ def paint(
     image = np.full((row.max() + 1, column.max() + 1), np.nan, np.float32)
     order = np.argsort(values, kind="stable")
     image[row[order], column[order]] = values[order]
-    left, bottom = plan.surface.origin[:2] + CELL * np.array([x.min(), y.min()])
+    left, bottom, frame = CELL * x.min(), CELL * y.min(), plan.surface.frame
     height, width = np.multiply(image.shape, stride * CELL)
     extent = (left, left + width, bottom, bottom + height)
-    return axes.imshow(
+    to_scene = Affine2D().rotate(float(np.angle(frame.turn))).translate(*frame.origin[:2])
+    axes.set_autoscale_on(False)
+    drawn = axes.imshow(
         image, colours, scale, origin="lower", extent=extent, interpolation="nearest"
     )
+    drawn.set_transform(to_scene + axes.transData)
+    return drawn

@@ -94,7 +94,7 @@ def _inside_solid(surface: Surface, exits: tuple[Exit, ...]) -> Mask:
     """Cells under a solid that reaches down to them, unless it is a whole building with an exit."""
     low, high = surface.solid_bounds[:, 0] - 0.5, surface.solid_bounds[:, 1] + 0.5
     holds_exit = np.zeros(len(low), bool)
-    for prism in (prism.moved(-surface.origin) for way_out in exits for prism in way_out.area):
+    for prism in (surface.frame.local_prism(prism) for way_out in exits for prism in way_out.area):
         centre = prism.footprint.mean()
         point = np.array([centre.real, centre.imag, prism.bottom])
         holds_exit |= ((low <= point) & (point <= high)).all(axis=1)

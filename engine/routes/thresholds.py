@@ -56,7 +56,7 @@ def thresholds_of(way_out: Exit, surface: Surface, openings: Openings) -> list[T
 
 
 def _marked_cells(prism: Prism, surface: Surface) -> tuple[Rectangle, Ints]:
-    local = prism.moved(-surface.origin)
+    local = surface.frame.local_prism(prism)
     rectangle = local.rectangle()
     cells = surface.cells_in(prism) if rectangle.depth >= LEAST_DEPTH else np.empty(0, np.int64)
     for depth in (LEAST_DEPTH, *GROWN_DEPTHS):

@@ -27,7 +27,7 @@ MARGIN_CELLS = 3
 
 
 def build_surface(shell: Shell) -> Surface:
-    triangles, origin = shell.triangles, shell.origin
+    triangles = shell.triangles
     floors = floors_of(triangles)
     require_floor(len(floors.column) > 0)
     fragments = opened(fragments_of(triangles), triangles, shell.passages, shell.doors)
@@ -46,7 +46,7 @@ def build_surface(shell: Shell) -> Surface:
     cover, headroom, solid_bounds = covers(floors, fragments, triangles)
     storey, levels = storeys(floors.height, slope[keep], headroom)
     return Surface(
-        origin=origin,
+        frame=shell.frame,
         column=floors.column,
         centre=centre_of(floors.column).astype(np.complex64),
         height=floors.height,

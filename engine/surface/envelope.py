@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from ..areas import Prism, Rectangle
 from ..arrays import Floats, Mask, Plan, mean_per_label, to_plan
+from .frame import Frame
 from .grid import Surface
 from .raster import ROW, fragments_of, is_mild
 from .shell import Shell
@@ -44,15 +45,15 @@ def ways_out(shell: Shell, surface: Surface) -> list[WayOut]:
     for level in surface.levels.tolist():
         lowest = min((one.sill for one in found), default=level)
         # A basement's door must not hide those of the ground floor, which is usually at z = 0.
-        if level < lowest + GROUND_RANGE or abs(level + shell.origin[2]) < 0.5:
+        if level < lowest + GROUND_RANGE or abs(level + shell.frame.origin[2]) < 0.5:
             found += _on_storey(shell, surface, level)
-    shift, rise = complex(to_plan(shell.origin)), float(shell.origin[2])
-    return [
-        WayOut(
-            replace(one.rectangle, centre=one.rectangle.centre + shift), one.sill + rise, one.door
-        )
-        for one in found
-    ]
+    return [_in_scene(one, shell.frame) for one in found]
+
+
+def _in_scene(one: WayOut, frame: Frame) -> WayOut:
+    centre = complex(frame.scene_plan(np.array(one.rectangle.centre)))
+    rectangle = replace(one.rectangle, centre=centre, along=one.rectangle.along * frame.turn)
+    return WayOut(rectangle, one.sill + float(frame.origin[2]), one.door)
 
 
 class _Section:

@@ -8,6 +8,7 @@ import numpy as np
 from ..areas import Prism, Rectangle
 from ..arrays import Floats, Ints, Mask, Plan, components, dot, expand_ranges
 from .floors import EAST, NORTH, SIDES, STAY
+from .frame import Frame
 from .raster import ROW, column_at, touched
 from .sizes import CELL, CLEARANCE, STEP
 
@@ -16,7 +17,7 @@ from .sizes import CELL, CLEARANCE, STEP
 class Surface:
     """Square cells of floor, any number above one another, sorted by column and height.
 
-    Positions are local: scene coordinates less `origin`. Arrays have one entry per cell.
+    Positions are local, in `frame`. Arrays have one entry per cell.
 
     - `height` is the floor at the cell's centre; `ground` is the same with stairs smoothed into
       ramps, and `slope` is its gradient.
@@ -29,7 +30,7 @@ class Surface:
     - `storey` indexes `levels`, the heights of the storeys.
     """
 
-    origin: Floats
+    frame: Frame
     column: Ints
     centre: Plan
     height: Floats
@@ -54,6 +55,11 @@ class Surface:
     @property
     def roomy(self) -> Mask:
         return np.asarray(self.clearance >= CLEARANCE)
+
+    @property
+    def storey_heights(self) -> Floats:
+        """`levels` in the scene."""
+        return np.asarray(self.levels + self.frame.origin[2])
 
     @cached_property
     def is_level(self) -> bool:
@@ -87,7 +93,7 @@ class Surface:
 
     def to_scene(self, position: Plan, height: Floats) -> Floats:
         """Local positions as (n, 3) float64 scene coordinates."""
-        return np.asarray(np.column_stack([position.real, position.imag, height]) + self.origin)
+        return self.frame.scene(position, height)
 
     def foot_height(self, cell: Ints, position: Plan) -> Floats:
         return np.asarray(self.ground[cell] + dot(self.slope[cell], position - self.centre[cell]))
@@ -116,7 +122,7 @@ class Surface:
 
     def cells_in(self, prism: Prism, least_depth: float = 0) -> Ints:
         """The cells whose centre lies in a prism in scene coordinates, widened if it is thin."""
-        local = prism.moved(-self.origin)
+        local = self.frame.local_prism(prism)
         rectangle = local.rectangle()
         if thin := rectangle.depth < least_depth:
             rectangle = replace(

@@ -1,6 +1,7 @@
 """Cutting a huge ground plane down to the part around the building."""
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from ..arrays import Floats
 from .raster import is_mild, normals
@@ -25,7 +26,10 @@ def cropped(triangles: Floats, marks: Floats, exit_height: float | None) -> Floa
     footprint = (high - low)[:, :2].prod(axis=1)
     level = np.bincount(solid, np.abs(normals(triangles)[:, 2]) / 2 * is_mild(triangles))
     under = high[:, 2] < (high[:, 2].max() - 2 if exit_height is None else exit_height + 0.3)
-    ground = (footprint > HUGE) & (level > 0.7 * footprint) & under
+    ground = (footprint > HUGE) & (level > 0.3 * footprint) & under
+    for number in np.flatnonzero(ground):
+        outline = ConvexHull(triangles[solid == number, :, :2].reshape(-1, 2))
+        ground[number] = level[number] > 0.75 * outline.volume
     if ground.all() or not ground.any():
         return triangles
     rest = bounds[~ground].reshape(-1, 3)

@@ -9,10 +9,11 @@ from ..arrays import Floats
 from ..building import Building, Part, joined
 from ..errors import InputError
 from .floors import floors_of
+from .frame import Frame, frame_along_walls
 from .ground import cropped
 from .plausibility import require_plausible
 from .raster import between, is_mild, normals
-from .sizes import CELL, HEADROOM, MAX_EXTENT, MAX_FACE_AREA, MAX_WALL_LENGTH, STEP
+from .sizes import HEADROOM, MAX_EXTENT, MAX_FACE_AREA, MAX_WALL_LENGTH, STEP
 
 THICKEST_SLAB = 0.6
 """m. A crowd marker with upright sides that is higher than this is a volume, not a floor."""
@@ -20,12 +21,12 @@ THICKEST_SLAB = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Shell:
-    """Everything is relative to `origin`, a corner below and outside the model.
+    """Everything is in `frame`, at a corner below and outside the model.
 
     `passages` always open the wall behind them, and IFC `doors` where it has no hole.
     """
 
-    origin: Floats
+    frame: Frame
     triangles: Floats
     passages: Area
     doors: Area
@@ -37,23 +38,29 @@ def shell_of(building: Building, exits: Area = (), marks: Floats | None = None) 
     markers = [part for part in building.crowd_markers if part.is_solid]
     require_floor(bool(parts or markers))
     require_plausible(building)
+    turned = frame_along_walls(joined(parts or markers))
+    parts, markers = (
+        [Part(part.name, turned.local(part.triangles)) for part in some]
+        for some in (parts, markers)
+    )
     triangles = joined(parts)
     if parts:
-        places = [np.empty((0, 2)) if marks is None else marks, *(one.corners() for one in exits)]
+        places = [np.empty((0, 2)) if marks is None else marks, *(one.points() for one in exits)]
         middle = min(((one.bottom + one.top) / 2 for one in exits), default=None)
-        triangles = cropped(triangles, np.vstack(places), middle)
+        kept = turned.local(np.pad(np.vstack(places), ((0, 0), (0, 1))))[:, :2]
+        triangles = cropped(triangles, kept, middle)
     thin = [one for one in markers if np.ptp(one.triangles[..., 2]) <= THICKEST_SLAB]
     maybe = thin + [one for one in markers if one not in thin and is_mild(one.triangles).all()]
     _require_within_limits(np.concatenate([triangles, joined(maybe)]), parts + maybe)
     slabs = joined(part for part in maybe if _is_floor_itself(part.triangles, triangles))
     triangles = np.concatenate([triangles, slabs[is_mild(slabs)]])
     require_floor(len(triangles) > 0)
-    origin = _origin(triangles)
+    frame = turned.below(triangles)
     return Shell(
-        origin,
-        triangles - origin,
-        tuple(prism.moved(-origin) for prism in building.passages),
-        tuple(part.prism().moved(-origin) for part in building.parts if part.is_door),
+        frame,
+        triangles - turned.local(frame.origin),
+        tuple(map(frame.local_prism, building.passages)),
+        tuple(frame.local_prism(part.prism()) for part in building.parts if part.is_door),
     )
 
 
@@ -63,13 +70,6 @@ def require_floor(found: bool) -> None:
             f"The building has no floor: no level face with {HEADROOM} m of headroom "
             "is large enough to stand on."
         )
-
-
-def _origin(triangles: Floats) -> Floats:
-    # Walls tend to stand at round coordinates. Just off a cell's centre they take up one cell;
-    # on its border they would take two.
-    offset = CELL / 2 - 0.0013
-    return np.asarray(np.floor(triangles.min(axis=(0, 1))) - [1 + offset, 1 + offset, 2 * HEADROOM])
 
 
 def _require_within_limits(triangles: Floats, parts: list[Part]) -> None:
@@ -101,7 +101,7 @@ def _is_floor_itself(marker: Floats, others: Floats) -> bool:
     """Whether the triangles of a crowd's marker are the floor, or only lie over one."""
     low, high = marker.min(axis=(0, 1)) - 2 * STEP, marker.max(axis=(0, 1)) + STEP
     near = others[((others.max(axis=1) >= low) & (others.min(axis=1) <= high)).all(axis=1)]
-    origin = _origin(np.concatenate([marker, near]))
+    origin = Frame(np.zeros(3)).below(np.concatenate([marker, near])).origin
     prism, own = Prism.of_triangles(marker - origin), floors_of(marker - origin)
     if len(own.column) == 0:
         return False

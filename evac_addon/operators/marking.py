@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
+from mathutils import Euler
 
 from ...engine.errors import InputError
 from ..choices import ROLES, SAMPLES
@@ -139,8 +140,9 @@ class EVAC_OT_load_sample(bpy.types.Operator):
         else:
             add_scenario(scene, stadium())
         if view := getattr(context.space_data, "region_3d", None):
-            where = ((20, 7, 0), 55) if self.sample == "SCHOOL" else ((0, 0, 0), 400)
+            where = ((22, 9, 0), 42) if self.sample == "SCHOOL" else ((0, 0, 0), 400)
             view.view_location, view.view_distance = where
+            view.view_rotation = Euler((0.65, 0, 0.2)).to_quaternion()
         return {"FINISHED"}
 
 

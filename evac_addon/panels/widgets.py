@@ -1,5 +1,6 @@
 """What the panels are made of."""
 
+import re
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -80,6 +81,7 @@ def paragraph(layout: Any, context: Context, text: str, icon: Any = "NONE", spar
     width = context.region.width / (context.preferences.system.ui_scale or 1) - 60 - spare
     column = layout.column(align=True)
     column.scale_y = 0.85
+    text = re.sub(r"(?<=\d) (?=(s|m|m2)\b)", "\N{NO-BREAK SPACE}", text)
     lines = textwrap.wrap(text, max(int((width - 22 * (icon != "NONE")) / 6), 15))
     for number, line in enumerate(lines):
         column.label(

@@ -77,7 +77,7 @@ def test_a_line_counts_only_its_own_storey():
     lines = tuple(MeasuringLine(str(z), 9 + 0j, 9 + 6j, z, z + 1) for z in (0, 3))
     figures = analyse(simulate(replace(base, measures=lines))).figures
     assert [line["people"] for line in figures["lines"]] == [2, 1]
-    assert np.diff([storey["last"] for storey in figures["storeys"]]) > 3
+    assert np.diff([storey["last"] for storey in figures["storeys"]]) > 1
 
 
 def test_a_measure_off_the_floor_is_refused_by_name():

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from evac.engine import InputError, plan, simulate
+from evac.engine.arrays import to_plan
 from evac.engine.building import Building, Part
 from evac.engine.finding import find_exits
 from evac.engine.scenario import Crowd, Exit, Scenario
 from evac.engine.shapes import box, sheet, wall
 from evac.engine.tasks import check_model
 from evac.engine.verify.cases import seeded
+from evac.engine.verify.inspection import wall_crossings
 from helpers import (
     across_two_rooms,
     area,
@@ -65,6 +67,15 @@ def test_a_narrow_door_stays_open_on_a_200_m_ground_plane(degrees):
     )
     assert result.evacuated == 20
     assert len(result.plan.surface) < 150_000, "of the plane's four million cells"
+
+
+def test_a_turned_building_has_its_tracks_facing_and_files_in_the_scenes_coordinates():
+    way_out, where = box((11, 0, 0), (12, 6, 2)), box((1, 2.9, 0), (1.5, 3.1, 2))
+    result = simulate(placed(two_rooms(), way_out, where, 1, 30, (100, 200, 5)))
+    along = (to_plan(result.tracks.position) - (100 + 200j)) * np.exp(-1j * np.radians(30))
+    assert along[[0, -1]] == pytest.approx([1.25 + 3j, 11 + 3j], abs=0.35)
+    assert np.degrees(np.median(result.tracks.facing)) == pytest.approx(30, abs=3)
+    assert wall_crossings(result) == 0
 
 
 def test_a_stair_with_open_risers_takes_as_long_as_a_solid_one():

@@ -22,6 +22,12 @@ from helpers import (
 )
 
 
+def askew(parts, degrees):
+    """Their surface, with its cells held to the axes by a larger wall nearby."""
+    screen = Part("Screen", wall(-10, -8, 20, -8, 0, 5))
+    return build_surface(shell_of(Building((*turned(parts, degrees), screen))))
+
+
 def gets_across(*obstacles, name="Obstacle"):
     parts = [*two_rooms(), Part(name, np.concatenate(obstacles))]
     return plan(across_two_rooms(listed((1, 3)), parts=parts)).groups.exit[0] == 0
@@ -30,7 +36,7 @@ def gets_across(*obstacles, name="Obstacle"):
 def test_stairs_join_storeys_without_tagging():
     result = simulate(scenario(two_storeys(), {"Out": area(0, 4, 1, 6)}, listed((11, 5, 3))))
     surface = result.plan.surface
-    assert surface.levels + surface.origin[2] == pytest.approx([0, 3], abs=0.01)
+    assert surface.storey_heights == pytest.approx([0, 3], abs=0.01)
     x, y, z = track_of(result, 0).T
     on_stair = (x > 2) & (x < 7) & (y < 2) & (z > 0.3)
     assert result.evacuated == 1
@@ -89,15 +95,13 @@ def test_a_sliver_of_wall_that_passes_over_a_door_leaves_it_open():
 @pytest.mark.parametrize("degrees", [0, 7, 30, 45])
 @pytest.mark.parametrize("width", [0.52, 0.76, 1.13])
 def test_a_door_keeps_its_true_width_at_any_angle(width, degrees):
-    openings = find_openings(
-        build_surface(shell_of(Building(tuple(turned(two_rooms(width), degrees)))))
-    )
+    openings = find_openings(askew(two_rooms(width), degrees))
     assert openings.width.min() == pytest.approx(width, abs=0.01)
 
 
 @pytest.mark.parametrize("degrees", [0, 20, 45])
 def test_a_wall_with_no_thickness_is_tight_at_any_angle(degrees):
-    surface = build_surface(shell_of(Building(tuple(turned(two_rooms(door=0), degrees)))))
+    surface = askew(two_rooms(door=0), degrees)
     assert len(np.unique(surface.patch)) == 2
 
 

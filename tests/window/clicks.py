@@ -1,0 +1,194 @@
+"""Run inside Blender by tests/window/run. Each `yield` hands back control for some seconds."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+
+ADD_ON = "bl_ext.user_default.evac.evac_addon"
+status = importlib.import_module(f"{ADD_ON}.operators.background").status
+PANELS = importlib.import_module(f"{ADD_ON}.panels").CLASSES[1:]
+
+# Blender only prints what goes wrong while it draws.
+errors = []
+sys.excepthook = lambda *error: errors.append(traceback.print_exception(*error))
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def view():
+    area = next(area for area in window().screen.areas if area.type == "VIEW_3D")
+    return area, next(region for region in area.regions if region.type == "UI")
+
+
+def press(key, x=400, y=500):
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield 0.1
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(key, value, x=x, y=y)
+        yield 0.1
+
+
+def find(operator):
+    """Where a button is. Blender tells only what the mouse is over, so the mouse searches."""
+    area, sidebar = view()
+    manager = bpy.context.window_manager
+    for x in (sidebar.x + sidebar.width * share // 10 for share in (6, 3)):
+        for y in range(sidebar.y + sidebar.height - 20, sidebar.y, -16):
+            window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+            yield 0.01
+            with bpy.context.temp_override(window=window(), area=area, region=sidebar):
+                if bpy.ops.ui.copy_python_command_button.poll():
+                    bpy.ops.ui.copy_python_command_button()
+                    if manager.clipboard.startswith(f"bpy.ops.evac.{operator}("):
+                        return x, y
+    raise AssertionError(f"There is no button for {operator}")
+
+
+def click(operator):
+    yield from press("LEFTMOUSE", *(yield from find(operator)))
+
+
+def shoot(name):
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=5, y=5)
+    yield 1.5
+    subprocess.run(["scrot", f"shots/{name}.png"], check=True)
+
+
+def until_done(label):
+    assert status.job, "the run goes on in the background"
+    start = last = time.monotonic()
+    pauses = [0]
+    while status.job:
+        yield 0.02
+        pauses.append(time.monotonic() - last)
+        last = time.monotonic()
+    print(f"{label}: {last - start:.1f} s, longest pause {max(pauses):.2f} s", flush=True)
+    assert not status.error, status.error
+
+
+def open_sidebar():
+    yield 2
+    yield from press("ESC")
+    with bpy.context.temp_override(window=window(), area=view()[0]):
+        bpy.ops.screen.screen_full_area()
+    yield 1
+    yield from press("N")
+    yield 1
+    view()[1].active_panel_category = "Evac"
+    view()[1].tag_redraw()
+    yield from shoot("1_empty")
+
+
+def the_sample():
+    x, y = yield from find("check")
+    yield from press("LEFTMOUSE", x - 100, y)
+    yield from press("ONE", x - 100, y - 25)
+    yield 1
+    scene = window().scene
+    assert scene.name == "School"
+
+    yield from click("simulate")
+    yield from until_done("School")
+    assert json.loads(scene.evac.summary)["evacuated"] == 300
+    assert len(bpy.data.collections["Evacuation"].objects) == 300
+    scene.frame_set(140)
+    yield from shoot("2_baked")
+
+    before, scene.evac.seed = (scene.evac.summary, len(bpy.data.objects)), 2
+    yield from click("simulate")
+    yield from shoot("3_running")
+    assert status.job
+    yield from press("ESC")
+    assert not status.job
+    assert (scene.evac.summary, len(bpy.data.objects)) == before
+
+    scene.evac.seed = 1
+    yield 1
+    yield from click("set_up_film")
+    assert "Evac film" in bpy.data.collections
+    yield from shoot("4_film")
+
+    scene.evac.output, scene.render.resolution_percentage = "STILL", 25
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    bpy.context.preferences.view.render_display_type = "NONE"
+    yield from click("render")
+    yield 2
+    browser = next(area for area in window().screen.areas if area.type == "FILE_BROWSER")
+    browser.spaces.active.params.directory = bytes(Path("shots").resolve())
+    yield from press("RET", 800, 400)
+    while "Evac render" in bpy.data.scenes:
+        yield 0.5
+    assert Path("shots/evacuation.png").exists()
+
+
+def every_panel():
+    """Unfolded, with something to show, a screenful at a time."""
+    scene = window().scene = bpy.data.scenes["School"]
+    scene.evac.runs = 3
+    for operator in ("check", "compare", "run_many"):
+        yield from click(operator)
+        yield from until_done(operator)
+    for panel in reversed(PANELS):
+        bpy.utils.unregister_class(panel)
+    for panel in PANELS:
+        # Blender remembers by name which panels are folded.
+        panel.bl_options, panel.bl_idname = set(), f"{panel.__name__}_open"
+        if hasattr(panel, "bl_parent_id"):
+            panel.bl_parent_id += "_open" * (not panel.bl_parent_id.endswith("_open"))
+        bpy.utils.register_class(panel)
+    window().view_layer.objects.active = scene.objects["Lunch"]
+    yield 1
+    for number in range(3):
+        yield from shoot(f"6_unfolded_{number}")
+        yield from press("PAGE_DOWN", view()[1].x + 8, 600)
+
+
+def an_imported_model():
+    window().scene = scene = bpy.data.scenes.new("Imported")
+    with bpy.context.temp_override(window=window()):
+        bpy.ops.wm.obj_import(filepath="model.obj", forward_axis="Y", up_axis="Z")
+    yield 1
+    yield from press("HOME")
+    yield from click("find_exits")
+    yield from until_done("Finding exits")
+    scene.evac.count = 600
+    yield from click("simulate")
+    yield from until_done("Imported model")
+    assert json.loads(scene.evac.summary)["evacuated"] == 600
+    yield from press("SPACE")
+    yield 2
+    assert scene.frame_current > 1
+    yield from press("SPACE")
+    yield from shoot("5_imported")
+
+
+def steps():
+    yield from open_sidebar()
+    yield from the_sample()
+    if Path("model.obj").exists():
+        yield from an_imported_model()
+    yield from every_panel()
+    assert not errors, "a panel or an operator raised"
+
+
+def tick(running=steps()):  # noqa: B008
+    try:
+        return next(running)
+    except StopIteration:
+        Path("passed").touch()
+    except Exception:
+        traceback.print_exc()
+        subprocess.run(["scrot", "shots/failed.png"], check=False)
+    os._exit(0)
+
+
+bpy.app.timers.register(tick)
