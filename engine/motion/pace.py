@@ -23,6 +23,10 @@ PARTY_LEAD = (1.0, 3.0)
 STRANGER_RANGE = (1.5, 1.0)
 """m to the nearest stranger at which a party begins to give up its own pace, and has done so."""
 
+STREAM_PACE = (0.7, 0.9)
+"""Shares of a party's pace from which a stranger begins to count, and counts in full. Much slower
+people are no stream to go with."""
+
 
 def own_speed(walkers: Walkers, surface: Surface) -> Floats:
     """m/s in plan. People slow down for a stair just before they reach it."""
@@ -102,12 +106,18 @@ def keep_with_party(
     slowest = np.minimum.reduceat(speed[members], starts)[band]
     lead = np.maximum.reduceat(remaining[members], starts)[band] - remaining[members]
     length = 0.25 * np.bincount(band)[band]
-    together = slowest * ramp(lead - length, PARTY_LEAD[1], PARTY_LEAD[0])
+    # The same lead is a longer wait in a slow party, so that keeps closer.
+    together = slowest * ramp(lead / slowest.clip(0.5, 1) - length, PARTY_LEAD[1], PARTY_LEAD[0])
 
     closeness = ramp(pairs.distance, *STRANGER_RANGE) * (
         walkers.party[pairs.a] != walkers.party[pairs.b]
     )
-    strangers = sum(np.bincount(end, closeness, len(walkers)) for end in (pairs.a, pairs.b))
+    pace = speed.copy()
+    pace[members] = slowest
+    strangers = sum(
+        np.bincount(me, closeness * ramp(speed[other] / pace[me], *STREAM_PACE), len(walkers))
+        for me, other in ((pairs.a, pairs.b), (pairs.b, pairs.a))
+    )
     swept_along = ramp(np.asarray(strangers)[members] * (1 + 3 * tight[members]), 2, 7)
     speed = speed.copy()
     speed[members] = together + swept_along * (speed[members] - together)
