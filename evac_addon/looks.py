@@ -121,14 +121,14 @@ def _key_speed(person: Any, gait: Any, scale: float, wanted: bool, colours: Floa
 
 
 def show_keyed_colours(scene: Any, screen: Any) -> None:
-    """Solid view shows a colour that changes only if it is set to show objects' colours."""
+    """Solid view shows no changing material. Its Attribute mode falls back on objects' colours."""
     bake = bake_of(scene)
     wanted = bake and not bake.player and scene_settings(scene).colour_by == "SPEED"
     for area in screen.areas if screen and bake else ():
         if area.type == "VIEW_3D" and (shading := area.spaces.active.shading).type == "SOLID":
             if wanted and shading.color_type == "MATERIAL":
-                shading.color_type, scene["evac_shading_changed"] = "OBJECT", True
-            elif not wanted and shading.color_type == "OBJECT" and "evac_shading_changed" in scene:
+                shading.color_type, scene["evac_shading_changed"] = "VERTEX", True
+            elif not wanted and shading.color_type == "VERTEX" and "evac_shading_changed" in scene:
                 shading.color_type = "MATERIAL"
     if not wanted:
         scene.pop("evac_shading_changed", None)

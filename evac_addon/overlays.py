@@ -29,6 +29,11 @@ def layer_mesh(make: ownership.Maker, name: str, layer: Layer) -> bpy.types.Mesh
             make(material_of(f"{name} {number}", to_linear(layer.colours[number])))
         )
     mesh.polygons.foreach_set("material_index", shade.astype(np.int32))
+    # For Solid view while people are coloured by speed, when it shows no materials.
+    paint: Any = mesh.color_attributes.new("Colour", "BYTE_COLOR", "POINT")
+    opaque = np.column_stack([layer.colours, np.ones(len(layer.colours))]).astype(np.float32)
+    paint.data.foreach_set("color_srgb", opaque[layer.shade].repeat(4, axis=0).ravel())
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Colour"
     return mesh
 
 

@@ -78,7 +78,7 @@ def _choose_engine(scene: Any, quality: str) -> None:
         )
         keyed_colours = scene_settings(scene).colour_by == "SPEED" and bake and not bake.player
         scene.display.render_aa = "5"
-        shading.color_type = "OBJECT" if keyed_colours else "MATERIAL"
+        shading.color_type = "VERTEX" if keyed_colours else "MATERIAL"
         shading.light, shading.studio_light = "STUDIO", "paint.sl"
         shading.show_cavity, shading.cavity_type = True, "BOTH"
         shading.show_specular_highlight = False
