@@ -1,0 +1,52 @@
+"""Measure everything in docs/performance.md, and print it as a Markdown table.
+
+    uv run --python 3.13 --extra blender --group benchmark python tools/benchmark.py \\
+        [--buildings DIR] [--only PART ...]
+
+DIR holds buw.toml and office_a.toml with their models; without it, their rows are left out.
+Each part runs in a process of its own. Run nothing else meanwhile.
+"""
+
+import argparse
+import os
+import platform
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks import Row, blender, motion, scale
+
+PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
+    "motion": motion.rows,
+    "office": blender.office,
+    "triangles": scale.triangles,
+    "stadium": blender.stadium_run,
+    "bake": blender.keyframes,
+    "ensemble": scale.ensemble,
+}
+
+
+def measure(part: str, buildings: Path | None) -> bool:
+    met = True
+    for work, figure, aim, fine in PARTS[part](buildings):
+        print(f"| {work} | {figure} | {aim} | {'met' if fine else '**missed**'} |", flush=True)
+        met &= bool(fine)
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Measure Evac's speed, beside JuPedSim.")
+    parser.add_argument("--buildings", type=Path, metavar="DIR")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART")
+    options = parser.parse_args()
+    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}\n")
+    print("| Work | Measured | Aim | |\n|---|---|---|---|", flush=True)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        met = [pool.submit(measure, part, options.buildings).result() for part in options.only]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,120 @@
+"""The parts that end in a Blender scene."""
+
+import json
+import resource
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from evac.cli.blender import quietly, session
+from evac.engine import Result, load_scenario, simulate, write_results
+from evac.engine.animation import keys_of
+from evac.engine.distributions import Uniform
+from evac.engine.tasks import animate, simulate_for_bake
+from evac.samples.stadium import stadium
+
+from . import Row
+from .plans import hall
+
+
+def office(buildings: Path | None) -> Iterator[Row]:
+    """As a click on Simulate does it: in a new process, then baked and evaluated once."""
+    if not buildings:
+        return
+    with session() as scene:
+        from evac.evac_addon.baking import bake
+        from evac.evac_addon.importing import add_scenario
+        from evac.evac_addon.job import Job
+        from evac.evac_addon.reading import read_scenario
+
+        add_scenario(scene, load_scenario(buildings / "office_a.toml"))
+        seconds = []
+        for scene.evac.seed in (1, 2):
+            start = perf_counter()
+            bake(scene, Job(simulate_for_bake, read_scenario(scene, scene.view_layers[0])).wait())
+            timings = json.loads(scene.evac.summary)["timings"]
+            seconds.append((perf_counter() - start, timings["surface"] + timings["routes"]))
+    (first, planning), (second, reuse) = seconds
+    yield (
+        "`office_a`, 600 people, from the click to a playable bake",
+        f"{first:.1f} s, of which surface and routes {planning:.1f} s",
+        "20 s; 8 s",
+        first <= 20 and planning <= 8,
+    )
+    yield (
+        "The same with another seed",
+        f"{second:.1f} s, of which surface and routes {reuse:.1f} s",
+        "reused",
+        reuse < planning / 4,
+    )
+
+
+def stadium_run(_: Path | None) -> Iterator[Row]:
+    start = perf_counter()
+    result = simulate(stadium())
+    with tempfile.TemporaryDirectory() as folder:
+        write_results(result, folder)
+    minutes = (perf_counter() - start) / 60
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    stages = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.timings.items())
+    yield (
+        "Stadium, 50,000 people, with the result files",
+        f"{minutes:.1f} min and {gigabytes:.1f} GB ({stages}); "
+        f"{result.evacuated:,} out in {result.last_exit_time:.0f} s",
+        "10 min; 4 GB",
+        minutes <= 10 and gigabytes <= 4 and result.evacuation_time is not None,
+    )
+    with session() as scene:
+        from evac.evac_addon.baking import bake
+
+        bake(scene, animate(result))
+        start = perf_counter()
+        for frame in range(100, 200):
+            scene.frame_set(frame)
+        rate = 100 / (perf_counter() - start)
+    yield "Playback, 50,000 people", f"{rate:.0f} frames a second", "24", rate >= 24
+
+
+def keyframes(_: Path | None) -> Iterator[Row]:
+    """People set off at different times and crowd at the doors, so the run lasts three minutes."""
+    scenario = hall(2000).scenario(180)
+    crowd = replace(scenario.crowds[0], delay=Uniform(0, 30))
+    result = simulate(replace(scenario, crowds=(crowd,), exits=scenario.exits[:1]))
+    start = perf_counter()
+    keys_of(result.tracks, result.people)
+    thinning, animation = perf_counter() - start, animate(result)
+    with session() as scene, tempfile.TemporaryDirectory() as folder:
+        import bpy
+
+        from evac.evac_addon.baking import bake
+
+        start = perf_counter()
+        bake(scene, animation)
+        seconds = thinning + perf_counter() - start
+        with quietly():
+            bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/bake.blend", compress=True)
+        megabytes = Path(folder, "bake.blend").stat().st_size / 1e6
+        error = _worst_error(scene, result)
+    yield (
+        f"Bake, 2,000 people for {animation.duration:.0f} s",
+        f"{seconds:.1f} s and {megabytes:.0f} MB, keys within {100 * error:.1f} cm",
+        "5 s; 60 MB; 2 cm",
+        seconds <= 5 and megabytes <= 60 and error <= 0.02,
+    )
+
+
+def _worst_error(scene: Any, result: Result) -> float:
+    """m between the objects and the tracks, every five seconds."""
+    objects = sorted(scene.collection.children["Evacuation"].objects, key=lambda obj: obj.name)
+    errors, fps = [], round(result.tracks.fps)
+    for second in range(0, len(result.tracks.sizes) // fps, 5):
+        scene.frame_set(scene.frame_start + second * scene.render.fps)
+        places = np.array([obj.location + obj.delta_location for obj in objects])
+        frame = result.tracks.between(second * fps, second * fps + 1)
+        errors.append(np.linalg.norm(places[frame.person] - frame.position, axis=1).max())
+    return float(max(errors))

@@ -1,0 +1,64 @@
+"""Make the pictures of the README and the manual again, in docs/pictures.
+
+    uv run --extra blender python tools/make_pictures.py [film] [plan] [window]
+
+With no name it makes them all. `window` needs what tests/window/run needs.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+from PIL import Image
+
+from evac.cli.blender import quietly, session
+from evac.engine import plan, simulate, write_results
+from evac.engine.tasks import animate
+from evac.evac_addon import rendering, staging
+from evac.evac_addon.baking import bake
+from evac.evac_addon.reading import read_scenario
+from evac.samples.school import build_school
+
+ROOT = Path(__file__).resolve().parents[1]
+PICTURES = ROOT / "docs" / "pictures"
+
+
+def film(scratch: Path) -> None:
+    """The school's ground floor, at three times the speed of life."""
+    with session() as scene, quietly():
+        build_school(scene)
+        bake(scene, animate(simulate(read_scenario(scene, bpy.context.view_layer))))
+        scene.evac.playback_speed = 6
+        staging.set_up(scene)
+        rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
+    frames = [Image.open(path).convert("RGB") for path in sorted(scratch.glob("frame_*.png"))]
+    # With one palette, only what moves is stored.
+    palette = frames[len(frames) // 5].quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
+    first.save(PICTURES / "evacuation.gif", save_all=True, append_images=rest, duration=80, loop=0)
+
+
+def plan_of_a_storey(scratch: Path) -> None:
+    with session() as scene:
+        build_school(scene)
+        write_results(plan(read_scenario(scene, bpy.context.view_layer)), scratch)
+    shutil.copy(min(scratch.glob("plan_storey_*.png")), PICTURES / "plan.png")
+
+
+def window(_: Path) -> None:
+    subprocess.run([ROOT / "tests" / "window" / "run"], check=True)
+    for shot, name in (("2_baked", "baked"), ("4_film", "sidebar")):
+        Image.open(ROOT / "out" / "window" / f"{shot}.png").convert("RGB").save(
+            PICTURES / f"{name}.jpg", quality=85
+        )
+
+
+if __name__ == "__main__":
+    MAKERS = {"film": film, "plan": plan_of_a_storey, "window": window}
+    PICTURES.mkdir(parents=True, exist_ok=True)
+    for wanted in sys.argv[1:] or MAKERS:
+        with tempfile.TemporaryDirectory() as folder:
+            MAKERS[wanted](Path(folder))
