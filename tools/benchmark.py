@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import Row, blender, motion, scale
+from evac.tools.benchmarks import Row, blender, motion, scale
 
 PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "motion": motion.rows,

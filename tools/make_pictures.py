@@ -11,7 +11,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import bpy
 from PIL import Image
 
 from evac.cli.blender import quietly, session
@@ -30,7 +29,7 @@ def film(scratch: Path) -> None:
     """The school's ground floor, at three times the speed of life."""
     with session() as scene, quietly():
         build_school(scene)
-        bake(scene, animate(simulate(read_scenario(scene, bpy.context.view_layer))))
+        bake(scene, animate(simulate(read_scenario(scene, scene.view_layers[0]))))
         scene.evac.playback_speed = 6
         staging.set_up(scene)
         rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
@@ -44,7 +43,7 @@ def film(scratch: Path) -> None:
 def plan_of_a_storey(scratch: Path) -> None:
     with session() as scene:
         build_school(scene)
-        write_results(plan(read_scenario(scene, bpy.context.view_layer)), scratch)
+        write_results(plan(read_scenario(scene, scene.view_layers[0])), scratch)
     shutil.copy(min(scratch.glob("plan_storey_*.png")), PICTURES / "plan.png")
 
 

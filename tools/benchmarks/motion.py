@@ -14,6 +14,9 @@ from . import Row
 from .plans import FlatPlan, copies_of, hall
 
 SECONDS = 20
+PATIENCE = 40
+"""s after which JuPedSim is given no further copy of a repeated plan."""
+
 AIMS = {1000: (30, 6), 10_000: (40, 8)}
 
 
@@ -58,6 +61,8 @@ def jupedsim_rate(flat: FlatPlan, planned: Plan, step: float) -> float:
             person_seconds += simulation.agent_count() * step
             simulation.iterate()
         elapsed += perf_counter() - start
+        if elapsed > PATIENCE:
+            break
     return person_seconds / elapsed
 
 
