@@ -1,5 +1,6 @@
 """Progress and warnings on standard error, results on standard output."""
 
+import io
 import sys
 
 
@@ -7,6 +8,8 @@ class Console:
     def __init__(self) -> None:
         self._shown: tuple[str, int] | None = None
         self._line_open = False
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
 
     def progress(self, stage: str, done: float) -> None:
         """One line that is redrawn on a terminal; elsewhere a line for every fifth of the job."""

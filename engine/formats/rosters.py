@@ -10,6 +10,7 @@ from ..scenario import MAX_PEOPLE, SPEED_RANGE, TIME_RANGE, Roster
 from .tables import Table, read_table
 
 _FAR = 1_000_000_000
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 
 
 def read_roster(people: Path, ties: Path | None) -> Roster:
@@ -49,6 +50,8 @@ def _index_by_id(table: Table) -> dict[str, int]:
         for number, (row, name) in enumerate(zip(table.rows, ids, strict=True)):
             if not name:
                 raise InputError(f"{table.source}, row {row}: the id is empty.")
+            if name.casefold().rstrip(":") in _TOTALS:
+                raise InputError(f"{table.source}, row {row}: remove '{name}', which is no person.")
             if index.setdefault(name, number) != number:
                 first = table.rows[index[name]]
                 raise InputError(f"{table.source}, row {row}: id '{name}' is in row {first} too.")

@@ -38,6 +38,7 @@ def test_a_file_as_spreadsheets_save_it_reads_like_a_clean_one(tmp_path, text):
         ("x,y,speed\n1,2,-1\n", None, "row 2: speed must be from"),
         ("x,y,x\n1,2,3\n", None, "two columns 'x'"),
         ("id,x,y\na,1,2\na,3,4\n", None, "row 3: id 'a' is in row 2 too"),
+        ("id,x,y\na,1,2\nb,3,4\nTotal,4,6\n", None, "row 4: remove 'Total'"),
         ("x,y\n1,2\n", "a,b,value\n1,2,1\n", "needs an id column"),
         ("id,x,y\np,1,2\nq,3,4\n", "a,b,value\np,r,1\n", "ties.csv, row 2: nobody .* 'r'"),
         ("id,x,y\np,1,2\nq,3,4\n", "a,b,value\np,q,2\n", "row 2: value must be from 0 to 1"),
