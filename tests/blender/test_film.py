@@ -100,3 +100,12 @@ def test_stills_follow_the_playback_speed(roofed, tmp_path):
     files = sorted(tmp_path.glob("shot_*.png"))
     assert len(files) == len(range(1, roofed.frame_end + 1, 100))
     assert not np.array_equal(imread(files[0]), imread(files[1]))
+
+
+def test_a_layer_keeps_its_colours_while_people_are_coloured_by_speed(roofed, tmp_path):
+    roofed.evac.output, roofed.evac.captions, roofed.evac.colour_by = "STILL", False, "SPEED"
+    shares = []
+    for roofed.evac.show_surface in (False, True):
+        bpy.ops.evac.render(filepath=str(tmp_path / "still.png"))
+        shares.append(colourful_share(tmp_path / "still.png"))
+    assert shares[1] > 5 * shares[0] > 0
