@@ -1,7 +1,8 @@
 """The surface's own coordinates: near the origin, and with its cells in line with the walls.
 
 Routes bend round a door post a little differently where cells lie askew to it, by about a tenth
-of the door's flow. With the cells turned to the walls, turning a building changes nothing.
+of the door's flow. With the cells laid out from the walls, turning or moving a building changes
+nothing.
 """
 
 from dataclasses import dataclass
@@ -45,11 +46,26 @@ class Frame:
 
     def below(self, triangles: Floats) -> "Frame":
         """This frame, moved to a corner below and outside triangles that are given in it."""
-        # Walls tend to stand at round coordinates. Just off a cell's centre they take up one
-        # cell; on its border they would take two.
+        # Walls tend to stand at round distances from each other. Just off a cell's centre they
+        # take up one cell; on its border they would take two.
         offset = 1 + CELL / 2 - 0.0013
-        corner = np.floor(triangles.min(axis=(0, 1))) - [offset, offset, 2 * HEADROOM]
+        low = triangles.min(axis=(0, 1))
+        wall = np.append(_largest_walls(triangles, low), 0)
+        corner = wall + np.floor(low - wall + 1e-6) - [offset, offset, 2 * HEADROOM]
         return Frame(self.scene(to_plan(corner[None]), corner[2:])[0], self.turn)
+
+
+def _largest_walls(triangles: Floats, low: Floats) -> list[float]:
+    """The x and the y at which the most area stands square to that axis, or else `low`."""
+    area, places = np.abs(normals(triangles)), []
+    for axis in (0, 1):
+        along = triangles[..., axis]
+        square = np.ptp(along, axis=1) < 1e-3
+        at = np.append(low[axis], along[square, 0])
+        _, first, plane = np.unique(np.round(at - low[axis], 3), True, True)
+        total = np.bincount(plane, np.append(0, area[square, axis]))
+        places.append(at[first[np.argmax(total >= 0.999 * total.max())]])
+    return places
 
 
 def frame_along_walls(triangles: Floats) -> Frame:
