@@ -48,7 +48,7 @@ class Model:
     """m to the side over which that fades. Fitted."""
     sidestep_limit: float = 0.85
     """rad. Fitted."""
-    crowd_aversion: float = 2.0
+    crowd_aversion: float = 1.0
     """m of extra walking worth a metre through one person per m2; it grows with the cube."""
     counterflow_aversion: float = 15.0
     """The same for a metre against one oncoming person per m2."""
