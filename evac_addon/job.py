@@ -34,7 +34,7 @@ class Job:
         worker = Path(__file__).with_name("worker.py")
         with (folder / "progress").open("wb") as progress, (folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, *bpy.app.python_args, "-B", str(worker), str(folder)],
+                [sys.executable, *bpy.app.python_args, str(worker), str(folder)],
                 stdin=subprocess.PIPE,
                 stdout=progress,
                 stderr=log,

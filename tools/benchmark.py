@@ -1,7 +1,7 @@
 """Measure everything in docs/performance.md, and print it as a Markdown table.
 
-    uv run --python 3.13 --extra blender --group benchmark python tools/benchmark.py \\
-        [--buildings DIR] [--only PART ...]
+    uv run --python 3.13 --compile-bytecode --extra blender --group benchmark \\
+        python tools/benchmark.py [--buildings DIR] [--only PART ...]
 
 DIR holds buw.toml and office_a.toml with their models; without it, their rows are left out.
 Each part runs in a process of its own. Run nothing else meanwhile.
