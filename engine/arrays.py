@@ -25,7 +25,7 @@ def to_plan(points: Floats) -> Plan:
 
 
 def dot(a: Plan, b: Plan) -> Floats:
-    return np.asarray(a.real * b.real + a.imag * b.imag)
+    return np.asarray((a * np.conj(b)).real)
 
 
 def unit(vectors: Plan) -> Plan:
@@ -35,7 +35,7 @@ def unit(vectors: Plan) -> Plan:
 
 def ramp(values: Floats, zero: float, one: float) -> Floats:
     """0 at `zero`, 1 at `one`, straight between and level beyond."""
-    return np.asarray(np.minimum(np.maximum((values - zero) * (1 / (one - zero)), 0), 1))
+    return np.asarray((values - zero) * (1 / (one - zero))).clip(0, 1)
 
 
 def nearest_on_segments(points: Plan, start: Plan, end: Plan) -> Plan:

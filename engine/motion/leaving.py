@@ -43,9 +43,12 @@ class Exits:
         new = there[~walkers.out[there] & (walkers.starts_at[there] <= time)]
         if len(new):
             self._enter(walkers, routes, new, time)
-        there = there[walkers.out[there]]
+        if len(there := there[walkers.out[there]]) == 0:
+            return
         goal = self.surface.anchor[walkers.cell[there]]
         arrived = routes.remaining(walkers.way[there], goal) == 0
+        if not arrived.any():
+            return
         there, goal = there[arrived], goal[arrived]
         heading, onward = walkers.heading[there], self.onward[goal]
         onward = np.where(self.two_sided[goal] & (dot(onward, heading) < 0), -onward, onward)

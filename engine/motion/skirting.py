@@ -66,7 +66,9 @@ class Skirting:
             for values in (walkers.way, walkers.cell, walkers.position)
         )
         start, effort = routes.remaining(way, cell), np.zeros(len(cell), np.float32)
-        going = np.arange(len(cell))
+        going, routed = np.arange(len(cell)), np.tile(route, len(ANGLES))
+        density = np.minimum(self.density, FULL)
+        crowded = 1 + self.model.crowd_aversion * density * density * density
         for _ in range(LEGS):
             ahead = position[going] + stride[going]
             reached = self.surface.follow_far(cell[going], position[going], ahead)
@@ -74,10 +76,8 @@ class Skirting:
             going, ahead, reached = (values[free] for values in (going, ahead, reached))
             cell[going], position[going] = reached, ahead
             block = self.surface.block[reached]
-            density = self.density[block]
-            oncoming = np.maximum(-dot(self.drift[block], route[going % len(who)]), 0)
-            crowding = self.model.crowd_aversion * np.minimum(density, FULL) ** 3
-            effort[going] += LEG * (1 + crowding + self.model.counterflow_aversion * oncoming)
+            oncoming = np.maximum(-dot(self.drift[block], routed[going]), 0)
+            effort[going] += LEG * (crowded[block] + self.model.counterflow_aversion * oncoming)
         gain = np.clip(start - routes.remaining(way, cell), -100, 100)
         rates = (gain / np.maximum(effort, 1e-3)).reshape(len(ANGLES), -1)
         # With a wall straight ahead the route itself is about to turn, and is best followed.

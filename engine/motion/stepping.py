@@ -45,7 +45,7 @@ def _advance(walkers: Walkers, surface: Surface, stride: Plan, beyond: Mask) -> 
     for _ in range(parts):
         position = walkers.position + stride * (1 / parts)
         offset = (position - walkers.underfoot["centre"]).view(np.float32).reshape(-1, 2)
-        move = np.clip(np.rint(offset * (1 / CELL)), -1, 1)
+        move = np.sign(np.rint(offset * (1 / CELL)))
         cell = links.take(walkers.cell * 9 + (3 * move[:, 0] + move[:, 1] + STAY).astype(np.int64))
         cell = np.where(beyond, walkers.cell, cell)
         if (blocked := np.flatnonzero(cell < 0)).size:

@@ -162,13 +162,16 @@ class Surface:
             return cell
         first, span = self.centre[cell], end - start
         longest = max(np.abs(span.real).max(), np.abs(span.imag).max())
-        shares = np.linspace(0, 1, int(longest / CELL * 1.01) + 2, dtype=np.float32)[:, None]
-        start, span = (start - first) / CELL, span / CELL
-        x = np.rint(start.real + shares * span.real)
-        y = np.rint(start.imag + shares * span.imag)
-        x[0] = y[0] = 0
-        steps = (np.clip(axis[1:] - axis[:-1], -1, 1) for axis in (x, y))
+        count = int(longest / CELL * 1.01) + 1
+        shares = (np.arange(count + 1) / count).astype(np.float32)[:, None]
+        start, span = (start - first) * (1 / CELL), span * (1 / CELL)
+        # One row for each share of the way, with every x and then every y.
+        places = shares * np.concatenate([span.real, span.imag])
+        places += np.concatenate([start.real, start.imag])
+        np.rint(places, out=places)
+        places[0] = 0
+        steps = np.sign(places[1:] - places[:-1]).astype(np.int32)
         links = self.links.ravel()
-        for move in (3 * next(steps) + next(steps) + STAY).astype(np.int32):
+        for move in 3 * steps[:, : len(cell)] + steps[:, len(cell) :] + STAY:
             cell = links.take(cell * 9 + move)
         return cell

@@ -21,13 +21,13 @@ AIMS = {1000: (30, 6), 10_000: (40, 8)}
 
 
 def evac_rate(planned: Plan, repeats: int = 3) -> float:
-    """The best of some runs."""
+    """The median of some runs."""
     rates = []
     for _ in range(repeats):
         result = walk(planned)
         inside = np.nan_to_num(result.exit_times, nan=planned.scenario.settings.time_limit)
         rates.append(inside.sum() / result.timings["motion"])
-    return float(max(rates))
+    return float(np.median(rates))
 
 
 def jupedsim_rate(flat: FlatPlan, planned: Plan, step: float) -> float:
@@ -73,10 +73,12 @@ def rows(buildings: Path | None) -> Iterator[Row]:
             *([copies_of(buildings / "buw.toml", count)] if buildings else []),
         ]:
             planned = plan(flat.scenario(SECONDS))
-            ours, theirs = (
-                evac_rate(planned),
-                [jupedsim_rate(flat, planned, s) for s in (0.01, 0.05)],
-            )
+            # By turns, since a machine's speed drifts.
+            rates, theirs = [evac_rate(planned)], []
+            for step in (0.01, 0.05):
+                theirs.append(jupedsim_rate(flat, planned, step))
+                rates.append(evac_rate(planned))
+            ours = np.mean(rates)
             times = ours / np.array(theirs)
             yield (
                 f"Motion, {count:,} people, {flat.name}",

@@ -42,14 +42,15 @@ def triangles(_: Path | None) -> Iterator[Row]:
 def ensemble(_: Path | None) -> Iterator[Row]:
     scenario, seconds = hall(1000).scenario(), []
     plan(scenario)
-    for jobs in (1, 2):
+    # By turns, since a machine's speed drifts.
+    for jobs in (1, 2, 2, 1):
         start = perf_counter()
         run_ensemble(scenario, 100, jobs=jobs)
         seconds.append(perf_counter() - start)
-    one, two = seconds
+    one, two = np.mean(seconds[::3]), np.mean(seconds[1:3])
     yield (
         "100 runs of 1,000 people, two workers against one",
         f"{one / two:.2f} x: {two:.1f} s against {one:.1f} s",
         "1.7 x",
-        one >= 1.7 * two,
+        bool(one >= 1.7 * two),
     )
