@@ -26,16 +26,16 @@ PICTURES = ROOT / "docs" / "pictures"
 
 
 def film(scratch: Path) -> None:
-    """The school's ground floor, at three times the speed of life."""
+    """The school, at three times the speed of life."""
     with session() as scene, quietly():
         build_school(scene)
         bake(scene, animate(simulate(read_scenario(scene, scene.view_layers[0]))))
-        scene.evac.playback_speed = 6
+        scene.evac.playback_speed, scene.render.dither_intensity = 6, 0
         staging.set_up(scene)
         rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
     frames = [Image.open(path).convert("RGB") for path in sorted(scratch.glob("frame_*.png"))]
     # With one palette, only what moves is stored.
-    palette = frames[len(frames) // 5].quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = frames[len(frames) // 5].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
     first.save(PICTURES / "evacuation.gif", save_all=True, append_images=rest, duration=80, loop=0)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
@@ -19,7 +18,8 @@ from .colours import palette
 from .pages import png
 from .storeys import INK, paint, storey_axes, used_storeys
 
-_SHADES = ListedColormap(colormaps["Purples"](np.linspace(0.05, 0.65, 64)))
+_SHADES = ListedColormap([(0.33, 0.2, 0.65, alpha) for alpha in np.linspace(0.03, 0.6, 64)])
+"""Ever less clear, so that walls show through."""
 
 
 def draw_plan(plan: Plan, folder: Path) -> None:
@@ -54,8 +54,11 @@ def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:
         return
     squares = (grid.index[:, None, 1:] + [[0, 0], [1, 0], [1, 1], [0, 1]]) * grid.side
     here, scale = grid.index[:, 0] == storey, Normalize(0, grid.value.max() or 1)
-    fills = _SHADES(scale(grid.value[here]), alpha=0.55)
-    axes.add_collection(PolyCollection(list(squares[here]), facecolors=fills, edgecolors="#0002"))
+    # Walls may cut a square into several cells. It is drawn once, at their greatest value.
+    by_value = np.flatnonzero(here)[np.argsort(-grid.value[here])]
+    drawn = by_value[np.unique(grid.index[by_value], axis=0, return_index=True)[1]]
+    fills = _SHADES(scale(grid.value[drawn]))
+    axes.add_collection(PolyCollection(list(squares[drawn]), facecolors=fills, edgecolors="#0002"))
     outlines = list(squares[cores[here[cores]]])
     axes.add_collection(PolyCollection(outlines, facecolors="none", edgecolors=INK, linewidths=2))
     label = "Cell value (core cells outlined)"

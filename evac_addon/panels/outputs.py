@@ -122,13 +122,17 @@ class EVAC_PT_comparison(Sidebar):
     def draw(self, context: Context) -> None:
         summary = parsed(scene_settings(context.scene).comparison)
         staleness(self.layout, context, summary["signature"])
-        grid = self.layout.box().grid_flow(row_major=True, columns=4, align=True)
-        cells = ["", "Time (s)", "Not Out", "Split"]
+        table = self.layout.box().column(align=True)
+        lines = {"": ["Time", "Inside", "Split"]}
         for row in summary["strategies"]:
-            cells += [row["strategy"].title(), _seconds(row["evacuation_time"])]
-            cells += [str(row["trapped"] + row["unfinished"]), str(row["parties_split"])]
-        for cell in cells:
-            grid.label(text=cell)
+            counts = row["trapped"] + row["unfinished"], row["parties_split"]
+            lines[row["strategy"].title()] = [_seconds(row["evacuation_time"]), *map(str, counts)]
+        for name, cells in lines.items():
+            line = table.split(factor=0.37, align=True)
+            line.label(text=name)
+            figures = line.row(align=True)
+            for cell in cells:
+                figures.label(text=cell)
         button = self.layout.operator("evac.open_report", text="Table and Plot", icon="URL")
         button.page = "COMPARISON_REPORT"
 

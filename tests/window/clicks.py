@@ -115,6 +115,7 @@ def the_sample():
     yield 1
     yield from click("set_up_film")
     assert "Evac film" in bpy.data.collections
+    yield from press("HOME")
     yield from shoot("4_film")
 
     scene.evac.output, scene.render.resolution_percentage = "STILL", 25
