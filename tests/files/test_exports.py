@@ -65,7 +65,8 @@ def test_pedpy_loads_it_and_agrees_with_the_reports_flow_and_density(out, kind):
     pedpy = pytest.importorskip("pedpy", reason="PedPy needs numpy 2, so it runs on Python 3.13")
     load = pedpy.load_trajectory_from_jupedsim_sqlite if kind == "sqlite" else pedpy.load_trajectory
     tracks = load(trajectory_file=out / f"trajectories.{kind}")
-    floor = pedpy.load_walkable_area_from_jupedsim_sqlite(out / "trajectories.sqlite")
+    database = out / "trajectories.sqlite"
+    floor = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=database)
     assert pedpy.is_trajectory_valid(traj_data=tracks, walkable_area=floor)
     figures = json.loads((out / "analysis.json").read_text())
     (line,), (queue,) = figures["lines"], figures["areas"]
