@@ -58,6 +58,12 @@ def batches(weights: Floats, budget: float) -> Iterator[slice]:
     return map(slice, edges[:-1], edges[1:])
 
 
+def distinct(values: Ints) -> Ints:
+    """As `np.unique`, which from numpy 2.3 hashes, and is many times slower on a floor's cells."""
+    ordered = np.sort(values, axis=None)
+    return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0])
+
+
 def least_per_label(labels: Ints, values: Floats) -> Ints:
     """For each distinct label, in ascending order, the index of its least value."""
     order = np.lexsort((values, labels))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, Mask, dot, least_per_label, to_plan
+from ..arrays import Ints, Mask, distinct, dot, least_per_label, to_plan
 from ..errors import InputError
 from ..routes import Routes
 from ..scenario import MAX_PEOPLE, Crowd, Roster
@@ -28,7 +28,7 @@ def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> Ints:
     """The cells that a crowd is spread over."""
     if crowd.area is None:
         return np.flatnonzero(routes.rooms.indoors)
-    cells = np.unique(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
+    cells = distinct(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
     # An area that holds nothing but a roof or a platform was put there on purpose.
     for allowed in (routes.rooms.floor, routes.rooms.spacious):
         if allowed[cells].any():
@@ -48,7 +48,7 @@ def generate(
     count = crowd.count if crowd.count is not None else round((crowd.density or 0) * area)
     if count > MAX_PEOPLE:
         raise InputError(f"Crowd '{crowd.name}' has {count:,} people; the limit is {MAX_PEOPLE:,}.")
-    cells = np.setdiff1d(cells, routes.marked_cells())
+    cells = cells[~np.isin(cells, routes.marked_cells())]
     if len(cells) == 0:
         raise InputError(f"Crowd '{crowd.name}' lies wholly inside an exit.")
     # People who arrive over time use the same spots again.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, distinct
 from ..distributions import mean_of, quantiles
 from ..errors import InputError
 from ..profiles import PROFILES
@@ -85,7 +85,7 @@ def populate(
         party=party,
         party_names=_party_names(party, labels, [crowds[index].name for index in crowd_index]),
         ties=ties,
-        floor_area=surface.floor_area(np.unique(np.concatenate(floors))),
+        floor_area=surface.floor_area(distinct(np.concatenate(floors))),
         warnings=(*warnings, *_overlaps(traits["position"][traits["arrival"] == 0])),
         **traits,
     )

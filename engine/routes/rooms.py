@@ -48,7 +48,8 @@ def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways:
     is_room &= (covered > 0.5) | ~_on_a_stray_level(surface, has_exit, spacious & is_room)
     floor = (has_exit | (spacious & (is_room | bare_ground)))[patch]
 
-    inner = np.setdiff1d(np.flatnonzero(surface.roomy), doorways)
+    inner = np.flatnonzero(surface.roomy)
+    inner = inner[~np.isin(inner, doorways)]
     region = np.zeros(len(surface), np.int64)
     region[inner] = surface.pieces(inner) + 1 if len(inner) else 0
     region = region[surface.anchor]

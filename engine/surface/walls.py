@@ -11,6 +11,7 @@ from ..arrays import (
     Mask,
     Plan,
     batches,
+    distinct,
     least_per_label,
     nearest_on_segments,
     to_plan,
@@ -56,7 +57,7 @@ def find_walls(floors: Floors, links: Ints, fragments: Fragments, triangles: Flo
             nearer = distance < clearance[target] - 1e-4
             piece[target[nearer]], clearance[target[nearer]] = offer[nearer], distance[nearer]
             improved.append(target[nearer])
-        front = np.unique(np.concatenate(improved))
+        front = distinct(np.concatenate(improved))
 
     away = unit(centre - nearest_on_segments(centre, start[piece], end[piece]))
     away[clearance >= WALL_RANGE] = 0
@@ -89,7 +90,7 @@ def _boundary(
         yield cell[hit], start, end, np.where(tall[hit], TALL_WALL, LOW_WALL)
 
         # With nothing in the way, the floor ends: at its point nearest to the missing cell.
-        drop = np.setdiff1d(np.arange(len(cell)), hit)
+        drop = np.delete(np.arange(len(cell)), hit)
         cell, beyond, low, high = cell[drop], beyond[drop], height[drop] - STEP, low[drop]
         query, found = map(
             np.concatenate,
