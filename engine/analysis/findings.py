@@ -67,7 +67,7 @@ def _at_exit(result: Result, index: int) -> dict[str, Any]:
         "people": len(times),
         "first": float(times.min()) if len(times) else None,
         "last": float(times.max()) if len(times) else None,
-        "flow": steady_flow(times),
+        "flow": steady_flow(times) or None,
     }
 
 

@@ -42,7 +42,7 @@ class LineGauge:
 
     def figures(self) -> dict[str, Any]:
         times = self.times[np.isfinite(self.times)]
-        return {"name": self.line.name, "people": len(times), "flow": steady_flow(times)}
+        return {"name": self.line.name, "people": len(times), "flow": steady_flow(times) or None}
 
 
 class AreaGauge:

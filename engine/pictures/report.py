@@ -72,7 +72,7 @@ def inputs_of(scenario: Scenario) -> dict[str, Any]:
         for part in description.parts[len(building.parts) :]
     ]
     return {
-        "inputs": tomli_w.dumps(tables).replace(",\n        ", ", ").replace("[\n        ", "["),
+        "inputs": _with_points_on_one_line(tomli_w.dumps(tables)),
         "source": scenario.source,
         "model": {
             "objects": len(building.parts),
@@ -86,6 +86,10 @@ def inputs_of(scenario: Scenario) -> dict[str, Any]:
             for label, one in description.rosters.items()
         ],
     }
+
+
+def _with_points_on_one_line(toml: str) -> str:
+    return toml.replace(",\n        ", ", ").replace("[\n        ", "[").replace(",\n    ]", "]")
 
 
 def _remaining(result: Result, duration: float) -> Figure:
@@ -147,6 +151,8 @@ def _maps(result: Result, analysis: Analysis) -> Iterator[tuple[int, list[tuple[
         here, pictures = np.flatnonzero(surface.storey == storey), []
         figure, axes = storey_axes(plan, storey)
         _mark_bottlenecks(axes, analysis, storey)
+        # The layout is found once, for the first map, and later keys have wider labels.
+        figure.set_layout_engine("constrained", rect=(0, 0, 0.96, 1))
         bar = figure.colorbar(ScalarMappable(), ax=axes, shrink=0.6).ax
         for title, values, colours, scale in kinds:
             cells = here[np.isfinite(values[surface.block[here]])]

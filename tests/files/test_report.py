@@ -62,6 +62,11 @@ def test_a_browser_shows_it_with_no_error_no_request_and_names_as_text(hall):
     assert min(widths) > 0
 
 
+def test_too_few_people_for_a_flow_give_none_and_not_zero():
+    analysis = analyse(simulate(across_two_rooms(crowd(2, area(0, 0, 6, 6)))))
+    assert [(row["people"], row["flow"]) for row in analysis.figures["exits"]] == [(2, None)]
+
+
 def test_the_worst_bottleneck_is_the_door_that_people_queue_at():
     analysis = analyse(simulate(across_two_rooms(crowd(90, area(0, 0, 6, 6)))))
     worst = analysis.figures["bottlenecks"][0]
