@@ -65,7 +65,7 @@ def demo(options: Namespace, console: Console) -> int:
             scene.evac.quality = "CYCLES"
             staging.set_up(scene)
             picture = folder.resolve() / "evacuation.png"
-            rendering.render(scene, picture, still=True, width=1280, progress=console.progress)
+            rendering.render(scene, picture, still=True, width=960, progress=console.progress)
     return _conclude(result, options.out, console)
 
 
