@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import InputError
+from ..engine.core.errors import InputError
 
 
 @contextmanager
@@ -18,7 +18,8 @@ def session(file: Path | None = None) -> Iterator[Any]:
     except ImportError as error:
         raise InputError(
             f"This needs Blender's Python module, which did not load ({error}): "
-            "install Evac with its 'blender' extra on Python 3.11 or 3.13, as the README shows."
+            "install Evac with its 'blender' extra on Python 3.11 or 3.13, as the README shows.",
+            "setup",
         ) from None
     from .. import evac_addon
 
@@ -35,7 +36,7 @@ def session(file: Path | None = None) -> Iterator[Any]:
                     bpy.ops.wm.open_mainfile(filepath=str(file.resolve()), use_scripts=False)
                 except RuntimeError as error:
                     cause = str(error).removeprefix("Error: ").strip().splitlines()[0]
-                    raise InputError(f"Cannot open '{file}': {cause}.") from None
+                    raise InputError(f"Cannot open '{file}': {cause}.", "file", file.name) from None
         yield bpy.context.scene
     finally:
         # bpy 4.5 hangs at exit if the add-on is still registered.

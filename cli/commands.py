@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..engine.ensemble import running
-from ..engine.errors import InputError, require_range
+from ..engine.analysis.summary import headline, summarise
+from ..engine.core.errors import InputError, require_range
 from ..engine.formats.folders import replacing
-from ..engine.formats.result_files import OWN_FILES, write_files
-from ..engine.formats.summary import headline, summarise
+from ..engine.output.result_files import OWN_FILES, write_files
+from ..engine.studies.ensemble import headline as ensemble_headline
 from ..engine.tasks import animate
 from . import blender
 from .console import Console
@@ -50,8 +50,8 @@ def run(options: Namespace, console: Console) -> int:
 
 def demo(options: Namespace, console: Console) -> int:
     with blender.session() as scene, replacing(options.out, OWN_FILES) as folder:
-        from ..evac_addon import rendering, staging
-        from ..evac_addon.reading import read_scenario
+        from ..evac_addon.film import rendering, staging
+        from ..evac_addon.scene.reading import read_scenario
         from ..samples.school import build_school
 
         build_school(scene)
@@ -72,15 +72,20 @@ def demo(options: Namespace, console: Console) -> int:
 def render(options: Namespace, console: Console) -> int:
     out: Path = options.out
     if out.suffix.lower() not in (".mp4", ".png"):
-        raise InputError(f"--out must end in .mp4 or .png, not '{out.name}'.")
+        raise InputError(f"--out must end in .mp4 or .png, not '{out.name}'.", "value", "--out")
     require_range("--width", options.width, 16, 8192)
     require_range("--speed", 1 if options.speed is None else options.speed, 1, 100)
     require_range("--storey", options.storey or 0, 0, 1000)
     with blender.session(options.file) as scene:
-        from ..evac_addon import baked, rendering, staging
+        from ..evac_addon.bake import baked
+        from ..evac_addon.film import rendering, staging
 
         if baked.bake_of(scene) is None:
-            raise InputError(f"'{options.file}' holds no bake: make one with evac run --bake.")
+            raise InputError(
+                f"'{options.file}' holds no bake: make one with evac run --bake.",
+                "file",
+                options.file.name,
+            )
         if options.frame is not None:
             require_range("--frame", options.frame, scene.frame_start, scene.frame_end)
         with replacing(out.parent) as folder, blender.quietly():
@@ -121,7 +126,7 @@ def _apply_film_flags(settings: Any, options: Namespace) -> None:
 
 
 def compare(options: Namespace, console: Console) -> int:
-    from ..engine.pictures.comparison import table_of, write_comparison
+    from ..engine.output.study_files import table_of, write_comparison
 
     with _opened(options) as (scenario, _), replacing(options.out) as folder:
         comparison = engine.compare(scenario, progress=console.progress)
@@ -136,28 +141,31 @@ def compare(options: Namespace, console: Console) -> int:
 
 
 def ensemble(options: Namespace, console: Console) -> int:
-    from ..engine.pictures.ensemble import write_ensemble
+    from ..engine.output.study_files import write_ensemble
 
     with _opened(options, needs_scene=bool(options.bake)) as (scenario, scene):
+        cache = engine.Cache()
         done = engine.run_ensemble(
             scenario,
             options.runs,
             jobs=options.jobs,
             scheduler=options.scheduler,
             resume_in=options.out,
+            cache=cache,
             progress=console.progress,
         )
         with replacing(options.out) as folder:
             write_ensemble(done, folder)
             if options.bake:
                 settings = replace(scenario.settings, seed=done.summary[f"{options.bake}_seed"])
-                result = engine.simulate(replace(scenario, settings=settings))
+                result = engine.simulate(replace(scenario, settings=settings), cache=cache)
                 write_files(result, folder)
                 _bake(scene, result, folder, console)
     _warn(done.summary["warnings"], console)
     calibration = scenario.settings.calibration
     console.answer(
-        f"{running.headline(done.summary)} Calibration: {calibration}. Results are in {options.out}"
+        f"{ensemble_headline(done.summary)} Calibration: {calibration}. "
+        f"Results are in {options.out}"
     )
     return SOMEBODY_INSIDE if done.summary["incomplete_runs"] else 0
 
@@ -165,10 +173,15 @@ def ensemble(options: Namespace, console: Console) -> int:
 def verify(options: Namespace, console: Console) -> int:
     from ..engine.verify import report, suite
 
+    require_range("--seed", options.seed, 0, 2**31)
     checks = suite.select(options.only)
     with replacing(options.out) as folder:
         findings = suite.run_checks(
-            checks, options.out / "cases", quick=options.quick, progress=console.progress
+            checks,
+            options.out / "cases",
+            quick=options.quick,
+            seed=options.seed,
+            progress=console.progress,
         )
         report.write_report(findings, folder, quick=options.quick)
     for name, finding in findings.items():
@@ -188,7 +201,7 @@ def _opened(
         match path.suffix.lower():
             case ".blend":
                 scene = stack.enter_context(blender.session(path))
-                from ..evac_addon.reading import read_scenario
+                from ..evac_addon.scene.reading import read_scenario
 
                 _apply_flags_to_scene(scene, options)
                 scenario = _with_flags(read_scenario(scene, blender.view_layer()), options)
@@ -196,11 +209,13 @@ def _opened(
                 scenario = _with_flags(engine.load_scenario(path), options)
                 if needs_scene:
                     scene = stack.enter_context(blender.session())
-                    from ..evac_addon.importing import add_scenario
+                    from ..evac_addon.scene.importing import add_scenario
 
                     add_scenario(scene, scenario)
             case _:
-                raise InputError(f"'{path}' must be a scenario .toml or a .blend file.")
+                raise InputError(
+                    f"'{path}' must be a scenario .toml or a .blend file.", "file", path.name
+                )
         yield scenario, scene
 
 
@@ -226,11 +241,11 @@ def _apply_flags_to_scene(scene: Any, options: Namespace) -> None:
 
 
 def _bake(scene: Any, result: engine.Result, folder: Path, console: Console) -> None:
-    from ..evac_addon.baking import bake
+    from ..evac_addon.jobs.storing import bake
 
     console.progress("Baking", 1)
     scene.evac.seed = min(result.plan.scenario.settings.seed, 2**31 - 1)
-    bake(scene, animate(result, scene.evac.bake.lower()))
+    bake(scene, animate(result, scene.evac.bake.lower()), blender.view_layer())
     blender.save(folder / BAKED_FILE)
 
 

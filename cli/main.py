@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ..engine.errors import InputError
-from ..engine.formats.summary import EXPORTS
+from ..engine.analysis.summary import EXPORTS
+from ..engine.core.errors import InputError
+from ..engine.core.version import VERSION
 from ..engine.scenario import STRATEGIES
-from ..engine.version import VERSION
 from . import commands
 from .console import Console
 
@@ -86,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     verify = command("verify", "run the verification and validation suite", out="out/verify")
     verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")
+    verify.add_argument("--seed", type=int, default=1, metavar="N", help="the first; default: 1")
     verify.add_argument(
         "--only", nargs="+", default=[], metavar="CHECK", help="such as imo-4, or imo"
     )

@@ -3,16 +3,18 @@
 The names here, with the attributes that docs/python.md lists, are the public interface.
 """
 
-from .comparison import compare
-from .ensemble import run_ensemble
-from .errors import InputError
-from .formats.result_files import write_results
+from .core.errors import InputError
 from .formats.scenario_file import load_scenario
-from .pipeline import plan, simulate
-from .results import Plan, Result
+from .output.result_files import write_results
 from .scenario import Scenario
+from .simulation.cache import Cache
+from .simulation.pipeline import plan, simulate
+from .simulation.results import Plan, Result
+from .studies.comparison import compare
+from .studies.ensemble import run_ensemble
 
 __all__ = [
+    "Cache",
     "InputError",
     "Plan",
     "Result",

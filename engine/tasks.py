@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from .analysis.findings import analyse
-from .animation import Channel, Samples, first_frames, keys_of, samples_of
-from .arrays import Floats, Ints
-from .comparison import compare
-from .diagnosis import cut_off_cells, diagnose
-from .ensemble import run_ensemble
-from .finding import find_exits
-from .formats.result_files import write_results
-from .formats.summary import summarise
-from .layers import Layer, layers_of, surface_layer
-from .pipeline import explained, simulate, with_exits
-from .progress import Progress, scaled, silent
-from .results import Result
+from .analysis.figures import analyse
+from .analysis.summary import summarise
+from .core.arrays import Floats, Ints
+from .core.progress import Progress, scaled, silent
+from .display.animation import Channel, Samples, first_frames, keys_of, samples_of
+from .display.overlays import Layer, layers_of, surface_layer
+from .output.result_files import write_results
+from .rooms.diagnosis import cut_off_cells, diagnose
+from .rooms.exit_search import find_exits
 from .scenario import Exit, Scenario
-from .site import site_of
+from .simulation.cache import Cache
+from .simulation.pipeline import explained, simulate, with_exits
+from .simulation.results import Result
+from .simulation.site import site_of
+from .studies.comparison import compare
+from .studies.ensemble import run_ensemble
 
 MOST_KEYFRAMED = 2000
 """The largest crowd that is baked as keyframed objects unless the user asks otherwise."""
@@ -58,14 +59,14 @@ class Page:
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class Diagnosis:
     layer: Layer
     sentences: list[str]
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
     """`kind` is "objects", "instances", or "auto" to choose by the size of the crowd."""
-    from .pictures.report import report_of
+    from .report.run import report_of
 
     plan, tracks, count = result.plan, result.tracks, result.people
     frames, analysis = first_frames(tracks, count), analyse(result)
@@ -98,23 +99,34 @@ def animate(result: Result, kind: str = "auto") -> Animation:
 
 
 def simulate_for_bake(
-    scenario: Scenario, kind: str = "auto", *, progress: Progress = silent
+    scenario: Scenario,
+    kind: str = "auto",
+    *,
+    cache: Cache | None = None,
+    progress: Progress = silent,
 ) -> Animation:
-    result = simulate(scenario, progress=scaled(progress, 0, 0.85))
+    result = simulate(scenario, cache=cache, progress=scaled(progress, 0, 0.85))
     progress("Writing the report", 0.85)
     return animate(result, kind)
 
 
 def simulate_to_folder(
-    scenario: Scenario, folder: Path, exports: list[str], *, progress: Progress = silent
+    scenario: Scenario,
+    folder: Path,
+    exports: list[str],
+    *,
+    cache: Cache | None = None,
+    progress: Progress = silent,
 ) -> Path:
-    result = simulate(scenario, progress=scaled(progress, 0, 0.8))
+    result = simulate(scenario, cache=cache, progress=scaled(progress, 0, 0.8))
     progress("Writing", 0.8)
     write_results(result, folder, exports=exports)
     return folder
 
 
-def propose_exits(scenario: Scenario, *, progress: Progress = silent) -> tuple[Exit, ...]:
+def propose_exits(
+    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+) -> tuple[Exit, ...]:
     """Those that are not marked yet."""
     marked = [prism for way_out in scenario.exits for prism in way_out.area]
 
@@ -126,31 +138,39 @@ def propose_exits(scenario: Scenario, *, progress: Progress = silent) -> tuple[E
             for one in marked
         )
 
-    return tuple(filter(is_new, find_exits(scenario.building, progress=progress)))
-
-
-def check_model(scenario: Scenario, *, progress: Progress = silent) -> Check:
-    scenario, nobody = with_exits(scenario), np.empty(0, np.int64)
     with explained(scenario):
-        site = site_of(scenario, progress)
+        return tuple(filter(is_new, find_exits(scenario.building, progress=progress)))
+
+
+def check_model(
+    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+) -> Diagnosis:
+    nobody = np.empty(0, np.int64)
+    with explained(scenario):
+        scenario = with_exits(scenario)
+        site = site_of(scenario, cache, progress)
     surface, routes = site.surface, site.routes
-    cells = cut_off_cells(surface, routes, nobody)
-    found = diagnose(scenario.building.parts, surface, routes, cells)
-    return Check(
+    cells = cut_off_cells(surface, routes.rooms, nobody)
+    found = diagnose(scenario.building.parts, surface, routes.rooms, cells)
+    return Diagnosis(
         surface_layer(surface, routes, nobody),
         [*(one.sentence() for one in found), *scenario.warnings],
     )
 
 
-def compare_strategies(scenario: Scenario, *, progress: Progress = silent) -> Page:
-    from .pictures.comparison import comparison_page
+def compare_strategies(
+    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+) -> Page:
+    from .report.comparison import comparison_page
 
-    comparison = compare(scenario, progress=progress)
+    comparison = compare(scenario, cache=cache, progress=progress)
     return Page(comparison.summary, comparison_page(comparison))
 
 
-def run_many(scenario: Scenario, runs: int, *, progress: Progress = silent) -> Page:
-    from .pictures.ensemble import ensemble_page
+def run_many(
+    scenario: Scenario, runs: int, *, cache: Cache | None = None, progress: Progress = silent
+) -> Page:
+    from .report.ensemble import ensemble_page
 
-    ensemble = run_ensemble(scenario, runs, progress=progress)
+    ensemble = run_ensemble(scenario, runs, cache=cache, progress=progress)
     return Page(ensemble.summary, ensemble_page(ensemble))

@@ -2,14 +2,25 @@
 
 import bpy
 
-from ..engine.site import store
-from . import operators, panels, properties, staleness
-from .operators.background import stop
+from ..engine import Cache
+from . import operators, panels, properties
+from .bake import looks, overlays
+from .film import staging
+from .operators.background import status, stop
+from .operators.marking import select_only
+from .properties.display import hooks
+from .scene import staleness
 
 _CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
+    hooks.update(
+        refresh=staging.refresh,
+        show_colours=looks.show_keyed_colours,
+        show_layers=overlays.show,
+        select=select_only,
+    )
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     properties.attach()
@@ -18,7 +29,7 @@ def register() -> None:
 
 def unregister() -> None:
     stop()
-    store.forget()
+    status.cache = Cache()
     staleness.unwatch()
     properties.detach()
     for cls in reversed(_CLASSES):

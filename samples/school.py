@@ -13,13 +13,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..engine.arrays import Floats
-from ..engine.shapes import box
-from ..evac_addon.captions import WIDTH
-from ..evac_addon.daylight import new_camera, new_sky, new_sun
-from ..evac_addon.importing import add_marker
-from ..evac_addon.meshes import material_of, mesh_of
+from ..engine.core.arrays import Floats
+from ..engine.scenario.shapes import box
+from ..evac_addon.blender.meshes import material_of, mesh_of
+from ..evac_addon.film.captions import WIDTH
+from ..evac_addon.film.daylight import new_camera, new_sky, new_sun
 from ..evac_addon.properties import object_settings, scene_settings
+from ..evac_addon.scene.importing import add_marker
 
 STOREY = 3.2
 WALL = 0.2
@@ -44,7 +44,7 @@ Gap = tuple[float, float, float, float]
 """A hole in a wall: where its middle is along the wall, its width, and its sill and head."""
 
 
-class Model:
+class Parameters:
     """Boxes, gathered into one object for each of the `COLOURS`."""
 
     def __init__(self) -> None:
@@ -115,7 +115,7 @@ def windows(*places: float) -> list[Gap]:
 
 def build_school(scene: bpy.types.Scene) -> None:
     """Add the school, its exits and crowds, a camera and daylight to a scene."""
-    model = Model()
+    model = Parameters()
     _grounds(model)
     for z in (0.0, STOREY):
         _north_wing(model, z)
@@ -154,14 +154,14 @@ def build_school(scene: bpy.types.Scene) -> None:
     view.view_transform = "Standard"
 
 
-def _grounds(model: Model) -> None:
+def _grounds(model: Parameters) -> None:
     model.add("Lawn", (-60, 96), (-40, 80), (-0.3, -0.1))
     model.add("Paths", (-2.5, 38.5), (-2.5, 20.5), (-0.2, -0.05))
     model.add("Paths", (14.7, 17.7), (-30, -2.5), (-0.2, -0.05))
     model.add("Floors", (-0.1, 36.1), (-0.1, 18.1), (-0.2, 0))
 
 
-def _north_wing(model: Model, z: float) -> None:
+def _north_wing(model: Parameters, z: float) -> None:
     """The corridor and the rooms north of it. Upstairs, the corridor is an open gallery."""
     height = 2.6 if z else STOREY - 0.2
     doors = [door(x + 1.2) for x in NORTH_ROOMS]
@@ -186,7 +186,7 @@ def _north_wing(model: Model, z: float) -> None:
         model.wall("y", x, (8 if z else 0, 18), z, *gaps, height=2.6 if z else STOREY)
 
 
-def _south_wing(model: Model) -> None:
+def _south_wing(model: Parameters) -> None:
     front = [door(7, 1.2), door(16.2, 1.8), *windows(3, 11, 20, 23.9, 27.1, 30.9, 34.1)]
     model.wall("x", 0, (0, 36), 0, *front, height=2.4)
     model.wall("x", 8, (0.2, 14), 0, door(3, 1.2), *windows(7, 11), height=STOREY - 0.2)
@@ -201,7 +201,7 @@ def _south_wing(model: Model) -> None:
             model.chair(middle + side * 0.4, y + seat, 0, side)
 
 
-def _classroom(model: Model, x: float, y: float, z: float) -> None:
+def _classroom(model: Parameters, x: float, y: float, z: float) -> None:
     """Nine double desks that face a board on the west wall of a 7 m room."""
     model.add("Boards", (x + 0.1, x + 0.14), (y + 2, y + 5), (z + 0.9, z + 2))
     for u, v in product((2.6, 4.1, 5.6), (1.5, 3.5, 5.5)):
@@ -210,7 +210,7 @@ def _classroom(model: Model, x: float, y: float, z: float) -> None:
             model.chair(x + u + 0.15, y + v + seat, z, 1)
 
 
-def _stairs(model: Model) -> None:
+def _stairs(model: Parameters) -> None:
     model.flight((19.2, 21.2), 7.9 - (RISERS - 1) * TREAD, 1, 0, RISERS)
     half = STOREY / 2
     for edges in ((0.1, 2.0, 3.9), (35.9, 34.0, 32.1)):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.areas import Prism
-from ..engine.arrays import Floats
-from ..engine.building import Building, Part
+from ..engine.core.arrays import Floats
 from ..engine.scenario import Crowd, Exit, Scenario, Settings
+from ..engine.scenario.areas import Prism
+from ..engine.scenario.building import Building, Part
 
 SECTORS, ROWS = 40, 26
 ROW_DEPTH, RISE = 0.9, 0.4

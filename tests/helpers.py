@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from evac.cli.main import main
-from evac.engine.areas import Prism
-from evac.engine.building import Building, Part
 from evac.engine.scenario import Crowd, Exit, Grouping, Roster, Scenario, Settings
-from evac.engine.shapes import sheet, stair, wall
+from evac.engine.scenario.areas import Prism
+from evac.engine.scenario.building import Building, Part
+from evac.engine.scenario.shapes import sheet, stair, wall
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "samples"

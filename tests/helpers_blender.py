@@ -7,7 +7,9 @@ import bpy
 import matplotlib.image
 import numpy as np
 
-from evac.evac_addon.meshes import mesh_of
+from evac.evac_addon.bake.baked import bake_of
+from evac.evac_addon.blender.meshes import mesh_of
+from evac.evac_addon.scene.staleness import is_stale
 from helpers import two_rooms
 
 
@@ -76,3 +78,39 @@ def shown(scene, frame):
 def colourful_share(path):
     pixels = matplotlib.image.imread(path)[..., :3]
     return np.mean(np.ptp(pixels, axis=2) > 0.3)
+
+
+def stale(scene):
+    bpy.context.view_layer.update()
+    return is_stale(scene, bake_of(scene).collection["evac_signature"])
+
+
+def stored_names():
+    """Type, default and enum numbers of every property and of every operator's arguments."""
+    owners = {"scene": bpy.types.Scene, "object": bpy.types.Object}
+    structs = {key: one.bl_rna.properties["evac"].fixed_type for key, one in owners.items()}
+    structs["spread"] = structs["scene"].properties["delay"].fixed_type
+    structs |= {name: getattr(bpy.ops.evac, name).get_rna_type() for name in dir(bpy.ops.evac)}
+    found = {owner: [] for owner in structs}
+    for owner, struct in structs.items():
+        for one in (one for one in struct.properties if one.is_runtime):
+            items = [f"{item.identifier}={item.value}" for item in getattr(one, "enum_items", ())]
+            found[f"{owner}.{one.identifier}"] = [one.type, getattr(one, "default", None), *items]
+    return found
+
+
+def stored_values(scene):
+    """The settings of the scene and its markers, by path. Long texts count by their length."""
+    groups = [("scene", scene.evac)]
+    groups += [(obj.name, obj.evac) for obj in scene.objects if obj.evac.role != "BUILDING"]
+    found = {}
+    for path, group in groups:
+        for one in (one for one in group.bl_rna.properties if one.is_runtime):
+            value, name = getattr(group, one.identifier), f"{path}.{one.identifier}"
+            if isinstance(value, bpy.types.PropertyGroup):
+                groups.append((name, value))
+            elif not hasattr(value, "__len__") or len(value) < 50:
+                found[name] = getattr(value, "name", value)
+            else:
+                found[name] = len(value)
+    return found

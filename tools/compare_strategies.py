@@ -16,7 +16,7 @@ import numpy as np
 
 from evac.engine import Result, load_scenario, plan
 from evac.engine.analysis.walks import Walks
-from evac.engine.comparison import ROWS, parties_split, run_row
+from evac.engine.studies.comparison import ROWS, parties_split, run_row
 from evac.engine.verify.venues import venues
 
 

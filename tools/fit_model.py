@@ -20,11 +20,11 @@ from scipy.spatial import cKDTree
 
 from evac.engine import Plan, Scenario, plan
 from evac.engine.analysis.walks import Walks
-from evac.engine.areas import Area
-from evac.engine.arrays import Floats
-from evac.engine.building import Building, Part
-from evac.engine.motion.model import Model
-from evac.engine.pipeline import plan_crowds, walk
+from evac.engine.core.arrays import Floats
+from evac.engine.motion.parameters import Parameters
+from evac.engine.scenario.areas import Area
+from evac.engine.scenario.building import Building, Part
+from evac.engine.simulation.pipeline import plan_crowds, walk
 from evac.engine.surface.frame import Frame
 from evac.engine.verify import experiments
 from evac.engine.verify.cases import Bench, Case, seeded
@@ -92,7 +92,7 @@ def plans(seed: int) -> list[Plan]:
     return [plan_crowds(seeded(one.scenario, seed), one.site) for one in buildings()]
 
 
-def figures(model: Model, seed: int) -> dict[str, Floats]:
+def figures(model: Parameters, seed: int) -> dict[str, Floats]:
     """Relative errors at doors, m/s outside the allowed speeds, and how the queues look."""
     doors, lanes = (Walks.of(walk(one, model=model).tracks) for one in plans(seed))
     flows = [one.flow(doors, n * DOOR_PITCH) / one.measured - 1 for n, one in enumerate(DOORS)]
@@ -118,9 +118,9 @@ def figures(model: Model, seed: int) -> dict[str, Floats]:
     }
 
 
-def model_at(point: Floats) -> Model:
+def model_at(point: Floats) -> Parameters:
     values = np.round(LOW + point * (HIGH - LOW), 3).tolist()
-    return replace(Model(), **dict(zip(BOUNDS, values, strict=True)))
+    return replace(Parameters(), **dict(zip(BOUNDS, values, strict=True)))
 
 
 def misfit(point: Floats, seed: int) -> float:
@@ -134,7 +134,7 @@ def misfit(point: Floats, seed: int) -> float:
 
 
 def main(generations: int) -> None:
-    start = (np.array([getattr(Model(), name) for name in BOUNDS]) - LOW) / (HIGH - LOW)
+    start = (np.array([getattr(Parameters(), name) for name in BOUNDS]) - LOW) / (HIGH - LOW)
     options = {"bounds": [0, 1], "popsize": 12, "seed": 1, "verbose": -9}
     search = cma.CMAEvolutionStrategy(np.clip(start, 0.01, 0.99), 0.16, options)
     with ProcessPoolExecutor() as pool, np.printoptions(precision=2, suppress=True, linewidth=200):

@@ -16,9 +16,9 @@ from PIL import Image
 from evac.cli.blender import quietly, session
 from evac.engine import plan, simulate, write_results
 from evac.engine.tasks import animate
-from evac.evac_addon import rendering, staging
-from evac.evac_addon.baking import bake
-from evac.evac_addon.reading import read_scenario
+from evac.evac_addon.film import rendering, staging
+from evac.evac_addon.jobs.storing import bake
+from evac.evac_addon.scene.reading import read_scenario
 from evac.samples.school import build_school
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_matrix, identity
 
-from ..arrays import Floats, to_plan
-from ..results import Result
+from ..core.arrays import Floats, to_plan
+from ..simulation.results import Result
 from ..surface.blocks import touching
 from ..surface.sizes import CELL
-from .motions import Strides
+from .strides import Strides
 
 FRUIN_AREAS = (3.25, 2.32, 1.39, 0.93, 0.46)
 """m2 per person at the borders of Fruin's levels of service A to F on walkways."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Plan
+from ..core.arrays import Floats, Ints, Points
 
 
 def crossing_rows(
-    before: Plan, after: Plan, start: complex, end: complex
+    before: Points, after: Points, start: complex, end: complex
 ) -> tuple[Ints, Floats, Floats]:
     """Which strides cross a line in plan, how far through the stride, and how many m along it."""
     back = np.conj(end - start) / abs(end - start)

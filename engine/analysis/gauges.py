@@ -4,25 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..areas import Rectangle
-from ..arrays import Floats, Ints, to_plan
-from ..errors import InputError
+from ..core.arrays import Floats, to_plan
 from ..scenario import MeasuringArea, MeasuringLine
+from ..scenario.areas import Rectangle
+from ..simulation.measures import cells_of
 from ..surface import Surface
-from ..surface.sizes import CELL
 from .flows import crossing_rows, steady_flow
-from .motions import Strides
-
-
-def require_on_a_floor(measure: MeasuringLine | MeasuringArea, surface: Surface) -> None:
-    if len(_cells(measure, surface)) == 0:
-        raise InputError(f"Measure '{measure.name}' is not on any floor.")
-
-
-def _cells(measure: MeasuringLine | MeasuringArea, surface: Surface) -> Ints:
-    prisms = measure.area if isinstance(measure, MeasuringArea) else (measure.strip(),)
-    cells: Ints = np.concatenate([surface.cells_in(prism, 2 * CELL) for prism in prisms])
-    return np.unique(cells)
+from .strides import Strides
 
 
 class LineGauge:
@@ -49,7 +37,7 @@ class AreaGauge:
     """`heads` counts the people inside in each frame."""
 
     def __init__(self, measure: MeasuringArea, surface: Surface, frames: int) -> None:
-        self.measure, cells = measure, _cells(measure, surface)
+        self.measure, cells = measure, cells_of(measure, surface)
         self.near = np.zeros(len(surface) + 1, bool)
         self.near[surface.links[cells]] = True
         self.inside = np.isin(np.arange(len(surface)), cells)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, least_per_label, to_plan
+from ..core.arrays import Floats, Ints, Mask, least_per_label, to_plan
 from ..motion.tracks import Tracks
 from .flows import crossing_rows
 

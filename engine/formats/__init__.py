@@ -1,1 +1,1 @@
-"""Reading scenarios and models, and writing results."""
+"""Reading and writing the user's files: scenarios, models and tables."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 
 @contextmanager
@@ -24,4 +24,6 @@ def replacing(folder: Path, outdated: str = "") -> Iterator[Path]:
             if re.fullmatch(outdated, file.name):
                 file.unlink()
     except OSError as error:
-        raise InputError(f"Cannot write to '{folder}': {error.strerror or error}.") from None
+        raise InputError(
+            f"Cannot write to '{folder}': {error.strerror or error}.", "file", str(folder)
+        ) from None

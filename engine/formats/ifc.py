@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..building import Part, require_few_enough
-from ..errors import InputError
+from ..core.errors import InputError
+from ..scenario.building import Part, require_few_enough
 
 _NO_BODY = ("IfcAnnotation", "IfcGrid", "IfcOpeningElement", "IfcVirtualElement")
 
@@ -18,16 +18,22 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
         import ifcopenshell
         import ifcopenshell.geom
     except ImportError:
-        raise InputError(f"Reading {path.name} needs Evac's 'ifc' extra: install it.") from None
+        raise InputError(
+            f"Reading {path.name} needs Evac's 'ifc' extra: install it.", "setup", path.name
+        ) from None
     try:
         with path.open("rb") as file:
             file.seek(max(path.stat().st_size - 4096, 0))
             # The parser takes half a file without complaint, and half a building would go unseen.
             if b"END-ISO-10303-21" not in file.read().upper():
-                raise InputError(f"{path.name} is not a whole IFC file: its last line is missing.")
+                raise InputError(
+                    f"{path.name} is not a whole IFC file: its last line is missing.",
+                    "file",
+                    path.name,
+                )
         model: Any = ifcopenshell.open(str(path), format=".ifc")
     except (OSError, ifcopenshell.Error) as error:
-        raise InputError(f"Cannot read '{path}' as IFC: {error}.") from None
+        raise InputError(f"Cannot read '{path}' as IFC: {error}.", "file", path.name) from None
     wanted = {
         product.id(): product
         for product in model.by_type("IfcProduct")

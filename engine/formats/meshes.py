@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import trimesh
 
-from ..arrays import Floats
-from ..building import Part, require_few_enough
-from ..errors import InputError
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..scenario.building import Part, require_few_enough
 
 
 def read_meshes(path: Path) -> tuple[list[Part], list[str]]:
@@ -26,9 +26,13 @@ def read_meshes(path: Path) -> tuple[list[Part], list[str]]:
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot read '{path}': {error.strerror or error}.") from None
+        raise InputError(
+            f"Cannot read '{path}': {error.strerror or error}.", "file", path.name
+        ) from None
     except Exception as error:  # trimesh passes on whatever a broken file sets off
-        raise InputError(f"{path.name} is not a readable {kind} file: {error!r}.") from None
+        raise InputError(
+            f"{path.name} is not a readable {kind} file: {error!r}.", "file", path.name
+        ) from None
     placed = [(node, *scene.graph[node]) for node in scene.graph.nodes_geometry]
     meshes = [one for one in placed if isinstance(scene.geometry[one[2]], trimesh.Trimesh)]
     require_few_enough(sum(len(scene.geometry[key].faces) for _, _, key in meshes))
@@ -39,12 +43,20 @@ def read_meshes(path: Path) -> tuple[list[Part], list[str]]:
         owner = scene.graph.transforms.parents[node] if _is_primitive(mesh, scene, node) else node
         name = str(owner) if kind in ("glb", "gltf") else path.stem
         if len(mesh.faces) and not 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices):
-            raise InputError(f"{path.name}: a face of '{name}' uses a vertex that is not there.")
+            raise InputError(
+                f"{path.name}: a face of '{name}' uses a vertex that is not there.",
+                "file",
+                path.name,
+            )
         found[name].append(trimesh.transform_points(mesh.vertices, matrix)[mesh.faces])
     parts = [Part(name, np.concatenate(pieces)) for name, pieces in found.items()]
     flat = [part.name for part in parts if not np.ptp(part.triangles, axis=1).any()]
     if flat and b"KHR_draco_mesh_compression" in path.read_bytes():
-        raise InputError(f"{path.name} is Draco-compressed: export it again without compression.")
+        raise InputError(
+            f"{path.name} is Draco-compressed: export it again without compression.",
+            "file",
+            path.name,
+        )
     unread = [str(node) for node, _, key in placed if not hasattr(scene.geometry[key], "faces")]
     return [part for part in parts if part.name not in flat], unread + flat
 

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..building import Part
-from ..errors import InputError, require_choice, some_of
-
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+from ..core.errors import InputError, some_of
+from ..scenario.building import Part
+from ..scenario.tables import UNITS
 
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
@@ -18,17 +17,17 @@ _OWN_UNIT = (".glb", ".gltf", ".ifc")
 def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part], list[str]]:
     """The parts, and warnings about what could not be read."""
     kind = path.suffix.lower()
-    require_choice("Building: unit", unit or "m", tuple(UNITS))
-    require_choice("Building: up", up or "z", ("y", "z"))
     if kind == ".wkt" and up == "y":
-        raise InputError(f"Building: {path.name} is a flat plan, so up cannot be 'y'.")
+        raise InputError(
+            f"Building: {path.name} is a flat plan, so up cannot be 'y'.", "value", "Building"
+        )
     warnings, scale = [], UNITS[unit or "m"]
     if kind in _OWN_UNIT and scale != 1:
         warnings.append(f"Building: unit is not used, since {path.name} has a unit of its own.")
         scale = 1
     parts, unread = _read(path, scale)
     if not parts:
-        raise InputError(f"{path.name} has no faces.")
+        raise InputError(f"{path.name} has no faces.", "file", path.name)
     if unread:
         warnings.append(
             f"{path.name}: {len(unread):,} of its elements could not be read "
@@ -61,6 +60,8 @@ def _read(path: Path, scale: float) -> tuple[list[Part], list[str]]:
         case _:
             raise InputError(
                 f"Building: model '{path.name}' must be an .obj, .glb, .gltf, .stl, .ply, .ifc "
-                "or .wkt file."
+                "or .wkt file.",
+                "file",
+                path.name,
             )
     return [Part(part.name, part.triangles * scale) for part in parts], unread

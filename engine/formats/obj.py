@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..arrays import Floats
-from ..building import Part, require_few_enough
-from ..errors import InputError
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..scenario.building import Part, require_few_enough
 from .text import read_text
 
 
@@ -35,14 +35,18 @@ def read_obj(path: Path) -> list[Part]:
                 name, has_objects = line.strip()[1:].strip() or path.stem, keyword == "o"
         except (ValueError, IndexError):
             raise InputError(
-                f"{path.name}, line {number}: cannot read '{line.strip()[:60]}'."
+                f"{path.name}, line {number}: cannot read '{line.strip()[:60]}'.", "file", path.name
             ) from None
 
     points = np.array(vertices).reshape(-1, 3)
     triangles: dict[str, list[Floats]] = defaultdict(list)
     for (name, _), polygons in faces.items():
         if max(map(max, polygons)) >= len(points):
-            raise InputError(f"{path.name}: a face of '{name}' uses a vertex that is not there.")
+            raise InputError(
+                f"{path.name}: a face of '{name}' uses a vertex that is not there.",
+                "file",
+                path.name,
+            )
         triangles[name].append(_triangulate(points[np.array(polygons)]))
     return [Part(name, np.concatenate(found)) for name, found in triangles.items()]
 

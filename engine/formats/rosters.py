@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..core.arrays import Floats, Ints
+from ..core.errors import InputError
 from ..scenario import MAX_PEOPLE, SPEED_RANGE, TIME_RANGE, Roster
 from .tables import Table, read_table
 
@@ -17,13 +17,19 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
     table, warnings = read_table(people, ("x", "y"), ("id", "z", "speed", "delay", "party", "exit"))
     if not 0 < len(table.rows) <= MAX_PEOPLE:
         raise InputError(
-            f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}."
+            f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}.",
+            "limit",
+            people.name,
         )
     index = _index_by_id(table)
     pairs, values = np.empty((0, 2), np.int64), np.empty(0)
     if ties:
         if not index:
-            raise InputError(f"{people.name} needs an id column for {ties.name} to refer to.")
+            raise InputError(
+                f"{people.name} needs an id column for {ties.name} to refer to.",
+                "file",
+                people.name,
+            )
         listed, more = read_table(ties, ("a", "b", "value"), ())
         pairs, values = _ties(listed, index, people.name)
         warnings += more
@@ -49,12 +55,22 @@ def _index_by_id(table: Table) -> dict[str, int]:
     if any(ids := table.texts("id")):
         for number, (row, name) in enumerate(zip(table.rows, ids, strict=True)):
             if not name:
-                raise InputError(f"{table.source}, row {row}: the id is empty.")
+                raise InputError(
+                    f"{table.source}, row {row}: the id is empty.", "file", table.source
+                )
             if name.casefold().rstrip(":") in _TOTALS:
-                raise InputError(f"{table.source}, row {row}: remove '{name}', which is no person.")
+                raise InputError(
+                    f"{table.source}, row {row}: remove '{name}', which is no person.",
+                    "file",
+                    table.source,
+                )
             if index.setdefault(name, number) != number:
                 first = table.rows[index[name]]
-                raise InputError(f"{table.source}, row {row}: id '{name}' is in row {first} too.")
+                raise InputError(
+                    f"{table.source}, row {row}: id '{name}' is in row {first} too.",
+                    "file",
+                    table.source,
+                )
     return index
 
 
@@ -67,9 +83,15 @@ def _ties(table: Table, index: dict[str, int], people: str) -> tuple[Ints, Float
         label = f"{table.source}, row {row}"
         for name in (a, b):
             if name not in index:
-                raise InputError(f"{label}: nobody in {people} has the id '{name}'.")
+                raise InputError(
+                    f"{label}: nobody in {people} has the id '{name}'.", "file", table.source
+                )
         if a == b:
-            raise InputError(f"{label}: '{a}' is tied to themselves.")
+            raise InputError(f"{label}: '{a}' is tied to themselves.", "file", table.source)
         if found.setdefault((min(index[a], index[b]), max(index[a], index[b])), value) != value:
-            raise InputError(f"{label}: '{a}' and '{b}' already have a tie of another value.")
+            raise InputError(
+                f"{label}: '{a}' and '{b}' already have a tie of another value.",
+                "file",
+                table.source,
+            )
     return np.array(list(found), np.int64).reshape(-1, 2), np.array(list(found.values()))

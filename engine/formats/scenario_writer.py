@@ -3,21 +3,21 @@
 import glob
 import math
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tomli_w
 
-from ..areas import Area
-from ..building import Part
-from ..distributions import Distribution, Normal, Uniform
 from ..scenario import Crowd, MeasuringLine, Roster, Scenario
+from ..scenario.areas import Area
+from ..scenario.building import Part
+from ..scenario.schema import PeopleFile, Place, keys_of
 from .folders import replacing
 from .obj import write_obj
-from .result_files import as_text, write_csv
 from .scenario_file import FORMAT
+from .writing import as_text, write_csv
 
 Keys = dict[str, Any]
 
@@ -33,22 +33,15 @@ class Description:
             self._add(part.name, part.triangles)
         doors = [self._objects("Passable", (one,)) for one in scenario.building.passages]
         tables = {
-            "exits": [
-                {"name": one.name, **self._area(one.name, one.area), "closes_at": one.closes_at}
-                for one in scenario.exits
-            ],
-            "crowds": [self._crowd(one) for one in scenario.crowds],
-            "hazards": [
-                {"name": one.name, **self._area(one.name, one.area)}
-                | {"starts_at": one.starts_at, "speed_factor": one.speed_factor}
-                for one in scenario.hazards
-            ],
+            "exits": list(map(self._keys, scenario.exits)),
+            "crowds": list(map(self._keys, scenario.crowds)),
+            "hazards": list(map(self._keys, scenario.hazards)),
             "measures": [
                 _line(one) if isinstance(one, MeasuringLine) else self._measure(one.name, one.area)
                 for one in scenario.measures
             ],
-            "grouping": asdict(scenario.grouping),
-            "settings": asdict(scenario.settings),
+            "grouping": self._keys(scenario.grouping),
+            "settings": self._keys(scenario.settings),
         }
         building = {"model": f"{stem}.obj", "ignore": self._ignored, "passable": doors}
         self.tables: Keys = _given({"format": FORMAT, "building": building, **tables})
@@ -84,28 +77,26 @@ class Description:
         self._ignored += [keys["object"]] if "object" in keys else []
         return {"name": name, **keys}
 
-    def _crowd(self, crowd: Crowd) -> Keys:
-        place: Keys = {}
-        if crowd.name in self._floors:
-            place = {
-                "object": glob.escape(self._add(crowd.name, self._floors[crowd.name].triangles))
-            }
-        elif crowd.area:
-            place = self._area(crowd.name, crowd.area)
-        if crowd.people:
-            label = f"{self.stem}_{len(self.rosters) + 1}"
-            self.rosters[label] = crowd.people
-            place["people"] = f"{label}_people.csv"
-            place["ties"] = f"{label}_ties.csv" if len(crowd.people.ties) else None
-        plain = ("count", "density", "profile", "in_parties", "exit", "rate")
-        return {
-            "name": crowd.name,
-            **place,
-            **{key: getattr(crowd, key) for key in plain},
-            "speed": _spread(crowd.speed),
-            "delay": _spread(crowd.delay),
-            "stair_speed": {"up": _spread(crowd.stair_up), "down": _spread(crowd.stair_down)},
-        }
+    def _keys(self, entry: Any) -> Keys:
+        found: Keys = {}
+        for key in keys_of(type(entry)):
+            if (value := getattr(entry, key.name)) is None:
+                continue
+            *outer, name = key.path
+            table = found.setdefault(outer[0], {}) if outer else found
+            match key.kind:
+                case Place() if isinstance(entry, Crowd) and entry.name in self._floors:
+                    floor = self._add(entry.name, self._floors[entry.name].triangles)
+                    table["object"] = glob.escape(floor)
+                case Place():
+                    table |= self._area(entry.name, value)
+                case PeopleFile():
+                    self.rosters[label := f"{self.stem}_{len(self.rosters) + 1}"] = value
+                    table[name] = f"{label}_people.csv"
+                    table["ties"] = f"{label}_ties.csv" if len(value.ties) else None
+                case _:
+                    table[name] = asdict(value) if is_dataclass(type(value)) else value
+        return found
 
 
 def write_scenario(scenario: Scenario, path: Path) -> None:
@@ -134,10 +125,6 @@ def _write_roster(roster: Roster, folder: Path, label: str) -> None:
 def _line(line: MeasuringLine) -> Keys:
     ends = zip((line.start, line.end), (line.bottom, line.top), strict=True)
     return {"name": line.name, "line": [[float(at.real), float(at.imag), z] for at, z in ends]}
-
-
-def _spread(value: Distribution | None) -> Keys | float | None:
-    return asdict(value) if isinstance(value, Normal | Uniform) else value
 
 
 def _given(value: Any) -> Any:

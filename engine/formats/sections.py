@@ -1,28 +1,34 @@
 """Typed access to one table of a scenario file, with messages that name the key."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from ..distributions import Distribution, Normal, Uniform
-from ..errors import InputError
+from ..core.errors import InputError
+from ..scenario.distributions import Distribution, Normal, Uniform
+from ..scenario.schema import Table, keys_of
 
 
 class Section:
     """Each getter returns None for a key that is absent."""
 
-    def __init__(self, label: str, table: object, keys: str) -> None:
+    def __init__(self, label: str, table: object, keys: Sequence[str], subject: str = "") -> None:
+        self.label, self.subject = label, subject or label
         if not isinstance(table, dict):
-            raise InputError(f"{label} must be a table of keys and values.")
-        self.label, self.table = label, table
+            raise self.error(" must be a table of keys and values.")
+        self.table = table
         for key in table:
-            if key not in keys.split():
-                close = get_close_matches(key.lower(), keys.split(), n=1)
-                hint = f"did you mean '{close[0]}'?" if close else f"use {keys.replace(' ', ', ')}."
-                raise InputError(f"{label} has an unknown key '{key}': {hint}")
+            if key not in keys:
+                close = get_close_matches(key.lower(), keys, n=1)
+                hint = f"did you mean '{close[0]}'?" if close else f"use {', '.join(keys)}."
+                raise self.error(f" has an unknown key '{key}': {hint}")
+
+    def error(self, rest: str) -> InputError:
+        """`rest` goes on from the table's label."""
+        return InputError(self.label + rest, "value", self.subject)
 
     def refuse(self, key: str, expected: str) -> InputError:
-        found = repr(self.table[key])[:60]
-        return InputError(f"{self.label}: {key} must be {expected}, not {found}.")
+        return self.error(f": {key} must be {expected}, not {repr(self.table[key])[:60]}.")
 
     def _typed(self, key: str, kinds: tuple[type, ...], expected: str) -> Any:
         if key in self.table and type(self.table[key]) not in kinds:
@@ -54,12 +60,12 @@ class Section:
             raise self.refuse(key, "a whole number")
         return None if value is None else int(self.table[key])
 
-    def patterns(self, key: str) -> list[str]:
+    def patterns(self, key: str) -> tuple[str, ...]:
         value = self.table.get(key, [])
         values = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in values):
             raise self.refuse(key, "a list of names in quotes")
-        return values
+        return tuple(values)
 
     def points(self, key: str) -> list[list[float]] | None:
         """Two points of three coordinates."""
@@ -73,28 +79,35 @@ class Section:
     def distribution(self, key: str) -> Distribution | None:
         if not isinstance(self.table.get(key), dict):
             return self.number(key)
-        inner = self.inner(key, "mean sd min max")
-        match [inner.number(name) for name in ("mean", "sd", "min", "max")]:
+        inner = self.inner(key, names := ("mean", "sd", "min", "max"))
+        match [inner.number(name) for name in names]:
             case [float(mean), float(sd), None, None]:
                 return Normal(mean, sd)
             case [None, None, float(low), float(high)]:
                 return Uniform(low, high)
         raise self.refuse(key, "a number, {mean, sd} or {min, max}")
 
-    def inner(self, key: str, keys: str) -> "Section":
-        return Section(f"{self.label}: {key}", self.table.get(key, {}), keys)
+    def inner(self, key: str, keys: Sequence[str]) -> "Section":
+        return Section(f"{self.label}: {key}", self.table.get(key, {}), keys, self.subject)
 
-    def each(self, key: str, noun: str, keys: str) -> list[tuple[str, "Section"]]:
-        """The [[key]] tables with their names. One without a name is numbered."""
-        tables = self.table.get(key, [])
-        if not isinstance(tables, list):
-            raise InputError(f"{self.label}: write [[{key}]] with double brackets.")
+    def one(self, key: str, table: type[Table]) -> "Section":
+        return Section(table.NOUN, self.table.get(key, {}), _names(table))
+
+    def each(self, key: str, table: type[Table]) -> list["Section"]:
+        """The [[key]] tables. Their `subject` is their name, and one without is numbered."""
+        entries = self.table.get(key, [])
+        if not isinstance(entries, list):
+            raise self.error(f": write [[{key}]] with double brackets.")
         found = []
-        for number, table in enumerate(tables, start=1):
-            given = table.get("name") if isinstance(table, dict) else None
-            section = Section(f"{noun} {repr(given) if given else number}", table, keys)
-            found.append((section.text("name") or f"{noun} {number}", section))
+        for number, entry in enumerate(entries, start=1):
+            given = entry.get("name") if isinstance(entry, dict) else None
+            label = f"{table.NOUN} {repr(given) if given else number}"
+            found.append(Section(label, entry, _names(table), str(given or label)))
         return found
+
+
+def _names(table: type[Table]) -> list[str]:
+    return list(dict.fromkeys(name for key in keys_of(table) for name in key.names_in_file))
 
 
 def _is_coordinate(value: object) -> bool:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError, require_range
+from ..core.arrays import Floats
+from ..core.errors import InputError, require_range
 from .text import read_text
 
 MAX_ROWS = 2_000_000
@@ -41,9 +41,11 @@ class Table:
             label = f"{self.source}, row {row}: {name}"
             if _NUMBER.fullmatch(text := text.replace("\N{MINUS SIGN}", "-")):
                 values[index] = float(text.replace(",", "."))
-                require_range(label, values[index], low, high)
+                require_range(label, values[index], low, high, self.source)
             elif text or required:
-                raise InputError(f"{label} must be a number, not '{text[:40]}'.")
+                raise InputError(
+                    f"{label} must be a number, not '{text[:40]}'.", "file", self.source
+                )
         self._require_one_decimal_mark(name)
         return values
 
@@ -55,7 +57,9 @@ class Table:
             odd = min(commas, points, key=len)[0]
             raise InputError(
                 f"{self.source}, row {self.rows[odd]}: {name} is '{texts[odd]}', but other rows "
-                "use another decimal mark; write one kind, and no thousands separators."
+                "use another decimal mark; write one kind, and no thousands separators.",
+                "file",
+                self.source,
             )
 
 
@@ -65,23 +69,31 @@ def read_table(
     """The rows under the first one that names the required columns, and warnings about the rest."""
     text = read_text(path)
     if (lines := text.count("\n")) > MAX_ROWS:
-        raise InputError(f"{path.name} has {lines:,} rows; the limit is {MAX_ROWS:,}.")
+        raise InputError(
+            f"{path.name} has {lines:,} rows; the limit is {MAX_ROWS:,}.", "limit", path.name
+        )
     try:
         separator, header_row, header = _find_header(text, required, path)
         records = list(enumerate(_reader(text, separator), start=1))[header_row:]
     except csv.Error as error:
-        raise InputError(f"{path.name} is not a CSV table: {error}.") from None
+        raise InputError(f"{path.name} is not a CSV table: {error}.", "file", path.name) from None
     known = required + optional
     for name in known:
         if header.count(name) > 1:
-            raise InputError(f"{path.name}, row {header_row}: there are two columns '{name}'.")
+            raise InputError(
+                f"{path.name}, row {header_row}: there are two columns '{name}'.", "file", path.name
+            )
 
     width = max(index for index, name in enumerate(header) if name) + 1
     rows, cells = [], []
     for row, record in records:
         record = [cell.strip() for cell in record]
         if any(record[width:]):
-            raise InputError(f"{path.name}, row {row}: there are more cells than column names.")
+            raise InputError(
+                f"{path.name}, row {row}: there are more cells than column names.",
+                "file",
+                path.name,
+            )
         if any(record) and list(map(_column_name, record[:width])) != header[:width]:
             rows.append(row)
             cells.append(record + [""] * width)
@@ -110,4 +122,6 @@ def _find_header(text: str, required: tuple[str, ...], path: Path) -> tuple[str,
             header = list(map(_column_name, record))
             if set(required) <= set(header):
                 return separator, row, header
-    raise InputError(f"{path.name} needs a header row with the columns {', '.join(required)}.")
+    raise InputError(
+        f"{path.name} needs a header row with the columns {', '.join(required)}.", "file", path.name
+    )

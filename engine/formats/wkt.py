@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..building import Part
-from ..errors import InputError
+from ..core.errors import InputError
+from ..scenario.building import Part
 from .obj import triangles_of
 from .text import read_text
 
@@ -17,12 +17,12 @@ def read_wkt(path: Path, scale: float) -> list[Part]:
     try:
         shape = shapely.from_wkt(read_text(path).strip())
     except (shapely.errors.ShapelyError, NotImplementedError) as error:
-        raise InputError(f"{path.name} is not a WKT plan: {error}.") from None
+        raise InputError(f"{path.name} is not a WKT plan: {error}.", "file", path.name) from None
     if not shapely.is_valid(pieces := shapely.get_parts(shapely.get_parts(shape))).all():
         reason = shapely.is_valid_reason(pieces[~shapely.is_valid(pieces)][0])
-        raise InputError(f"{path.name} has an invalid polygon: {reason}.")
+        raise InputError(f"{path.name} has an invalid polygon: {reason}.", "file", path.name)
     if len(pieces) == 0 or (shapely.get_dimensions(pieces) != 2).any():
-        raise InputError(f"{path.name} must hold polygons, and nothing else.")
+        raise InputError(f"{path.name} must hold polygons, and nothing else.", "file", path.name)
     return plan_parts(shapely.transform(shapely.union_all(pieces), lambda points: points * scale))
 
 

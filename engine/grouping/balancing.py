@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..core.arrays import Floats, Ints, Mask
 from ..routes import Routes
 from ..routes.planning import with_way
-from ..routes.ways import Way
+from ..routes.routes import Way
 from ..surface import Surface
-from .queues import Bands, Outlook, Queues
+from .queues import Cohorts, Outlook, Queues
 
 WALKING_DISLIKE = 0.2
 """Seconds added for each second walked, so that of two equal waits people take the nearer."""
@@ -27,7 +27,7 @@ def switch_once(
     share: float,
     dislike: float = WALKING_DISLIKE,
 ) -> Ints:
-    """New columns, where bands gain over `margin` seconds and `share` of their time by them.
+    """New columns, where cohorts gain over `margin` seconds and `share` of their time by them.
 
     Those who gain most go first, and each one lowers the gain of the next, so there is no rush to
     a way that only looks free because nobody has taken it yet.
@@ -35,7 +35,7 @@ def switch_once(
     rows = np.arange(len(chosen))
     cost = outlook.time + dislike * queues.walk
     best = cost.argmin(axis=1)
-    left = outlook.time[rows, chosen] - queues.bands.wait
+    left = outlook.time[rows, chosen] - queues.cohorts.wait
     gain = cost[rows, chosen] - cost[rows, best] - margin - share * left
     keen = np.flatnonzero(gain > 0)
     detour = queues.walk[keen, best[keen]] - queues.walk[keen, chosen[keen]]
@@ -45,7 +45,7 @@ def switch_once(
     capacity = np.append(queues.capacity, np.inf)
     for column in (chosen, best):
         gate = outlook.gate[keen, column[keen]]
-        gain = gain - _total_before(gate, queues.bands.size[keen]) / capacity[gate]
+        gain = gain - _total_before(gate, queues.cohorts.size[keen]) / capacity[gate]
     switched = chosen.copy()
     switched[keen[gain > 0]] = best[keen[gain > 0]]
     return switched
@@ -71,7 +71,7 @@ def settle(queues: Queues) -> tuple[Ints, float]:
             outlook = queues.outlook(chosen)
             time = outlook.time[rows, chosen]
             # Mostly the last person's time, but also the others', where the last has no choice.
-            score = time.max() + np.average(time, weights=queues.bands.size)
+            score = time.max() + np.average(time, weights=queues.cohorts.size)
             if score < least:
                 best, least, last = chosen, score, float(time.max())
             previous, chosen = chosen, switch_once(queues, outlook, chosen, margin, share, dislike)
@@ -81,37 +81,37 @@ def settle(queues: Queues) -> tuple[Ints, float]:
 
 
 class Balancer:
-    """Balances bands over the ways, and adds ways round gates where that shortens a queue."""
+    """Balances cohorts over the ways, and adds ways round gates where that shortens a queue."""
 
     def __init__(self, surface: Surface, routes: Routes, capacity: Floats, pace: float) -> None:
         self.surface, self.routes, self.capacity, self.pace = surface, routes, capacity, pace
 
-    def queues(self, bands: Bands, way: Ints) -> Queues:
-        return Queues(self.routes, bands, way, self.capacity, self.pace)
+    def queues(self, cohorts: Cohorts, way: Ints) -> Queues:
+        return Queues(self.routes, cohorts, way, self.capacity, self.pace)
 
-    def explore(self, bands: Bands, way: Ints) -> Bands:
-        """Add the ways round long queues that somebody would take. Returns the bands with them."""
+    def explore(self, cohorts: Cohorts, way: Ints) -> Cohorts:
+        """The cohorts, with those ways round long queues added that somebody would take."""
         tried = set(self.routes.ways)
-        way, _ = settle(self.queues(bands, way))
+        way, _ = settle(self.queues(cohorts, way))
         for _ in range(DETOUR_TRIES):
-            candidate = self._round_worst_queue(self.queues(bands, way), tried)
+            candidate = self._round_worst_queue(self.queues(cohorts, way), tried)
             if candidate is None:
                 break
             tried.add(candidate)
             routes = with_way(self.surface, self.routes, candidate)
-            allowed: Mask = np.isfinite(bands.distance[candidate.exit])
-            distance = np.where(allowed, routes.open_distances(bands.cell, -1)[-1], np.inf)
+            allowed: Mask = np.isfinite(cohorts.distance[candidate.exit])
+            distance = np.where(allowed, routes.open_distances(cohorts.cell, -1)[-1], np.inf)
             # Where it is the same as a way they have, it is no choice.
-            same = routes.exit_of_way[: len(bands.distance)] == candidate.exit
+            same = routes.exit_of_way[: len(cohorts.distance)] == candidate.exit
             with np.errstate(invalid="ignore"):
-                differs = ~(np.abs(bands.distance[same] - distance) < 0.05).any(axis=0)
-            distances = np.vstack([bands.distance, np.where(differs, distance, np.inf)])
-            wider = Bands(bands.cell, bands.size, bands.wait, bands.slowest, distances)
+                differs = ~(np.abs(cohorts.distance[same] - distance) < 0.05).any(axis=0)
+            distances = np.vstack([cohorts.distance, np.where(differs, distance, np.inf)])
+            wider = Cohorts(cohorts.cell, cohorts.size, cohorts.wait, cohorts.slowest, distances)
             if np.isfinite(distances[-1]).any():
                 other, _ = settle(Queues(routes, wider, way, self.capacity, self.pace))
-                if bands.size[other == len(distances) - 1].sum() >= 3:
-                    self.routes, bands, way = routes, wider, other
-        return bands
+                if cohorts.size[other == len(distances) - 1].sum() >= 3:
+                    self.routes, cohorts, way = routes, wider, other
+        return cohorts
 
     def _round_worst_queue(self, queues: Queues, tried: set[Way]) -> Way | None:
         outlook = queues.outlook(np.zeros(len(queues.ways), np.int64))
@@ -120,7 +120,7 @@ class Balancer:
         pairs, index = np.unique(
             np.column_stack([queues.ways[held, 0], gate[held]]), axis=0, return_inverse=True
         )
-        lost = np.bincount(index.ravel(), (waiting * queues.bands.size)[held], len(pairs))
+        lost = np.bincount(index.ravel(), (waiting * queues.cohorts.size)[held], len(pairs))
         for number, jammed in pairs[np.argsort(-lost, kind="stable")].tolist():
             old = self.routes.ways[number]
             at_exit = self.routes.remaining(number, self.routes.gates.cell[jammed]) < 1

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, least_per_label, mean_per_label
+from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label
 from ..routes import Routes
-from .queues import Bands
+from .queues import Cohorts
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +21,24 @@ class Choosers:
 
 
 @dataclass(frozen=True, eq=False)
-class Banding:
-    """`band` is each person's, or -1 with no way out. `bound` says who obeys an assigned exit."""
+class Membership:
+    """`cohort` is each person's, or -1 with no way out. `bound` says who obeys an assigned exit."""
 
-    band: Ints
-    bands: Bands
+    cohort: Ints
+    cohorts: Cohorts
     bound: Mask
 
     def per_person(self, way: Ints) -> Ints:
-        return np.asarray(np.append(way, -1)[self.band])
+        return np.asarray(np.append(way, -1)[self.cohort])
 
     def nearest(self) -> Ints:
-        return np.asarray(self.bands.distance.argmin(axis=0))
+        return np.asarray(self.cohorts.distance.argmin(axis=0))
 
 
-def band_together(
+def form_cohorts(
     routes: Routes, people: Choosers, time: float, place: Ints | None = None
-) -> Banding:
-    """A band for each party and each person alone, or for each `place` where those stand.
+) -> Membership:
+    """A cohort for each party and each person alone, or for each `place` where those stand.
 
     A party is only split if its members have no exit in common that they can and may use.
     """
@@ -63,16 +63,16 @@ def band_together(
         first = least_per_label(label, able)
         label = _dense(place[able[first]].astype(np.int64) * len(first) + signature)[label]
 
-    band = np.full(count, -1)
-    band[able] = label
+    cohort = np.full(count, -1)
+    cohort[able] = label
     means = _means(label, distance)
-    # The member in the middle stands for the band.
+    # The member in the middle stands for the cohort.
     closest = distance.min(axis=0, initial=np.inf)
     middle = least_per_label(label, np.abs(closest - mean_per_label(label, closest)[label]))
     slowest = people.speed[able][least_per_label(label, people.speed[able])]
     wait = mean_per_label(label, people.wait[able])
-    return Banding(
-        band, Bands(people.cell[able[middle]], np.bincount(label), wait, slowest, means), bound
+    return Membership(
+        cohort, Cohorts(people.cell[able[middle]], np.bincount(label), wait, slowest, means), bound
     )
 
 

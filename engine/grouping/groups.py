@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, mean_per_label
+from ..core.arrays import Floats, Ints, mean_per_label
 from ..people import People
 from ..routes import Routes
 from ..scenario import Grouping
 from ..surface import Surface
 from .balancing import Balancer, settle
-from .choosers import Choosers, band_together
+from .choosers import Choosers, form_cohorts
 from .published import Grid, grid_side, group_by_published_steps
 from .queues import capacities
 from .refined import group_along_the_floor, patches_of
@@ -59,14 +59,14 @@ def form_groups(balancer: Balancer, people: People, settings: Grouping, strategy
 
     # A very large crowd makes its first choice a patch at a time; each thinks again on the way.
     coarse = strategy == "quickest" and len(people) > 3000
-    banding = band_together(
+    membership = form_cohorts(
         routes, choosers, 0, patches_of(balancer.surface, people.cell) if coarse else None
     )
-    way = banding.nearest()
+    way = membership.nearest()
     if strategy == "quickest" and len(way):
-        bands = balancer.explore(banding.bands, way)
-        way, _ = settle(balancer.queues(bands, way))
-    way = banding.per_person(way)
+        cohorts = balancer.explore(membership.cohorts, way)
+        way, _ = settle(balancer.queues(cohorts, way))
+    way = membership.per_person(way)
     group, group_exit = _by_exit(balancer.routes.exit_of_way[way], np.empty(0, np.int64))
     return Groups(group, way, group_exit, balancer.routes)
 
@@ -99,7 +99,7 @@ def _published(
     )
     distance = routes.open_distances(people.cell, 0)
     group_exit = _least_mean_distance(group, distance)
-    alone = band_together(routes, replace(choosers, party=np.full(len(people), -1)), 0)
+    alone = form_cohorts(routes, replace(choosers, party=np.full(len(people), -1)), 0)
     follows = np.isfinite(distance[group_exit[group], np.arange(len(people))]) & ~alone.bound
     way = np.where(follows, group_exit[group], alone.per_person(alone.nearest()))
     return Groups(group, way, group_exit, routes, grid, cores)

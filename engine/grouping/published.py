@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, mean_per_label
+from ..core.arrays import Floats, Ints, mean_per_label
 from ..people.ties import Ties
 from ..scenario import Grouping
 

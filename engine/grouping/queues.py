@@ -1,4 +1,4 @@
-"""Forecasting queues: when each band of people would be out by each of its ways.
+"""Forecasting queues: when each cohort of people would be out by each of its ways.
 
 Every gate on a way is a first-come, first-served queue that drains at its capacity. Whoever takes
 the way is out no sooner than they clear any of its gates and walk the rest.
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_per_label, ramp
+from ..core.arrays import Floats, Ints, least_per_label, ramp
 from ..routes import Routes
-from ..routes.gates import LONG, SHORT
+from ..routes.openings import LONG, SHORT
 from ..surface.openings import Openings
 
 MOST_OPTIONS = 6
@@ -34,10 +34,10 @@ def capacities(gates: Openings, opening_flow: float | None, mean_speed: float) -
 
 
 @dataclass(frozen=True, eq=False)
-class Bands:
+class Cohorts:
     """People who choose as one: a person, a party, or a patch of a group.
 
-    They stand at `cell` and set off in `wait` seconds. `distance` is (ways, bands), and infinite
+    They stand at `cell` and set off in `wait` seconds. `distance` is (ways, cohorts), and infinite
     for ways that they cannot or may not take.
     """
 
@@ -50,31 +50,31 @@ class Bands:
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """(bands, options): seconds until they are out, and the gate that decides it or -1."""
+    """(cohorts, options): seconds until they are out, and the gate that decides it or -1."""
 
     time: Floats
     gate: Ints
 
 
 class Queues:
-    """`ways` is (bands, options), with the way that each band has now in column 0."""
+    """`ways` is (cohorts, options), with the way that each cohort has now in column 0."""
 
     def __init__(
-        self, routes: Routes, bands: Bands, current: Ints, capacity: Floats, pace: float
+        self, routes: Routes, cohorts: Cohorts, current: Ints, capacity: Floats, pace: float
     ) -> None:
         rows = np.arange(len(current))
-        ranking = bands.distance.T.copy()
+        ranking = cohorts.distance.T.copy()
         ranking[rows, current] = -1
         self.ways = np.argsort(ranking, axis=1, kind="stable")[:, :MOST_OPTIONS]
-        distance = bands.distance[self.ways, rows[:, None]]
-        self.bands, self.capacity = bands, capacity
+        distance = cohorts.distance[self.ways, rows[:, None]]
+        self.cohorts, self.capacity = cohorts, capacity
         self.walk = distance / pace
-        self.unhindered = bands.wait[:, None] + distance / bands.slowest[:, None]
+        self.unhindered = cohorts.wait[:, None] + distance / cohorts.slowest[:, None]
 
         # One entry for each gate along each option, with when it is reached and what is left.
         option = np.flatnonzero(np.isfinite(distance))
         cell, found = (
-            bands.cell[option // self.ways.shape[1]],
+            cohorts.cell[option // self.ways.shape[1]],
             [(option[:0], option[:0], np.empty(0))],
         )
         while len(option):
@@ -91,9 +91,9 @@ class Queues:
         option, gate, left = map(np.concatenate, zip(*found, strict=True))
         once = least_per_label(option * len(capacity) + gate, left)
         self.option, self.gate, self.rest = option[once], gate[once], left[once] / pace
-        self.band, self.column = np.divmod(self.option, self.ways.shape[1])
+        self.cohort, self.column = np.divmod(self.option, self.ways.shape[1])
         self.reached = np.maximum(
-            bands.wait[self.band] + self.walk.flat[self.option] - self.rest, 0
+            cohorts.wait[self.cohort] + self.walk.flat[self.option] - self.rest, 0
         )
         self.used_gates, self.slot = np.unique(self.gate, return_inverse=True)
 
@@ -101,7 +101,7 @@ class Queues:
         """What each option would bring if everyone else kept their `chosen` column."""
         time, deciding = self.unhindered.copy(), np.full(self.ways.shape, -1)
         if len(self.option):
-            out = self._cleared(self.column == chosen[self.band]) + self.rest
+            out = self._cleared(self.column == chosen[self.cohort]) + self.rest
             is_first = np.diff(self.option, prepend=-1) != 0
             worst = np.maximum.reduceat(out, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
             at = np.flatnonzero(out == worst)
@@ -114,7 +114,7 @@ class Queues:
         span = (self.reached[taken].max(initial=0) + 1) / _TIME_BINS
         place = np.minimum(self.reached / span, _TIME_BINS - 1e-3)
         step = place.astype(np.int64)
-        service = self.bands.size[self.band] / self.capacity[self.gate]
+        service = self.cohorts.size[self.cohort] / self.capacity[self.gate]
         shape = len(self.used_gates), _TIME_BINS
         at = self.slot * _TIME_BINS + step
         work = np.bincount(at[taken], service[taken], shape[0] * shape[1]).reshape(shape)

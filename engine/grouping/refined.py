@@ -12,15 +12,15 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Floats, Ints, least_per_label, mean_per_label
+from ..core.arrays import Floats, Ints, least_per_label, mean_per_label
 from ..people import People
 from ..scenario import Grouping
 from ..surface import Surface
 from ..surface.blocks import connected_squares, touching
 from .balancing import Balancer, settle
-from .choosers import Choosers, band_together
+from .choosers import Choosers, form_cohorts
 from .published import Grid, cell_values, cut_into_cells, queue_by_value
-from .queues import Bands
+from .queues import Cohorts
 
 PATCHES = 1500
 """About the most patches that borders move by. A small crowd gets patches of a square metre."""
@@ -51,23 +51,23 @@ def group_along_the_floor(
     settings: Grouping,
 ) -> Refinement:
     surface = balancer.surface
-    banding = band_together(balancer.routes, choosers, 0, patches_of(surface, people.cell))
+    membership = form_cohorts(balancer.routes, choosers, 0, patches_of(surface, people.cell))
     grid, piece = _grid(surface, people, side, settings)
-    can_leave = mean_per_label(grid.cell_of, banding.band >= 0) > 0
+    can_leave = mean_per_label(grid.cell_of, membership.cohort >= 0) > 0
     queue = queue_by_value(grid)
     group_of_cell, cores = _merge_cores(
         surface, grid, piece, people.cell, queue[can_leave[queue]], groups
     )
     if len(cores) == 0:
-        return Refinement(banding.band, grid, cores, cores)
+        return Refinement(membership.cohort, grid, cores, cores)
     seed = _join_nearest_core(surface, people.cell, grid, group_of_cell)
 
-    bands = balancer.explore(banding.bands, banding.nearest())
-    able = np.flatnonzero(banding.band >= 0)
-    seed_of_band = seed[able[least_per_label(banding.band[able], able)]]
-    core_exit = _match_to_exits(balancer, bands, seed_of_band, len(cores))
-    way = _move_borders(balancer, bands, np.append(core_exit, -1)[seed_of_band])
-    return Refinement(banding.per_person(way), grid, cores, core_exit)
+    cohorts = balancer.explore(membership.cohorts, membership.nearest())
+    able = np.flatnonzero(membership.cohort >= 0)
+    seed_of_cohort = seed[able[least_per_label(membership.cohort[able], able)]]
+    core_exit = _match_to_exits(balancer, cohorts, seed_of_cohort, len(cores))
+    way = _move_borders(balancer, cohorts, np.append(core_exit, -1)[seed_of_cohort])
+    return Refinement(membership.per_person(way), grid, cores, core_exit)
 
 
 def patches_of(surface: Surface, cell: Ints) -> Ints:
@@ -142,20 +142,20 @@ def _join_nearest_core(surface: Surface, cell: Ints, grid: Grid, group_of_cell: 
     return np.asarray(np.where(group_of_cell >= 0, group_of_cell, nearest)[grid.cell_of])
 
 
-def _match_to_exits(balancer: Balancer, bands: Bands, seed: Ints, groups: int) -> Ints:
+def _match_to_exits(balancer: Balancer, cohorts: Cohorts, seed: Ints, groups: int) -> Ints:
     """A different exit for each group, or -1, at the least total of walking and queueing."""
     routes, member = balancer.routes, np.flatnonzero(seed >= 0)
-    heads = np.bincount(seed[member], bands.size[member], groups)
+    heads = np.bincount(seed[member], cohorts.size[member], groups)
     cost = np.empty((groups, len(routes.exits)))
     for index in range(len(routes.exits)):
-        distance = bands.distance[index, member]
+        distance = cohorts.distance[index, member]
         walking = (
-            np.bincount(seed[member], np.minimum(distance, 1e4) * bands.size[member], groups)
+            np.bincount(seed[member], np.minimum(distance, 1e4) * cohorts.size[member], groups)
             / balancer.pace
         )
         nearest = member[least_per_label(seed[member], distance)]
         narrowest = np.full(groups, np.inf)
-        narrowest[seed[nearest]] = _least_capacity(balancer, index, bands.cell[nearest])
+        narrowest[seed[nearest]] = _least_capacity(balancer, index, cohorts.cell[nearest])
         cost[:, index] = walking + heads**2 / (2 * narrowest)
     group, chosen = linear_sum_assignment(cost)
     core_exit = np.full(groups, -1)
@@ -176,14 +176,14 @@ def _least_capacity(balancer: Balancer, way: int, cell: Ints) -> Floats:
     return least
 
 
-def _move_borders(balancer: Balancer, bands: Bands, seeded: Ints) -> Ints:
-    """Each band's way, starting from its group's exit where that is not far out of its way."""
-    nearest = bands.distance.argmin(axis=0)
-    plain, quickest = settle(balancer.queues(bands, nearest))
-    extra = bands.distance[seeded, np.arange(len(seeded))] - bands.distance.min(axis=0)
+def _move_borders(balancer: Balancer, cohorts: Cohorts, seeded: Ints) -> Ints:
+    """Each cohort's way, starting from its group's exit where that is not far out of its way."""
+    nearest = cohorts.distance.argmin(axis=0)
+    plain, quickest = settle(balancer.queues(cohorts, nearest))
+    extra = cohorts.distance[seeded, np.arange(len(seeded))] - cohorts.distance.min(axis=0)
     for loyalty in LOYALTY:
         start = np.where((seeded >= 0) & (extra < loyalty * balancer.pace), seeded, nearest)
-        way, time = settle(balancer.queues(bands, start))
+        way, time = settle(balancer.queues(cohorts, start))
         if time <= (1 + TOLERANCE) * quickest:
             return way
     return plain

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats
-from ..people.spots import TIGHTEST
+from ..core.arrays import Floats
+from ..people.start_positions import TIGHTEST
 from .walkers import Walkers
 
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, dot, ramp, unit
+from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
 from ..routes import Routes
 from ..surface import Surface
 from . import forces, pace, steering
-from .metering import Meters
-from .model import Model
+from .detours import Detours
+from .flow_caps import FlowCaps
 from .neighbours import pairs_in_sight
-from .skirting import Skirting
+from .parameters import Parameters
 from .walkers import Walkers
 
 WIDEST_TURN = 1.35
@@ -32,27 +32,27 @@ class Intent:
     `most` that the gap to their `leader`, plus `slack`, allows. `pull` is their party's attraction.
     """
 
-    turn: Plan
+    turn: Points
     least: Floats
     most: Floats
     top_speed: Floats
     leader: Ints
     slack: Floats
-    pull: Plan
+    pull: Points
     spin: Floats
     contacts: forces.Contacts
 
 
-class Minds:
+class Decisions:
     """Decides for everybody at once."""
 
     def __init__(
-        self, surface: Surface, routes: Routes, people: int, consistency: float, model: Model
+        self, surface: Surface, routes: Routes, people: int, consistency: float, model: Parameters
     ) -> None:
         self.surface, self.consistency, self.model = surface, consistency, model
-        self.skirting = Skirting(surface, model)
-        self.meters = (
-            Meters(surface, routes, people, model.opening_flow) if model.opening_flow else None
+        self.detours = Detours(surface, model)
+        self.caps = (
+            FlowCaps(surface, routes, people, model.opening_flow) if model.opening_flow else None
         )
 
     def decide(self, walkers: Walkers, routes: Routes, time: float) -> Intent:
@@ -87,14 +87,14 @@ class Minds:
             * np.minimum(terrain, 1) ** model.stair_crowding
         )
         most = np.minimum(wish, in_crowd)
-        if self.meters:
+        if self.caps:
             most = np.minimum(
-                most, self.meters.limits(walkers, routes, route, walking, model.reaction)
+                most, self.caps.limits(walkers, routes, route, walking, model.reaction)
             )
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
         opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0
-        self.skirting.update(walkers, routes, route, opposed | (in_crowd < 3 * wish))
+        self.detours.update(walkers, routes, route, opposed | (in_crowd < 3 * wish))
 
         # The limit comes down gradually, or people would stop short at the head of a stair.
         top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
@@ -111,29 +111,31 @@ class Minds:
         )
 
 
-def _rotation(angle: Floats) -> Plan:
+def _rotation(angle: Floats) -> Points:
     return np.asarray(np.cos(angle) + 1j * np.sin(angle), np.complex64)
 
 
-def _along_walls(walkers: Walkers, away: Plan, to_wall: Floats, heading: Plan, route: Plan) -> Plan:
+def _along_walls(
+    walkers: Walkers, away: Points, to_wall: Floats, heading: Points, route: Points
+) -> Points:
     """Nobody sidesteps into a wall: close to one, they turn back towards their route."""
     blocked = ramp(to_wall, 0.32, 0.18) * ((dot(heading - route, away) < 0) & ~walkers.beyond)
     return unit(heading + blocked * (route - heading))
 
 
-def _spin(walkers: Walkers, route: Plan, walking: Mask, model: Model) -> Floats:
+def _spin(walkers: Walkers, route: Points, walking: Mask, model: Parameters) -> Floats:
     """rad/s towards the way they walk, or towards their route when they hardly move."""
     change = np.angle(walkers.velocity + 0.3 * route) - walkers.facing
     change -= 2 * np.pi * np.rint(change / (2 * np.pi))
     return np.asarray(np.clip(change * (0.7 / model.reaction), -TURN_RATE, TURN_RATE) * walking)
 
 
-def route_heading(walkers: Walkers, routes: Routes) -> Plan:
+def route_heading(walkers: Walkers, routes: Routes) -> Points:
     heading = routes.heading(walkers.way, walkers.cell)
     heading = np.where(heading == 0, walkers.heading, heading)
     return np.where(walkers.onward != 0, walkers.onward, heading)
 
 
-def following_speed(walkers: Walkers, leader: Ints, slack: Floats, model: Model) -> Floats:
+def following_speed(walkers: Walkers, leader: Ints, slack: Floats, model: Parameters) -> Floats:
     gap = np.abs(walkers.position.take(leader) - walkers.position) + slack
     return np.asarray(np.maximum(gap, 0) * (1 / model.time_gap))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, dot, ramp, unit
-from .model import Model
+from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
 from .neighbours import Pairs
+from .parameters import Parameters
 from .walkers import Walkers
 
 RECOIL = 0.3
@@ -30,7 +30,7 @@ class Contacts:
 
 
 def contacts_among(
-    walkers: Walkers, pairs: Pairs, apart: Mask, walking: Mask, model: Model
+    walkers: Walkers, pairs: Pairs, apart: Mask, walking: Mask, model: Parameters
 ) -> Contacts:
     """Only pairs who are `apart`, in different streams, squeeze past each other."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
@@ -51,7 +51,7 @@ def contacts_among(
     return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
 
 
-def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
+def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Points:
     """Repulsion within personal space, and the push of bodies that touch."""
     a, b = contacts.a, contacts.b
     offset = walkers.position[a] - walkers.position[b]
@@ -77,17 +77,17 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Model) -> Plan:
 
 def without_collisions(
     walkers: Walkers,
-    velocity: Plan,
+    velocity: Points,
     contacts: Contacts,
-    off_wall: Plan,
+    off_wall: Points,
     to_wall: Floats,
-    model: Model,
-) -> Plan:
+    model: Parameters,
+) -> Points:
     """`velocity`, less whatever would press a body into a wall or another by more than it gives."""
     per_step = 1 / model.time_step
     towards_wall = np.maximum((to_wall - model.wall_limit) * per_step, -RECOIL)
 
-    def stopped_at_walls(velocity: Plan) -> Plan:
+    def stopped_at_walls(velocity: Points) -> Points:
         return np.asarray(
             velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0)
         )
@@ -111,13 +111,15 @@ def without_collisions(
     return velocity
 
 
-def keep_off_walls(heading: Plan, away: Plan, distance: Floats, model: Model) -> Plan:
+def keep_off_walls(heading: Points, away: Points, distance: Floats, model: Parameters) -> Points:
     """Repulsion from the nearest wall. It never holds anyone back, so no doorway repels."""
     force = away * (model.wall_stiffness * np.maximum(model.wall_space - distance, 0))
     return np.asarray(force - heading * np.minimum(dot(force, heading), 0))
 
 
-def stay_with_companions(walkers: Walkers, pairs: Pairs, walking: Mask, model: Model) -> Plan:
+def stay_with_companions(
+    walkers: Walkers, pairs: Pairs, walking: Mask, model: Parameters
+) -> Points:
     """Attraction within a party. It acts sideways; `pace` keeps them level along the route."""
     party = np.where(walking & (walkers.party >= 0), walkers.party, -1 - np.arange(len(walkers)))
     mates = np.flatnonzero(party[pairs.a] == party[pairs.b])
@@ -129,7 +131,7 @@ def stay_with_companions(walkers: Walkers, pairs: Pairs, walking: Mask, model: M
     return np.asarray(total - walkers.heading * dot(total, walkers.heading))
 
 
-def _total(walker: Ints, force: Plan, count: int) -> Plan:
+def _total(walker: Ints, force: Points, count: int) -> Points:
     total = np.empty(count, np.complex64)
     total.real = np.bincount(walker, force.real, count)
     total.imag = np.bincount(walker, force.imag, count)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, unit
+from ..core.arrays import Floats, Ints, dot, unit
 from ..routes import Routes
 from ..surface import Surface
 from .walkers import Walkers

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints, Plan, unit
+from ..core.arrays import Floats, Ints, Points, unit
 from ..surface import Surface
 from .walkers import Walkers
 
@@ -19,7 +19,7 @@ class Pairs:
 
     a: Ints
     b: Ints
-    offset: Plan
+    offset: Points
     distance: Floats
 
 

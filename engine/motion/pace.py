@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, dot, ramp
+from ..core.arrays import Floats, Ints, Mask, dot, ramp
 from ..surface import Surface
 from ..surface.sizes import RAMP_GRADE, STAIR_GRADE
-from .model import Model
 from .neighbours import Pairs
+from .parameters import Parameters
 from .walkers import Walkers
 
 STAIR_FORESIGHT = 0.4
@@ -53,7 +53,7 @@ def keep_with_group(
     storey: Ints,
     remaining: Floats,
     consistency: float,
-    model: Model,
+    model: Parameters,
 ) -> Floats:
     """The speed correction: each walker's level speed, moved towards the pace of those around.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_per_label
+from ..core.arrays import Floats, Ints, least_per_label
 from ..grouping.balancing import Balancer, settle, switch_once
-from ..grouping.choosers import Banding, Choosers, band_together
+from ..grouping.choosers import Choosers, Membership, form_cohorts
 from ..grouping.refined import patches_of
 from ..routes import Routes
 from ..routes.fields import IN_DANGER
@@ -25,7 +25,7 @@ COMMITMENT = 10.0
 """s for which a change of mind stands, whatever the queues do."""
 
 
-class Guide:
+class Rerouter:
     """Keeps the routes up to date, and everybody on a way that is still open."""
 
     def __init__(
@@ -81,18 +81,18 @@ class Guide:
         lost = np.isinf(self.routes.remaining(walkers.way, walkers.cell))
         return bool((lost & ~walkers.trapped & ~walkers.out).any())
 
-    def _banding(
+    def _membership(
         self, people: Walkers, time: float, place: Ints | None = None
-    ) -> tuple[Banding, Ints]:
-        """The bands, and each one's way: the one it has if still good, else the shortest."""
+    ) -> tuple[Membership, Ints]:
+        """The cohorts, and each one's way: the one it has if still good, else the shortest."""
         assigned = np.where(people.bound, self.routes.exit_of_way[people.way], -1)
         wait: Floats = np.maximum(people.starts_at - time, 0)
         choosers = Choosers(people.cell, people.party, assigned, people.level_speed, wait)
-        banding = band_together(self.routes, choosers, time, place)
-        able = np.flatnonzero(banding.band >= 0)
-        way = people.way[able[least_per_label(banding.band[able], able)]]
-        good = np.isfinite(banding.bands.distance[way, np.arange(len(way))])
-        return banding, np.where(good, way, banding.nearest())
+        membership = form_cohorts(self.routes, choosers, time, place)
+        able = np.flatnonzero(membership.cohort >= 0)
+        way = people.way[able[least_per_label(membership.cohort[able], able)]]
+        good = np.isfinite(membership.cohorts.distance[way, np.arange(len(way))])
+        return membership, np.where(good, way, membership.nearest())
 
     def _replan(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
         """Only `nearest` ignores the queues. The published steps keep each way still open."""
@@ -103,25 +103,25 @@ class Guide:
                 * len(self.routes.ways)
                 + people.way
             )
-        banding, way = self._banding(people, time, place)
+        membership, way = self._membership(people, time, place)
         if self.strategy == "nearest":
-            way = banding.nearest()
+            way = membership.nearest()
         elif self.strategy != "published" and len(way):
-            bands = self.balancer.explore(banding.bands, way)
-            way, _ = settle(self.balancer.queues(bands, way))
-        return banding.per_person(way), banding.bound
+            cohorts = self.balancer.explore(membership.cohorts, way)
+            way, _ = settle(self.balancer.queues(cohorts, way))
+        return membership.per_person(way), membership.bound
 
     def _rethink(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
-        banding, way = self._banding(people, time)
+        membership, way = self._membership(people, time)
         if len(way):
-            able = np.flatnonzero(banding.band >= 0)
-            person = people.person[able[least_per_label(banding.band[able], able)]]
+            able = np.flatnonzero(membership.cohort >= 0)
+            person = people.person[able[least_per_label(membership.cohort[able], able)]]
             margin = MARGIN + RELUCTANCE * self.changes[person]
             margin[time - self.changed_at[person] < COMMITMENT] = np.inf
-            queues = self.balancer.queues(banding.bands, way)
+            queues = self.balancer.queues(membership.cohorts, way)
             current = np.zeros(len(way), np.int64)
             column = switch_once(queues, queues.outlook(current), current, margin, SHARE)
             way = queues.ways[np.arange(len(way)), column]
             self.changes[person[column > 0]] += 1
             self.changed_at[person[column > 0]] = time
-        return banding.per_person(way), banding.bound
+        return membership.per_person(way), membership.bound

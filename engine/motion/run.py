@@ -5,18 +5,18 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..core.arrays import Floats, Ints, Mask
+from ..core.progress import Progress
 from ..grouping import Groups
 from ..grouping.groups import balancer_for
 from ..people import People
-from ..progress import Progress
 from ..scenario import Scenario
 from ..surface import Surface
 from .arrivals import Arrivals
-from .deciding import Minds
+from .deciding import Decisions
 from .leaving import Exits
-from .model import Model
-from .rerouting import Guide
+from .parameters import Parameters
+from .rerouting import Rerouter
 from .stepping import step
 from .tracks import Tracks, pose_of
 from .walkers import at_the_start
@@ -45,7 +45,7 @@ def move(
     people: People,
     groups: Groups,
     *,
-    model: Model,
+    model: Parameters,
     random: np.random.Generator,
     keep_tracks: bool,
     progress: Progress,
@@ -55,12 +55,12 @@ def move(
     strategy = "published" if guided and not scenario.grouping.refine else settings.strategy
     consistency = scenario.grouping.consistency if guided else 0
     balancer = balancer_for(surface, routes, people, model.opening_flow)
-    guide = Guide(balancer, scenario.hazards, strategy, len(people))
+    rerouter = Rerouter(balancer, scenario.hazards, strategy, len(people))
     everyone = at_the_start(surface, people, groups, random)
     walkers = everyone.where(people.arrival == 0)
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
-    minds = Minds(surface, routes, len(people), consistency, model)
+    decisions = Decisions(surface, routes, len(people), consistency, model)
     tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.frame)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
@@ -72,8 +72,8 @@ def move(
         if first % (SORT_EVERY * steps_per_look) == 0 and len(walkers) > SORT_FROM:
             walkers = walkers.where(np.argsort(surface.block[walkers.cell], kind="stable"))
         walkers = arrivals.admit(walkers, time)
-        guide.update(walkers, everyone, arrivals.outside, time)
-        routes = guide.routes
+        rerouter.update(walkers, everyone, arrivals.outside, time)
+        routes = rerouter.routes
         to_go = np.count_nonzero(~walkers.out & ~walkers.trapped)
         to_go += np.count_nonzero(~everyone.trapped[arrivals.outside])
         if first >= last_step or (first > 0 and to_go == 0):
@@ -83,7 +83,7 @@ def move(
             tracks.skip_to(time + model.reaction)
             continue
 
-        intent = minds.decide(walkers, routes, time)
+        intent = decisions.decide(walkers, routes, time)
         for number in range(first, min(first + steps_per_look, last_step)):
             before, inside = pose_of(walkers), ~walkers.out
             step(walkers, intent, surface, routes, number * dt, model)
@@ -95,4 +95,4 @@ def move(
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
     place = people.position.copy()
     place[walkers.person] = surface.to_scene(walkers.position, walkers.height)
-    return Outcome(exits.exit_used, exits.exit_time, trapped, place, guide.caught, tracks)
+    return Outcome(exits.exit_used, exits.exit_time, trapped, place, rerouter.caught, tracks)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, dot, ramp
+from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp
 from ..routes import Routes
-from .model import Model
 from .neighbours import Pairs
+from .parameters import Parameters
 from .walkers import Walkers
 
 
@@ -21,7 +21,7 @@ class View:
 
     me: Ints
     other: Ints
-    place: Plan
+    place: Points
     distance: Floats
     speed: Floats
     opposed: Floats
@@ -31,7 +31,7 @@ class View:
 
 
 def order_of(
-    walkers: Walkers, pairs: Pairs, routes: Routes, route: Plan, remaining: Floats, walking: Mask
+    walkers: Walkers, pairs: Pairs, routes: Routes, route: Points, remaining: Floats, walking: Mask
 ) -> Ints:
     """For each pair in one stream, 1 if `a` is further on and -1 if `b` is; 0 for the others.
 
@@ -53,7 +53,7 @@ def order_of(
     return np.asarray(np.where(lead > 0, 1, -1) * both, np.int8)
 
 
-def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Plan, walking: Mask) -> View:
+def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Points, walking: Mask) -> View:
     """Of two people in one stream, only the one further from the exit gives way."""
     a, b = pairs.a, pairs.b
     forward, backward = np.flatnonzero(order <= 0), np.flatnonzero(order >= 0)
@@ -72,7 +72,7 @@ def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Plan, walking
     return View(me, other, place, np.abs(place), speed, opposed, standing, apart)
 
 
-def sidestep(view: View, wish: Floats, model: Model) -> Floats:
+def sidestep(view: View, wish: Floats, model: Parameters) -> Floats:
     """rad to the left, away from people ahead who are slower than my `wish` or oncoming."""
     aside = view.place.imag + model.keep_right * (view.opposed + 0.25 * view.standing)
     closing = np.clip(1 - view.speed / np.maximum(wish[view.me], 0.1), 0, 2)
@@ -84,7 +84,7 @@ def sidestep(view: View, wish: Floats, model: Model) -> Floats:
     return np.asarray(np.clip(turn, -model.sidestep_limit, model.sidestep_limit), np.float32)
 
 
-def speed_in_crowd(view: View, at_door: Floats, model: Model) -> Floats:
+def speed_in_crowd(view: View, at_door: Floats, model: Parameters) -> Floats:
     """m/s that the density ahead allows, measured with a cone over the half disc in sight.
 
     With open space in view just beyond a door, people put up with more than in a passage.
@@ -94,7 +94,7 @@ def speed_in_crowd(view: View, at_door: Floats, model: Model) -> Floats:
     return model.speed_at(density / (1 + model.door_press * at_door))
 
 
-def choose_leaders(view: View, turn: Plan, model: Model) -> tuple[Ints, Floats]:
+def choose_leaders(view: View, turn: Points, model: Parameters) -> tuple[Ints, Floats]:
     """For each walker, who limits their speed most, and the m to add to the distance to them.
 
     `turn` is the unit rotation from the route to where they are heading. Someone with nobody
@@ -115,7 +115,7 @@ def choose_leaders(view: View, turn: Plan, model: Model) -> tuple[Ints, Floats]:
 
 
 def grow_impatient(
-    walkers: Walkers, view: View, route: Plan, wish: Floats, allowed: Floats, model: Model
+    walkers: Walkers, view: View, route: Points, wish: Floats, allowed: Floats, model: Parameters
 ) -> None:
     """Raise the urge of those held up by anything but a queue, and let that of the others ebb."""
     crossed = (view.distance < 0.7) & view.apart

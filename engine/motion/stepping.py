@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from ..arrays import Mask, Plan, dot
+from ..core.arrays import Mask, Points, dot
 from ..routes import Routes
 from ..surface import Surface
 from ..surface.floors import STAY
 from ..surface.sizes import CELL
 from . import forces
 from .deciding import Intent, following_speed, route_heading
-from .model import Model
+from .parameters import Parameters
 from .walkers import Walkers
 
 
 def step(
-    walkers: Walkers, intent: Intent, surface: Surface, routes: Routes, time: float, model: Model
+    walkers: Walkers,
+    intent: Intent,
+    surface: Surface,
+    routes: Routes,
+    time: float,
+    model: Parameters,
 ) -> None:
     dt, beyond = model.time_step, walkers.beyond
     walkers.heading = route_heading(walkers, routes) * intent.turn
@@ -38,7 +43,7 @@ def step(
     _advance(walkers, surface, velocity * dt, beyond)
 
 
-def _advance(walkers: Walkers, surface: Surface, stride: Plan, beyond: Mask) -> None:
+def _advance(walkers: Walkers, surface: Surface, stride: Points, beyond: Mask) -> None:
     """Move from cell to linked cell, so that nobody can cross a wall or leave the floor."""
     links = surface.links.ravel()
     parts = int(np.abs(stride).max() / CELL) + 1

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, batches
+from ..core.arrays import Floats, Ints, Mask, Points, batches
 from ..surface.frame import Frame
 from .walkers import Walkers
 
@@ -19,7 +19,7 @@ PART_ROWS = 3_000_000
 
 _ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), ("facing", "f4")])
 
-Pose = tuple[Plan, Floats, Floats]
+Pose = tuple[Points, Floats, Floats]
 
 
 def pose_of(walkers: Walkers) -> Pose:
@@ -50,6 +50,16 @@ class Tracks:
         """How many people each frame holds."""
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
+
+    def __getstate__(self) -> tuple[float, Frame, list[int], bytes]:
+        self._file.seek(0)
+        return self.fps, self._frame, self.sizes, self._file.read()
+
+    def __setstate__(self, state: tuple[float, Frame, list[int], bytes]) -> None:
+        fps, frame, sizes, rows = state
+        Tracks.__init__(self, fps, frame)
+        self.sizes = sizes
+        self._file.write(rows)
 
     def record(
         self, walkers: Walkers, before: Pose, start: float, end: float, inside: Mask

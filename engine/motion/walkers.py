@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, dot, to_plan
+from ..core.arrays import Floats, Ints, Mask, Points, dot, to_plan
 from ..grouping import Groups
 from ..people import People
 from ..surface import Surface
@@ -28,13 +28,13 @@ class Walkers:
     precedence: Floats
     """From 0 to 1, fixed: settles who gives way when nothing else does."""
 
-    position: Plan
+    position: Points
     height: Floats
     cell: Ints
     underfoot: Floats
     """The surface's record of that cell."""
-    velocity: Plan
-    heading: Plan
+    velocity: Points
+    heading: Points
     """The unit direction they want to walk in."""
     facing: Floats
     """rad, not wrapped round."""
@@ -49,7 +49,7 @@ class Walkers:
     bound: Mask
     """Assigned to their exit, so they walk past any other."""
     out: Mask
-    onward: Plan
+    onward: Points
     gone_at: Floats
 
     def __len__(self) -> int:
@@ -67,7 +67,7 @@ class Walkers:
     def beyond(self) -> Mask:
         return np.asarray(self.gone_at < np.inf)
 
-    def in_cell(self) -> Plan:
+    def in_cell(self) -> Points:
         """From the centre of each one's cell to them."""
         return np.asarray(self.position - self.underfoot["centre"])
 

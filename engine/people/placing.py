@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, Mask, distinct, dot, least_per_label, to_plan
-from ..errors import InputError
+from ..core.arrays import Ints, Mask, distinct, dot, least_per_label, to_plan
+from ..core.errors import InputError
 from ..routes import Routes
 from ..scenario import MAX_PEOPLE, Crowd, Roster
 from ..surface import Surface
 from ..surface.sizes import CELL, STEP
-from .spots import Spots, scatter
+from .start_positions import StartPositions, scatter
 from .ties import PARTY_TIES, Ties, gather_parties, ties_between_neighbours, ties_within
 
 DEFAULT_IN_PARTIES = 0.5
@@ -19,7 +19,7 @@ MAX_PARTY = 1000
 
 @dataclass(frozen=True, eq=False)
 class Placed:
-    spots: Spots
+    spots: StartPositions
     ties: Ties
     warnings: tuple[str, ...] = ()
 
@@ -33,13 +33,15 @@ def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> Ints:
     for allowed in (routes.rooms.floor, routes.rooms.spacious):
         if allowed[cells].any():
             return np.asarray(cells[allowed[cells]])
-    raise InputError(f"Crowd '{crowd.name}' has no floor of a room in its area.")
+    raise InputError(
+        f"Crowd '{crowd.name}' has no floor of a room in its area.", "place", crowd.name
+    )
 
 
 def generate(
     crowd: Crowd,
     cells: Ints,
-    taken: Spots,
+    taken: StartPositions,
     surface: Surface,
     routes: Routes,
     random: np.random.Generator,
@@ -47,17 +49,23 @@ def generate(
     area = surface.floor_area(cells)
     count = crowd.count if crowd.count is not None else round((crowd.density or 0) * area)
     if count > MAX_PEOPLE:
-        raise InputError(f"Crowd '{crowd.name}' has {count:,} people; the limit is {MAX_PEOPLE:,}.")
+        raise InputError(
+            f"Crowd '{crowd.name}' has {count:,} people; the limit is {MAX_PEOPLE:,}.",
+            "limit",
+            crowd.name,
+        )
     cells = cells[~np.isin(cells, routes.marked_cells())]
     if len(cells) == 0:
-        raise InputError(f"Crowd '{crowd.name}' lies wholly inside an exit.")
+        raise InputError(f"Crowd '{crowd.name}' lies wholly inside an exit.", "place", crowd.name)
     # People who arrive over time use the same spots again.
     at_once = count if crowd.rate is None else 1
     spots = scatter(surface, cells, at_once, taken, random)
     if len(spots) < min(at_once, count):
         raise InputError(
             f"Crowd '{crowd.name}' has {count:,} people, but only about {len(spots):,} fit on its "
-            f"{area:,.1f} m2 of floor."
+            f"{area:,.1f} m2 of floor.",
+            "place",
+            crowd.name,
         )
     share = DEFAULT_IN_PARTIES if crowd.in_parties is None else crowd.in_parties
     chosen, party = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
@@ -74,7 +82,7 @@ def generate(
 
 
 def _choose(
-    surface: Surface, spots: Spots, count: int, share: float, random: np.random.Generator
+    surface: Surface, spots: StartPositions, count: int, share: float, random: np.random.Generator
 ) -> tuple[Ints, Ints]:
     """`count` of the spots in random order but with companions in a row, and their parties."""
     party = gather_parties(surface, spots, round(share * count), random)
@@ -98,7 +106,9 @@ def enlist(
     labels, party, sizes = np.unique(roster.party, return_inverse=True, return_counts=True)
     if (too_large := (sizes > MAX_PARTY) & (labels != "")).any():
         raise InputError(
-            f"{roster.source}: party '{labels[too_large][0]}' has over {MAX_PARTY:,} members."
+            f"{roster.source}: party '{labels[too_large][0]}' has over {MAX_PARTY:,} members.",
+            "limit",
+            roster.source,
         )
     ties = Ties.strongest(
         ties_within(np.where(labels[party] == "", -1, party), np.ones(len(labels))),
@@ -115,7 +125,7 @@ def enlist(
 
 def _locate(
     roster: Roster, cells: Ints, surface: Surface, is_floor: Mask
-) -> tuple[Spots, tuple[str, ...]]:
+) -> tuple[StartPositions, tuple[str, ...]]:
     """The cell under each listed person. Someone right by a wall gets the first cell beside it."""
     local = surface.frame.local(roster.position)
     position, count = to_plan(local), len(local)
@@ -142,7 +152,9 @@ def _locate(
         others = f" (nor for {len(lost) - 1} more rows)" if len(lost) > 1 else ""
         raise InputError(
             f"{roster.source}, row {roster.rows[lost[0]]}: there is no floor to stand on "
-            f"at ({place}){others}."
+            f"at ({place}){others}.",
+            "place",
+            roster.source,
         )
     stacked = (
         np.isnan(rise)
@@ -154,4 +166,4 @@ def _locate(
         f"{roster.source}: {unsure} people have no z and several floors at their place, "
         "so they start on the lowest."
     )
-    return Spots(cell[best], position), (warning,) if unsure else ()
+    return StartPositions(cell[best], position), (warning,) if unsure else ()

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints, distinct
-from ..distributions import mean_of, quantiles
-from ..errors import InputError
-from ..profiles import PROFILES
+from ..core.arrays import Floats, Ints, distinct
+from ..core.errors import InputError
 from ..routes import Routes
 from ..scenario import MAX_PEOPLE, SPEED_RANGE, Crowd
+from ..scenario.distributions import mean_of, quantiles
+from ..scenario.profiles import PROFILES
 from ..surface import Surface
 from .placing import Placed, enlist, floor_of, generate
-from .spots import NOBODY
+from .start_positions import NOBODY
 from .ties import Ties
 
 STAIR_SCALE_LIMIT = 1.5
@@ -57,7 +57,11 @@ def populate(
     placed = _place(crowds, floors, surface, routes, random)
     sizes = [len(one.spots) for one in placed]
     if sum(sizes) == 0:
-        raise InputError(f"There is nobody to evacuate: crowd '{crowds[0].name}' is empty.")
+        raise InputError(
+            f"There is nobody to evacuate: crowd '{crowds[0].name}' is empty.",
+            "value",
+            crowds[0].name,
+        )
     exit_names = [way_out.name for way_out in routes.exits]
     columns = [
         _traits(crowd, one, surface, exit_names, random)
@@ -109,7 +113,11 @@ def _place(
             placed[index] = generate(crowd, cells, taken, surface, routes, random)
         total += len(placed[index].spots)
         if total > MAX_PEOPLE:
-            raise InputError(f"Crowd '{crowd.name}' takes the total over {MAX_PEOPLE:,} people.")
+            raise InputError(
+                f"Crowd '{crowd.name}' takes the total over {MAX_PEOPLE:,} people.",
+                "limit",
+                crowd.name,
+            )
         if crowd.rate is None:
             taken += placed[index].spots
     return [placed[index] for index in range(len(crowds))]
@@ -119,7 +127,7 @@ def _traits(
     crowd: Crowd, placed: Placed, surface: Surface, exits: list[str], random: np.random.Generator
 ) -> dict[str, Floats]:
     spots, count = placed.spots, len(placed.spots)
-    gaits = PROFILES[crowd.profile]
+    gaits = PROFILES[crowd.profile].gaits
     gait = random.choice(len(gaits), count, p=[one.share for one in gaits])
     # One draw for all three speeds: whoever is slow on the level is slow on stairs too.
     vigour, slowest = random.random(count), SPEED_RANGE[0]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import factorial
 
-from ..arrays import Floats, Ints, components, expand_ranges, least_per_label, nearest_points
+from ..core.arrays import Floats, Ints, components, expand_ranges, least_per_label, nearest_points
 from ..surface import Surface
-from .spots import Spots
+from .start_positions import StartPositions
 
 STRONG = 0.5
 """Ties of this value and more make a party."""
@@ -57,7 +57,7 @@ def ties_within(party: Ints, values: Floats) -> Ties:
     return Ties(np.column_stack([members[a], members[b]]), values[party[members[a]]])
 
 
-def ties_between_neighbours(surface: Surface, spots: Spots) -> Ties:
+def ties_between_neighbours(surface: Surface, spots: StartPositions) -> Ties:
     points = spots.points(surface)
     distance, nearest = nearest_points(points, points, 2, NEAR)
     a = np.flatnonzero(np.isfinite(distance[:, 1]))
@@ -67,7 +67,7 @@ def ties_between_neighbours(surface: Surface, spots: Spots) -> Ties:
 
 
 def gather_parties(
-    surface: Surface, spots: Spots, members: int, random: np.random.Generator
+    surface: Surface, spots: StartPositions, members: int, random: np.random.Generator
 ) -> Ints:
     """A party for about `members` of the spots, each of neighbouring spots; -1 for the rest.
 
@@ -105,6 +105,6 @@ def _party_sizes(members: int, random: np.random.Generator) -> Ints:
     return sizes[sizes > 1]
 
 
-def _in_sight(surface: Surface, spots: Spots, a: Ints, b: Ints) -> Ints:
+def _in_sight(surface: Surface, spots: StartPositions, a: Ints, b: Ints) -> Ints:
     reached = surface.follow(spots.cell[a], spots.position[a], spots.position[b])
     return np.asarray(reached == spots.cell[b])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Plan, unit
+from ..core.arrays import Floats, Ints, Points, unit
 
 BAND = 0.08
 """m of cost that the front advances in one round: under a cell, so few cells are solved twice."""
@@ -52,7 +52,7 @@ def _distinct(indices: Ints, stamp: Ints) -> Ints:
     return np.asarray(indices[stamp[indices] == place])
 
 
-def downhill(sides: Ints, total: Floats, cells: Ints) -> Plan:
+def downhill(sides: Ints, total: Floats, cells: Ints) -> Points:
     """The unit direction of steepest descent in the cells; zero at the goal and with no way."""
     here = np.nan_to_num(total[cells], posinf=0)
     west, east, south, north = (np.maximum(here - total[side[cells]], 0) for side in sides)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, unit
+from ..core.arrays import Floats, Ints, batches, unit
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
 from . import eikonal
-from .pages import COMPASS, PAGE_BITS, Field, cells_on
+from .field_store import COMPASS, PAGE_BITS, Field, cells_on
 
 THROUGH_EXIT = 5000.0
 """m charged for another exit's doorway: whoever passes there is out already."""

@@ -6,13 +6,13 @@ from typing import TypeAlias
 import networkx as nx
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..core.arrays import Floats, Ints
 from ..surface import Surface
 from ..surface.floors import SIDES
 from ..surface.sizes import CELL
+from .field_store import cells_on
 from .fields import THROUGH_EXIT
-from .pages import cells_on
-from .ways import Routes
+from .routes import Routes
 
 ExitGraph: TypeAlias = "nx.Graph[str]"
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_per_label, ramp
-from ..errors import InputError
+from ..core.arrays import Floats, Ints, least_per_label, ramp
+from ..core.errors import InputError
+from ..rooms.indoors import find_rooms
 from ..scenario import Exit, Hazard
 from ..surface import Surface
 from ..surface.openings import Openings, find_openings
 from ..surface.sizes import CELL
+from .field_store import Field, Fields, cells_on
 from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Solver, Terrain
-from .gates import cells_across, door_nearness, gates_of
-from .pages import Field, Fields, cells_on
-from .rooms import find_rooms
+from .openings import cells_across, door_nearness, gates_of
+from .routes import JOSTLING_ROOM, Routes, Way
 from .thresholds import Threshold, thresholds_of
-from .ways import JOSTLING_ROOM, Routes, Way
 
 WALL_SHYNESS = 0.2
 """Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
@@ -114,7 +114,7 @@ def with_hazards(surface: Surface, routes: Routes, hazards: list[Hazard]) -> Rou
 def hazard_cells(surface: Surface, hazard: Hazard) -> Ints:
     cells = np.concatenate([surface.cells_in(prism, least_depth=2 * CELL) for prism in hazard.area])
     if len(cells) == 0:
-        raise InputError(f"Hazard '{hazard.name}' is not on any floor.")
+        raise InputError(f"Hazard '{hazard.name}' is not on any floor.", "place", hazard.name)
     return np.asarray(np.unique(cells))
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..areas import Prism, Rectangle
-from ..arrays import Ints, dot
-from ..errors import InputError
+from ..core.arrays import Ints, dot
+from ..core.errors import InputError
 from ..scenario import Exit
+from ..scenario.areas import Prism, Rectangle
 from ..surface import Surface
 from ..surface.openings import Openings
 from ..surface.sizes import CELL, CLEARANCE
@@ -51,7 +51,11 @@ def thresholds_of(way_out: Exit, surface: Surface, openings: Openings) -> list[T
         for piece in np.unique(label[surface.clearance[cells] >= CLEARANCE]):
             found += _thresholds(cells[label == piece], rectangle, surface, openings)
     if not found:
-        raise InputError(f"Exit '{way_out.name}' is not on any floor that people can stand on.")
+        raise InputError(
+            f"Exit '{way_out.name}' is not on any floor that people can stand on.",
+            "place",
+            way_out.name,
+        )
     return found
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints, components
+from ..core.arrays import Ints, components
 from .floors import EAST, NORTH
 from .raster import ROW
 

@@ -2,22 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, components
+from ..core.arrays import Floats, Ints, Mask, components
 from .blocks import blocks_of
-from .floors import (
-    EAST,
-    NORTH,
-    SIDES,
-    add_diagonals,
-    floors_of,
-    link,
-    opened,
-    with_headroom,
-)
+from .faces import Faces, require_floor
+from .floors import EAST, NORTH, SIDES, add_diagonals, floors_of, link, opened, with_headroom
 from .grid import Surface
 from .levels import smooth, storeys
 from .raster import centre_of, fragments_of
-from .shell import Shell, require_floor
 from .sizes import CLEARANCE, CRACK
 from .solids import covers
 from .walls import find_walls
@@ -26,11 +17,11 @@ MARGIN_CELLS = 3
 """Cells too near a wall for a route are kept this many steps from one that is not."""
 
 
-def build_surface(shell: Shell) -> Surface:
-    triangles = shell.triangles
+def build_surface(faces: Faces) -> Surface:
+    triangles = faces.triangles
     floors = floors_of(triangles)
     require_floor(len(floors.column) > 0)
-    fragments = opened(fragments_of(triangles), triangles, shell.passages, shell.doors)
+    fragments = opened(fragments_of(triangles), triangles, faces.passages, faces.doors)
     floors = with_headroom(floors, fragments)
     require_floor(len(floors.column) > 0)
     links = link(floors)
@@ -46,7 +37,7 @@ def build_surface(shell: Shell) -> Surface:
     cover, headroom, solid_bounds = covers(floors, fragments, triangles)
     storey, levels = storeys(floors.height, slope[keep], headroom)
     return Surface(
-        frame=shell.frame,
+        frame=faces.frame,
         column=floors.column,
         centre=centre_of(floors.column).astype(np.complex64),
         height=floors.height,

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..areas import Area, Rectangle
-from ..arrays import Floats, Ints, Mask, to_plan
+from ..core.arrays import Floats, Ints, Mask, to_plan
+from ..scenario.areas import Area, Rectangle
 from .raster import ROW, Fragments, Planes, between, centre_of, is_mild, key, touched
 from .sizes import CELL, CRACK, HEADROOM, STEP
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..areas import Prism
-from ..arrays import Floats, Plan, to_plan
+from ..core.arrays import Floats, Points, to_plan
+from ..scenario.areas import Prism
 from .raster import is_mild, normals
 from .sizes import CELL, HEADROOM
 
@@ -36,10 +36,10 @@ class Frame:
         footprint = (prism.footprint - to_plan(self.origin)) * np.conj(self.turn)
         return Prism(footprint, prism.bottom - self.origin[2], prism.top - self.origin[2])
 
-    def scene_plan(self, plan: Plan) -> Plan:
+    def scene_plan(self, plan: Points) -> Points:
         return np.asarray(np.asarray(plan, np.complex128) * self.turn + to_plan(self.origin))
 
-    def scene(self, plan: Plan, height: Floats) -> Floats:
+    def scene(self, plan: Points, height: Floats) -> Floats:
         """(n, 3) points, in double precision."""
         plan = self.scene_plan(plan)
         return np.column_stack([plan.real, plan.imag, height.astype(np.float64) + self.origin[2]])

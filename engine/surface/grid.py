@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..areas import Prism, Rectangle
-from ..arrays import Floats, Ints, Mask, Plan, components, dot, expand_ranges
+from ..core.arrays import Floats, Ints, Mask, Points, components, dot, expand_ranges
+from ..scenario.areas import Prism, Rectangle
 from .floors import EAST, NORTH, SIDES, STAY
 from .frame import Frame
 from .raster import ROW, column_at, touched
@@ -32,13 +32,13 @@ class Surface:
 
     frame: Frame
     column: Ints
-    centre: Plan
+    centre: Points
     height: Floats
     ground: Floats
-    slope: Plan
+    slope: Points
     links: Ints
     clearance: Floats
-    away: Plan
+    away: Points
     wall_kind: Ints
     anchor: Ints
     patch: Ints
@@ -91,14 +91,14 @@ class Surface:
         strips = open_sides * np.clip(self.clearance[cells] - CELL / 2, -CELL / 2, CELL)
         return float(len(cells) * CELL**2 + strips.sum(dtype=np.float64) * CELL)
 
-    def to_scene(self, position: Plan, height: Floats) -> Floats:
+    def to_scene(self, position: Points, height: Floats) -> Floats:
         """Local positions as (n, 3) float64 scene coordinates."""
         return self.frame.scene(position, height)
 
-    def foot_height(self, cell: Ints, position: Plan) -> Floats:
+    def foot_height(self, cell: Ints, position: Points) -> Floats:
         return np.asarray(self.ground[cell] + dot(self.slope[cell], position - self.centre[cell]))
 
-    def wall_distance(self, cell: Ints, position: Plan) -> Floats:
+    def wall_distance(self, cell: Ints, position: Points) -> Floats:
         return np.asarray(self.clearance[cell] + dot(self.away[cell], position - self.centre[cell]))
 
     def in_columns(self, column: Ints) -> tuple[Ints, Ints]:
@@ -106,7 +106,7 @@ class Surface:
         first = np.searchsorted(self.column, column)
         return expand_ranges(first, np.searchsorted(self.column, column, side="right"))
 
-    def cells_at(self, position: Plan) -> tuple[Ints, Ints]:
+    def cells_at(self, position: Points) -> tuple[Ints, Ints]:
         """(query, cell) for every cell at the given plan positions, on any storey."""
         return self.in_columns(column_at(position))
 
@@ -142,7 +142,7 @@ class Surface:
         here, side = np.nonzero(cells[at] == beside)
         return components(len(cells), here, at[here, side])
 
-    def follow_far(self, cell: Ints, start: Plan, end: Plan) -> Ints:
+    def follow_far(self, cell: Ints, start: Points, end: Points) -> Ints:
         """`follow`, quicker for many long walks: across open, level floor it looks the end up."""
         if len(cell) < 1000 or (atlas := self._atlas) is None:
             return self.follow(cell, start, end)
@@ -156,7 +156,7 @@ class Surface:
         reached[unsure] = self.follow(cell[unsure], start[unsure], end[unsure])
         return np.asarray(reached, np.int64)
 
-    def follow(self, cell: Ints, start: Plan, end: Plan) -> Ints:
+    def follow(self, cell: Ints, start: Points, end: Points) -> Ints:
         """The cell reached by walking straight from `start` in `cell` to `end`, or -1."""
         if len(cell) == 0:
             return cell

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from .raster import is_mild, normals
 from .solids import solids_of
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Plan
+from ..core.arrays import Floats, Ints, Points
 from .floors import EAST, NORTH, SOUTH, WEST
 from .sizes import CELL, ROOM_HEIGHT, STEP
 
@@ -18,7 +18,7 @@ STOREY_AREA = 8.0
 _BIN = 0.1
 
 
-def smooth(height: Floats, links: Ints) -> tuple[Floats, Plan]:
+def smooth(height: Floats, links: Ints) -> tuple[Floats, Points]:
     """The height that a walking body follows, and its gradient. Ramps keep their true height."""
     own = np.arange(len(height))
     axes = [(links[:-1, back], links[:-1, on]) for back, on in ((WEST, EAST), (SOUTH, NORTH))]
@@ -36,7 +36,7 @@ def smooth(height: Floats, links: Ints) -> tuple[Floats, Plan]:
     return ground, (x + 1j * y).astype(np.complex64)
 
 
-def storeys(height: Floats, slope: Plan, headroom: Floats) -> tuple[Ints, Floats]:
+def storeys(height: Floats, slope: Points, headroom: Floats) -> tuple[Ints, Floats]:
     """Each cell's storey, and the storeys' heights. Stairs and tiers go with the one below."""
     level = height[(np.abs(slope) < 0.02) & (headroom >= ROOM_HEIGHT)]
     bins = (level / _BIN).astype(np.int64)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, dot, least_per_label, mean_per_label, unit
+from ..core.arrays import Floats, Ints, Mask, Points, dot, least_per_label, mean_per_label, unit
 from .floors import EAST, NORTH
 from .grid import Surface
 from .sizes import STAIR_GRADE
@@ -23,8 +23,8 @@ class Openings:
     """
 
     cell: Ints
-    middle: Plan
-    normal: Plan
+    middle: Points
+    normal: Points
     width: Floats
     length: Floats
     on_stair: Mask

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..building import Building, joined
-from ..errors import InputError
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..scenario.building import Building, joined
 from .raster import is_mild, normals
 
 _UNIT = "check its unit (`unit` in a scenario file, Unit Scale in Blender)"
@@ -15,16 +15,22 @@ def require_plausible(building: Building) -> None:
     """Refuse a model that no building could be."""
     triangles = joined((*building.parts, *building.crowd_markers))
     if (extent := np.ptp(triangles, axis=(0, 1)).max()) < 1.5:
-        raise InputError(f"The model is only {extent:.3g} m across, the wrong size: {_UNIT}.")
+        raise InputError(
+            f"The model is only {extent:.3g} m across, the wrong size: {_UNIT}.", "scale"
+        )
     doors = [np.ptp(part.triangles, axis=(0, 1)) for part in building.parts if part.is_door]
     if doors:
         height, longest = np.median(np.array(doors)[:, 2]), np.median(np.max(doors, axis=1))
         if not 1.2 < longest < 6:
-            raise InputError(f"The model's doors are {longest:.3g} m, the wrong size: {_UNIT}.")
+            raise InputError(
+                f"The model's doors are {longest:.3g} m, the wrong size: {_UNIT}.", "scale"
+            )
         if height < 1.3 and height < 0.65 * longest and _lies_on_its_side(triangles):
-            raise InputError(f"The model lies on its side, as its doors show: {_UP}.")
+            raise InputError(f"The model lies on its side, as its doors show: {_UP}.", "scale")
     if (height := _low_wall_height(triangles)) > 60 and not _lies_on_its_side(triangles):
-        raise InputError(f"The model's walls are {height:,.0f} m high, the wrong size: {_UNIT}.")
+        raise InputError(
+            f"The model's walls are {height:,.0f} m high, the wrong size: {_UNIT}.", "scale"
+        )
 
 
 def suspicion(building: Building) -> str:

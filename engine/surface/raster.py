@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Plan, batches, dot, expand_ranges, to_plan
+from ..core.arrays import Floats, Ints, Mask, Points, batches, dot, expand_ranges, to_plan
 from .sizes import CELL, MAX_SLOPE
 
 ROW = 1 << 18
@@ -20,12 +20,12 @@ _STEPS_PER_METRE = 2000
 _BATCH = 200_000
 
 
-def column_at(points: Plan) -> Ints:
+def column_at(points: Points) -> Ints:
     x, y = (np.floor(np.clip(axis / CELL, 0, ROW - 1)) for axis in (points.real, points.imag))
     return np.asarray(x.astype(np.int64) * ROW + y.astype(np.int64))
 
 
-def centre_of(column: Ints) -> Plan:
+def centre_of(column: Ints) -> Points:
     return np.asarray((column // ROW + 0.5 + 1j * (column % ROW + 0.5)) * CELL)
 
 
@@ -64,7 +64,7 @@ def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple
     return np.maximum(np.minimum(a, b), 0), np.minimum(np.maximum(a, b), 1)
 
 
-def touched(corners: Plan, reach: float) -> Iterator[tuple[Ints, Ints]]:
+def touched(corners: Points, reach: float) -> Iterator[tuple[Ints, Ints]]:
     """Batches of (triangle, column) where an (n, 3) plan triangle comes near a cell's centre.
 
     Near is within `reach` in both x and y; half a cell gives every cell that it touches at all.
@@ -144,18 +144,18 @@ class Planes:
         self.base = triangles[:, 0, 2] - dot(self.gradient, to_plan(triangles[:, 0]))
         self.low, self.high = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
 
-    def height(self, triangle: Ints, points: Plan) -> Floats:
+    def height(self, triangle: Ints, points: Points) -> Floats:
         height = self.base[triangle] + dot(self.gradient[triangle], points)
         return np.asarray(np.clip(height, self.low[triangle], self.high[triangle]))
 
 
-def _mild_heights(planes: Planes, triangle: Ints, centre: Plan) -> tuple[Floats, Floats]:
+def _mild_heights(planes: Planes, triangle: Ints, centre: Points) -> tuple[Floats, Floats]:
     gradient = planes.gradient[triangle]
     uphill = (np.sign(gradient.real) + 1j * np.sign(gradient.imag)) * CELL / 2
     return planes.height(triangle, centre - uphill), planes.height(triangle, centre + uphill)
 
 
-def _steep_heights(planes: Planes, triangle: Ints, centre: Plan) -> tuple[Floats, Floats]:
+def _steep_heights(planes: Planes, triangle: Ints, centre: Points) -> tuple[Floats, Floats]:
     """Exact, since one sliver of a wall can run from above a door down to the floor beside it.
 
     The extremes lie on the triangle's edges, or at corners of the cell that are under it.

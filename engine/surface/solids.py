@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, components
+from ..core.arrays import Floats, Ints, components
 from .floors import Floors
 from .raster import Fragments, between, key
 from .sizes import MAX_EXTENT, STEP

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import (
+from ..core.arrays import (
     Floats,
     Ints,
     Mask,
-    Plan,
+    Points,
     batches,
     distinct,
     least_per_label,
@@ -30,7 +30,7 @@ class Walls:
     """For each floor, the nearest wall: how far it is, the way away from it, and its kind."""
 
     clearance: Floats
-    away: Plan
+    away: Points
     kind: Ints
 
 
@@ -66,7 +66,7 @@ def find_walls(floors: Floors, links: Ints, fragments: Fragments, triangles: Flo
 
 def _boundary(
     floors: Floors, links: Ints, fragments: Fragments, triangles: Floats
-) -> Iterator[tuple[Ints, Plan, Plan, Ints]]:
+) -> Iterator[tuple[Ints, Points, Points, Ints]]:
     """Batches of (cell, start, end, kind): a short piece of wall for each missing link."""
     cells, moves = np.nonzero(links[:-1] < 0)
     columns = floors.column[cells] + MOVES[moves]
@@ -103,8 +103,8 @@ def _boundary(
 
 
 def _nearest(
-    points: Plan, query: Ints, triangles: Floats, low: Floats, high: Floats
-) -> tuple[Ints, Plan, Plan, Plan]:
+    points: Points, query: Ints, triangles: Floats, low: Floats, high: Floats
+) -> tuple[Ints, Points, Points, Points]:
     """For each point, the nearest outline in plan of its candidate triangles between two heights.
 
     `triangles[i]` is a candidate for `points[query[i]]`. Returns the points that have an answer,
@@ -120,7 +120,7 @@ def _nearest(
     return query[best], nearest[at], start[at], end[at]
 
 
-def _outline(triangles: Floats, low: Floats, high: Floats) -> tuple[Plan, Plan, Mask]:
+def _outline(triangles: Floats, low: Floats, high: Floats) -> tuple[Points, Points, Mask]:
     """The (6, n) segments round the part of each triangle between two heights, and which exist.
 
     Three are what is left of its edges; the others join each of those to the next.

@@ -10,14 +10,15 @@ import shapely
 import tomli_w
 from shapely.geometry.base import BaseGeometry
 
-from ..building import Part
 from ..formats.obj import write_obj
 from ..formats.scenario_file import FORMAT, load_scenario
 from ..formats.wkt import plan_parts
-from ..pipeline import simulate
-from ..results import Result
 from ..scenario import Scenario
-from ..shapes import stair
+from ..scenario.building import Part
+from ..scenario.shapes import stair
+from ..simulation.cache import Cache
+from ..simulation.pipeline import simulate
+from ..simulation.results import Result
 
 Keys = dict[str, Any]
 Corners = tuple[float, float, float, float]
@@ -70,19 +71,23 @@ class Bench:
 
     folder: Path
     quick: bool = False
+    first_seed: int = 1
+    cache: Cache = field(default_factory=Cache)
 
     def seeds(self, full: int = 5, quick: int = 1) -> range:
-        return range(1, 1 + (quick if self.quick else full))
+        return range(self.first_seed, self.first_seed + (quick if self.quick else full))
 
     def load(self, case: Case) -> Scenario:
         return load_scenario(case.write(self.folder))
 
-    def run(self, case: Case, seed: int = 1) -> Result:
-        return self.runs(case, range(seed, seed + 1))[0]
+    def run(self, case: Case, seed: int | None = None) -> Result:
+        return self.runs(case, self.seeds(1) if seed is None else range(seed, seed + 1))[0]
 
     def runs(self, case: Case, seeds: range | None = None) -> list[Result]:
         scenario = self.load(case)
-        return [simulate(seeded(scenario, seed)) for seed in seeds or self.seeds()]
+        return [
+            simulate(seeded(scenario, seed), cache=self.cache) for seed in seeds or self.seeds()
+        ]
 
 
 def seeded(scenario: Scenario, seed: int) -> Scenario:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .cases import Bench, Case, Corners, Keys, flight, rooms, storey, strangers, union, zone
-from .findings import Finding, departures, mean_time, traces
+from .verdicts import Finding, departures, mean_time, traces
 
 
 def half_the_doors(length: float, people: Keys, bench: Bench) -> Finding:

@@ -5,7 +5,7 @@ import numpy as np
 from ..analysis.walks import Walks
 from .cases import Bench, Case
 from .experiments import Bottleneck, bottlenecks, door
-from .findings import Check, Finding, Plot, Series, listing
+from .verdicts import Check, Finding, Plot, Series, listing
 
 
 def flow_of(

@@ -11,8 +11,8 @@ import shapely
 
 from ..analysis.flows import steady_flow
 from ..analysis.walks import Walks
-from ..building import Part
 from ..formats.wkt import plan_parts
+from ..scenario.building import Part
 from .cases import Case, Keys, rooms, strangers, zone
 
 

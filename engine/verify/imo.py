@@ -8,10 +8,10 @@ from ..analysis.walks import Walks
 from . import choices, individuals, streams
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import corridor
-from .findings import Check, Finding, Plot, Series, departures, listing, rising, times_of
 from .individuals import IMO_MEN
 from .inspection import queue
 from .rimea import round_a_corner
+from .verdicts import Check, Finding, Plot, Series, departures, listing, rising, times_of
 
 
 def exit_flow(bench: Bench) -> Finding:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..analysis.walks import Walks
-from ..arrays import Floats, least_per_label, mean_per_label
+from ..core.arrays import Floats, least_per_label, mean_per_label
 from .cases import Bench, Case, Keys, flight, rooms, storey, strangers, union, zone
-from .findings import Finding, Plot, Series, listing
+from .verdicts import Finding, Plot, Series, listing
 
 IMO_MEN: Keys = {"speed": {"min": 0.97, "max": 1.62}}
 """Men of 30 to 50, the crowd of the IMO tests."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 import shapely
+from scipy.ndimage import minimum_filter1d
 
 from ..analysis.walks import Walks
-from ..arrays import Floats, Ints, nearest_points
-from ..building import joined
-from ..results import Result
+from ..core.arrays import Floats, Ints, nearest_points
+from ..scenario.building import joined
+from ..simulation.results import Result
 
 WAIST = 0.9
 """m above the feet."""
@@ -62,3 +63,8 @@ def queue(walks: Walks, low: complex, high: complex) -> Ints:
     frame = np.rint(walks.time * walks.fps).astype(np.int64)
     slow = walks.within(low, high) & (walks.speed < 0.5) & (walks.time > 1)
     return np.bincount(frame[slow], minlength=frame.max() + 1)
+
+
+def sustained(sizes: Ints, frames: int = 50) -> int:
+    """The longest that a queue stays for so many frames on end. Its peak is mostly chance."""
+    return int(minimum_filter1d(sizes, frames, mode="constant").max())

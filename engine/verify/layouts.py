@@ -5,8 +5,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..building import Part
-from ..shapes import box
+from ..scenario.building import Part
+from ..scenario.shapes import box
 from .cases import Case, Corners, Keys, flight, storey, union
 
 WALL = 0.2

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..formats.result_files import write_json
-from ..pictures.pages import chart, embedded, fill
-from ..version import VERSION
-from .findings import Finding, Plot
+from ..core.version import VERSION
+from ..formats.writing import write_json
+from ..report.pages import chart, embedded, fill
 from .suite import SECTIONS
+from .verdicts import Finding, Plot
 
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {},

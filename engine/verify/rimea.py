@@ -5,20 +5,20 @@ from functools import partial
 import numpy as np
 
 from ..analysis.walks import Walks
-from ..building import Part
-from ..shapes import sheet
+from ..scenario.building import Part
+from ..scenario.shapes import sheet
 from . import choices, individuals, streams
 from .cases import Bench, Case, Corners, flight, rooms, storey, strangers, union, zone
 from .experiments import corridor
-from .findings import Check, Finding, Plot, Series, departures, listing, mean_time, rising, traces
-from .inspection import queue, wall_crossings
+from .inspection import queue, sustained, wall_crossings
+from .verdicts import Check, Finding, Plot, Series, departures, listing, mean_time, rising, traces
 
 
 def fundamental_diagram(bench: Bench) -> Finding:
     """The corridor is cut to the length that keeps both ends from being felt in the middle."""
     width, until = (3, 20) if bench.quick else (10, 70)
     corridors = [corridor(density, width, 10, until) for density in (0.5, 1, 2, 3, 4, 5, 6)]
-    density, speed = streams.diagram(bench, corridors, range(1, 2))
+    density, speed = streams.diagram(bench, corridors, bench.seeds(1))
     series = [
         Series("Speed (m/s)", density, speed),
         Series("Flow (per m and s)", density, density * speed),
@@ -133,18 +133,18 @@ def openings_in_series(bench: Bench) -> Finding:
     halls = [(x, 0, x + 10, 10) for x in (0, 10.2, 20.4)]
     parts = rooms(*halls, (10, 4.5, 10.2, 5.5), (20.2, 4.5, 20.4, 5.5))
     case = Case("rimea-12c", parts, [zone(29, 0, 30.4, 10)], [strangers(0, 0, 10, 10, count=150)])
-    walks = [Walks.of(result.tracks) for result in bench.runs(case)]
+    walks = [Walks.of(result.tracks) for result in bench.runs(case, bench.seeds(10, 4))]
     queues = {
         name: [queue(one, x - 3 + 2j, x + 8j) for one in walks]
         for name, x in (("First", 10), ("Second", 20.2))
     }
-    first, second = (np.mean([sizes.max() for sizes in found]) for found in queues.values())
+    first, second = (np.mean(list(map(sustained, found))) for found in queues.values())
     series = [
         Series(name, np.arange(len(found[0])) / 10, found[0], "line")
         for name, found in queues.items()
     ]
     return Finding(
-        f"Longest queue {first:.0f} at the first, {second:.0f} at the second",
+        f"Queue sustained for 5 s: {first:.0f} at the first, {second:.1f} at the second",
         second < 0.15 * first,
         Plot("Time (s)", "People queueing", series),
     )
@@ -246,7 +246,7 @@ CHECKS = [
     Check(
         "rimea-12c",
         "Two equal openings in series",
-        "A queue at the first only: the second's is under 15% of it",
+        "A queue at the first only: the second's is under 15% of it, each sustained for 5 s",
         openings_in_series,
     ),
     Check("rimea-12d", "Width of an opening", "Flow rises with width", opening_width),

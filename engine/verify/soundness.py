@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.model import Model
-from ..pipeline import plan, walk
+from ..motion.parameters import Parameters
+from ..simulation.pipeline import plan, walk
 from .cases import Bench, seeded
 from .experiments import door
-from .findings import Check, Finding, Plot, Series, listing, mean_time
 from .inspection import fastest_turn, nearest_distances, trembling, wall_crossings
 from .layouts import random_layout
+from .verdicts import Check, Finding, Plot, Series, listing, mean_time
 
 
 def never_jams(bench: Bench) -> Finding:
@@ -54,12 +54,12 @@ def halved_step(bench: Bench) -> Finding:
     necks = (
         [door(1.2)] if bench.quick else [door(0.7), door(1.2), door(1.2, length=4), door(2.4, 300)]
     )
-    steps, series, changes = [Model().time_step / 2, Model().time_step], [], []
+    steps, series, changes = [Parameters().time_step / 2, Parameters().time_step], [], []
     for neck in necks:
         scenario = bench.load(neck.case)
-        plans = [plan(seeded(scenario, seed)) for seed in bench.seeds(5, 3)]
+        plans = [plan(seeded(scenario, seed), cache=bench.cache) for seed in bench.seeds(5, 3)]
         times = [
-            mean_time(walk(one, model=replace(Model(), time_step=step)) for one in plans)
+            mean_time(walk(one, model=replace(Parameters(), time_step=step)) for one in plans)
             for step in steps
         ]
         series.append(Series(f"{neck.label}, {neck.width:g} m wide", steps, times))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis.flows import steady_flow
 from ..analysis.walks import Walks
-from ..arrays import Floats, nearest_points
+from ..core.arrays import Floats, nearest_points
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import (
     CORRIDOR_SPEEDS,
@@ -16,7 +16,7 @@ from .experiments import (
     corridor,
     single_file,
 )
-from .findings import Check, Finding, Plot, Series, listing, times_of, traces
+from .verdicts import Check, Finding, Plot, Series, listing, times_of, traces
 
 STAIR_SPEEDS = {
     "down": {

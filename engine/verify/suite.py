@@ -5,11 +5,11 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
 
-from ..errors import InputError
-from ..progress import Progress, silent
+from ..core.errors import InputError
+from ..core.progress import Progress, silent
 from . import choices, doors, imo, rimea, soundness, streams, togetherness
 from .cases import Bench
-from .findings import Check, Finding
+from .verdicts import Check, Finding
 
 _NIST = [
     Check(
@@ -48,13 +48,15 @@ def select(names: Sequence[str]) -> list[Check]:
     for name, checks in chosen.items():
         if not checks:
             raise InputError(
-                f"There is no check '{name}': use {', '.join(one.name for one in CHECKS)}."
+                f"There is no check '{name}': use {', '.join(one.name for one in CHECKS)}.",
+                "value",
+                name,
             )
     return [one for one in CHECKS if not names or any(one in checks for checks in chosen.values())]
 
 
 def run_checks(
-    checks: list[Check], folder: Path, *, quick: bool, progress: Progress = silent
+    checks: list[Check], folder: Path, *, quick: bool, seed: int = 1, progress: Progress = silent
 ) -> dict[str, Finding]:
     """Findings by name, using every core. A test that two standards share runs once."""
     first_name: dict[Callable[[Bench], Finding], str] = {}
@@ -62,7 +64,8 @@ def run_checks(
         first_name[check.run] = check.name
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         futures = {
-            run: pool.submit(run, Bench(folder / name, quick)) for run, name in first_name.items()
+            run: pool.submit(run, Bench(folder / name, quick, seed))
+            for run, name in first_name.items()
         }
         for done, _ in enumerate(as_completed(futures.values()), start=1):
             progress("Verifying", done / len(futures))

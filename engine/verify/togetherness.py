@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..analysis.walks import Walks
-from ..arrays import Floats, mean_per_label
-from ..results import Result
+from ..core.arrays import Floats, mean_per_label
+from ..simulation.results import Result
 from .cases import Bench, Case, Keys, rooms, strangers, zone
 from .doors import flow_of
 from .experiments import door
-from .findings import Check, Finding, Plot, Series, listing, traces
+from .verdicts import Check, Finding, Plot, Series, listing, traces
 
 
 def _open_hall(name: str, *crowds: Keys, consistency: float = 0.5) -> Case:

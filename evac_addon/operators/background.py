@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import bpy
 
-from ...engine.errors import InputError
-from ..job import Job, JobError
+from ...engine import Cache
+from ...engine.core.errors import InputError
+from ..jobs.job import Job, JobError
 from ..properties import Context
-from ..reading import read_scenario
-from ..staleness import forget, signature
+from ..scene.reading import read_scenario
+from ..scene.staleness import forget, signature
 
 _SLICE = 0.1
 """s of storing an answer between two redraws."""
@@ -24,7 +25,9 @@ class Status:
     job: Job | None = None
     stage: str = ""
     done: float = 0
-    error: str = ""
+    error: Exception | None = None
+    cache: Cache = field(default_factory=Cache)
+    """For runs in this process. A job keeps its own on disk."""
 
 
 status = Status()
@@ -49,7 +52,7 @@ def allowed(operator: Any, reasons: dict[str, object]) -> bool:
 
 
 def refuse(operator: bpy.types.Operator, error: Exception) -> set[Any]:
-    status.error = str(error)
+    status.error = error.with_traceback(None)
     operator.report({"ERROR"}, str(error))
     return {"CANCELLED"}
 
@@ -64,7 +67,7 @@ class EngineOperator(bpy.types.Operator):
         return ()
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float] | None:
-        """`state` is the scene's signature when it was read. A long job yields as it goes."""
+        """`state` is the signature of what was read. A long job yields as it goes."""
         raise NotImplementedError
 
     @classmethod
@@ -76,7 +79,10 @@ class EngineOperator(bpy.types.Operator):
         task = type(self).task
         try:
             arguments = self._read(context)
-            answer = Job(task, *arguments).wait() if self.needs_own_process else task(*arguments)
+            if self.needs_own_process:
+                answer = Job(task, *arguments).wait()
+            else:
+                answer = task(*arguments, cache=status.cache)
             for _ in self.store(context.scene, answer, self._state) or ():
                 pass
         except (InputError, JobError) as error:
@@ -147,9 +153,9 @@ class EngineOperator(bpy.types.Operator):
         _redraw(context)
 
     def _read(self, context: Context) -> tuple[object, ...]:
-        status.error = ""
+        status.error = None
         scenario = read_scenario(context.scene, context.view_layer)
-        self._state = signature(context.scene)
+        self._state = signature(scenario)
         return (scenario, *self.arguments(context))
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import StringProperty
 
-from .. import staging
-from ..baked import STAGE, bake_of, collection_for
-from ..geometry import CUT_AWAY
+from ..bake.baked import STAGE, bake_of, collection_for
+from ..film import staging
+from ..film.rendering import render, scene_to_render
 from ..properties import Context, scene_settings
-from ..rendering import render, scene_to_render
+from ..scene.geometry import CUT_AWAY
 from .background import allowed
 
 

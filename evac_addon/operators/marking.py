@@ -10,13 +10,13 @@ from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 from mathutils import Euler
 
-from ...engine.errors import InputError
-from ..choices import ROLES, SAMPLES
-from ..geometry import SHAPED
-from ..importing import add_marker, add_scenario
-from ..ownership import is_ours
+from ...engine.core.errors import InputError
+from ..blender.ownership import is_ours
 from ..properties import Context, marked, metres_per_unit, object_settings, scene_settings
-from ..reading import read_scenario
+from ..properties.choices import ROLES, SAMPLES
+from ..scene.geometry import SHAPED
+from ..scene.importing import add_marker, add_scenario
+from ..scene.reading import read_scenario
 from .background import allowed, refuse
 
 _SIZES = {"EXIT": (1.2, 0.4, 2), "CROWD": (5, 5, 2), "HAZARD": (2, 2, 2), "MEASURE": (2, 0.1, 2)}
@@ -179,7 +179,12 @@ class EVAC_OT_design_check(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         if self.longest < self.shortest:
-            return refuse(self, InputError("The pre-movement time must not end before it begins."))
+            return refuse(
+                self,
+                InputError(
+                    "The pre-movement time must not end before it begins.", "value", "longest"
+                ),
+            )
         use_design_settings(context.scene, self.shortest, self.longest)
         return {"FINISHED"}
 

@@ -8,29 +8,29 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from .. import ownership
-from ..baked import BAKE, bake_of, collection_for
-from ..baking import clear
-from ..choices import PAGES
-from ..overlays import CHECK
+from ..bake.baked import BAKE, bake_of, collection_for
+from ..bake.overlays import CHECK
+from ..blender import ownership
+from ..jobs.storing import clear
 from ..properties import Context, metres_per_unit, scene_settings
+from ..properties.choices import PAGES
 from .background import allowed, status
 from .marking import select_only
 
 _PLACE = re.compile(r"\((-?[\d.]+), (-?[\d.]+), (-?[\d.]+)\)")
 
 
-def subjects_of(scene: Any, sentence: str) -> list[bpy.types.Object]:
-    """The objects that a message names in quotes. An instance is named after its source."""
-    names = re.findall(r"(?<!\w)'(.+?)'(?!\w)", sentence)
+def subjects_of(scene: Any, sentence: str, subject: str) -> list[bpy.types.Object]:
+    """An error's subject, or those that a warning quotes. An instance is named after its source."""
+    names = [subject] if subject else re.findall(r"(?<!\w)'(.+?)'(?!\w)", sentence)
     found = (
         scene.objects.get(name) or scene.objects.get(name.rpartition(" in ")[2]) for name in names
     )
     return [obj for obj in found if obj]
 
 
-def points_somewhere(scene: bpy.types.Scene, sentence: str) -> bool:
-    return bool(_PLACE.search(sentence) or subjects_of(scene, sentence))
+def points_somewhere(scene: bpy.types.Scene, sentence: str, subject: str) -> bool:
+    return bool(_PLACE.search(sentence) or subjects_of(scene, sentence, subject))
 
 
 class EVAC_OT_show_cause(bpy.types.Operator):
@@ -41,12 +41,14 @@ class EVAC_OT_show_cause(bpy.types.Operator):
 
     if TYPE_CHECKING:
         sentence: str
+        subject: str
     else:
         sentence: StringProperty()
+        subject: StringProperty(options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> set[Any]:
         scene = context.scene
-        select_only(context, subjects := subjects_of(scene, self.sentence))
+        select_only(context, subjects := subjects_of(scene, self.sentence, self.subject))
         focus = subjects[0].matrix_world.translation if subjects else None
         if place := _PLACE.search(self.sentence):
             focus = scene.cursor.location = np.array(place.groups(), float) / metres_per_unit(scene)
@@ -140,7 +142,7 @@ class EVAC_OT_clear(bpy.types.Operator):
         clear(context.scene)
         for name in ("ensemble", "ensemble_report", "comparison", "comparison_report"):
             setattr(scene_settings(context.scene), name, "")
-        status.error = ""
+        status.error = None
         return {"FINISHED"}
 
 

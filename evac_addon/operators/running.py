@@ -10,16 +10,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...engine import tasks
-from ...engine.ensemble import running
-from ...engine.errors import InputError
-from ...engine.formats.summary import EXPORTS, headline
+from ...engine.analysis.summary import EXPORTS, headline
+from ...engine.core.errors import InputError
 from ...engine.scenario import Exit
-from ..baked import parsed
-from ..baking import baking
-from ..importing import add_exit
-from ..overlays import show_check
+from ...engine.studies.ensemble import headline as ensemble_headline
+from ..bake.baked import parsed
+from ..bake.overlays import show_check
+from ..jobs.storing import baking
 from ..properties import Context, scene_settings
-from ..staleness import signature
+from ..scene.importing import add_exit
 from .background import EngineOperator, allowed
 from .marking import select_only
 
@@ -61,8 +60,10 @@ class EVAC_OT_bake_run(EngineOperator):
     def _read(self, context: Context) -> tuple[object, ...]:
         scenario: Any = super()._read(context)[0]
         settings = scene_settings(context.scene)
-        if parsed(settings.ensemble)["signature"] != signature(context.scene, seeded=False):
-            raise InputError("The scene has changed since the runs: do them again.")
+        if parsed(settings.ensemble)["signature"] != self._state.partition("/")[0]:
+            raise InputError(
+                "The scene has changed since the runs, or Evac has: do them again.", "setup"
+            )
         self._seed = parsed(settings.ensemble)[f"{self.which.lower()}_seed"]
         seeded = replace(scenario, settings=replace(scenario.settings, seed=self._seed))
         return seeded, settings.bake.lower()
@@ -87,7 +88,7 @@ class EVAC_OT_run_many(EngineOperator):
         settings = scene_settings(scene)
         settings.ensemble = json.dumps(answer.summary | {"signature": state.partition("/")[0]})
         settings.ensemble_report = answer.report
-        self.report({"INFO"}, running.headline(answer.summary))
+        self.report({"INFO"}, ensemble_headline(answer.summary))
 
 
 class EVAC_OT_compare(EngineOperator):
@@ -154,7 +155,7 @@ class EVAC_OT_export_results(EngineOperator):
 
     def arguments(self, context: Context) -> tuple[object, ...]:
         if not self.directory:
-            raise InputError("Choose a folder for the results.")
+            raise InputError("Choose a folder for the results.", "value", "directory")
         return Path(bpy.path.abspath(self.directory)), [k for k in EXPORTS if getattr(self, k)]
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:

@@ -1,9 +1,11 @@
 """The panels that set a run up."""
 
-from ..baked import parsed
+from ...engine.scenario import Crowd, Exit, Grouping, Hazard, Settings
+from ..bake.baked import parsed
 from ..operators.background import status
 from ..operators.marking import is_markable
 from ..properties import Context, marked, object_settings, scene_settings
+from ..properties.keys import shown
 from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, warning
 
 
@@ -42,7 +44,7 @@ class EVAC_PT_exits(Sidebar):
 
     def draw(self, context: Context) -> None:
         if settings := self.markers(context, "EXIT"):
-            self.fields(settings, "closes", *["closes_at"] * settings.closes)
+            self.fields(settings, *shown(Exit, settings))
         self.layout.operator("evac.find_exits", icon="VIEWZOOM")
 
 
@@ -73,8 +75,9 @@ class EVAC_PT_behaviour(Sidebar):
     def draw(self, context: Context) -> None:
         settings = object_settings(context.active_object)
         parties = "listed_in_parties" if settings.amount == "FILE" else "in_parties"
-        self.fields(settings, "everywhere", parties, "exit", "rate")
-        self.fields(settings, "delay", "speed", "stair_up", "stair_down")
+        self.fields(settings, "everywhere", parties)
+        above = ("count", "density", "profile", "in_parties")
+        self.fields(settings, *shown(Crowd, settings, but=above))
 
 
 class EVAC_PT_groups(Sidebar):
@@ -92,7 +95,7 @@ class EVAC_PT_grouping(Sidebar):
     def draw(self, context: Context) -> None:
         settings = scene_settings(context.scene)
         self.layout.active = settings.strategy == "GRID"
-        self.fields(settings, "density_weight", "relation_weight", "consistency", "cell", "refine")
+        self.fields(settings, *shown(Grouping, settings))
 
 
 class EVAC_PT_simulate(Sidebar):
@@ -109,7 +112,7 @@ class EVAC_PT_simulate(Sidebar):
         if status.error:
             box = self.layout.box()
             box.alert = True
-            warning(box, context, status.error)
+            warning(box, context, str(status.error), getattr(status.error, "subject", ""))
         row = self.layout.row(align=True)
         row.prop(scene_settings(context.scene), "runs")
         row.operator("evac.run_many")
@@ -124,9 +127,8 @@ class EVAC_PT_settings(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        self.fields(
-            scene_settings(context.scene), "seed", "calibration", "time_limit", "fps", "bake"
-        )
+        settings = scene_settings(context.scene)
+        self.fields(settings, *shown(Settings, settings, but=("strategy",)), "bake")
         self.layout.operator("evac.export_scenario", icon="EXPORT")
 
 
@@ -137,7 +139,7 @@ class EVAC_PT_hazards(Sidebar):
 
     def draw(self, context: Context) -> None:
         if settings := self.markers(context, "HAZARD"):
-            self.fields(settings, "starts_at", "speed_factor")
+            self.fields(settings, *shown(Hazard, settings))
 
 
 class EVAC_PT_measures(Sidebar):

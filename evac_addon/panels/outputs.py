@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...engine.ensemble import running
-from ...engine.formats.summary import headline
-from ..baked import bake_of, parsed
-from ..overlays import NAMES
+from ...engine.analysis.summary import headline
+from ...engine.studies.ensemble import headline as ensemble_headline
+from ..bake.baked import bake_of, parsed
+from ..bake.overlays import NAMES
 from ..properties import Context, scene_settings
 from .widgets import Sidebar, paragraph, staleness, table, warning
 
@@ -95,7 +95,7 @@ class EVAC_PT_ensemble(Sidebar):
     def draw(self, context: Context) -> None:
         layout, summary = self.layout, parsed(scene_settings(context.scene).ensemble)
         staleness(layout, context, summary["signature"])
-        _verdict(layout, context, running.headline(summary), not summary["incomplete_runs"])
+        _verdict(layout, context, ensemble_headline(summary), not summary["incomplete_runs"])
         figures, names = (
             summary["evacuation_time"],
             {"mean": "Mean", "sd": "SD", "p95": "95th percentile"},

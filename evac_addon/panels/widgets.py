@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..choices import ROLES
 from ..operators.results import points_somewhere
 from ..properties import Context, ObjectSettings, Spread, object_settings, scene_settings
-from ..staleness import is_stale
+from ..properties.choices import ROLES
+from ..scene.staleness import is_of_this_version, is_stale
 
 ICONS: dict[str, Any] = {role[0]: role[3] for role in ROLES}
 _SPREAD_FIELDS = {
@@ -89,18 +89,24 @@ def paragraph(layout: Any, context: Context, text: str, icon: Any = "NONE", spar
         )
 
 
-def warning(layout: Any, context: Context, sentence: str) -> None:
+def warning(layout: Any, context: Context, sentence: str, subject: str = "") -> None:
     row = layout.row()
     paragraph(row, context, sentence, "ERROR", spare=30)
-    if points_somewhere(context.scene, sentence):
-        row.operator("evac.show_cause", text="", icon="VIEWZOOM").sentence = sentence
+    if points_somewhere(context.scene, sentence, subject):
+        button = row.operator("evac.show_cause", text="", icon="VIEWZOOM")
+        button.sentence, button.subject = sentence, subject
 
 
 def staleness(layout: Any, context: Context, state: str) -> None:
-    if is_stale(context.scene, state):
-        box = layout.box()
-        box.alert = True
-        paragraph(box, context, "Out of date: the scene has changed.", "FILE_REFRESH")
+    if not is_of_this_version(state):
+        text = "Made by another version of Evac: run it again to be sure that it holds."
+    elif is_stale(context.scene, state):
+        text = "Out of date: the scene has changed."
+    else:
+        return
+    box = layout.box()
+    box.alert = True
+    paragraph(box, context, text, "FILE_REFRESH")
 
 
 def table(layout: Any, rows: list[tuple[str, str]]) -> list[Any]:

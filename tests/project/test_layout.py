@@ -1,9 +1,12 @@
 import ast
+import runpy
 import subprocess
 import sys
 import tomllib
 
-from evac.engine.version import VERSION
+import networkx as nx
+
+from evac.engine.core.version import VERSION
 from helpers import ROOT, SAMPLES
 
 
@@ -44,3 +47,65 @@ def test_the_wheel_lists_every_package():
 
 def test_the_manifest_has_the_engines_version():
     assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"] == VERSION
+
+
+def test_the_manuals_table_of_keys_is_current():
+    tool = runpy.run_path(ROOT / "tools" / "write_keys.py")
+    assert tool["page_with_keys"]() == tool["PAGE"].read_text(encoding="utf-8"), tool["__doc__"]
+
+
+ENGINE = """core scenario formats surface rooms routes people grouping motion simulation analysis
+    studies display report output verify tasks __init__"""
+ADD_ON = "blender properties scene bake film jobs"
+ORDER = [
+    *(f"engine.{name}" for name in ENGINE.split()),
+    *(f"evac_addon.{name}" for name in ADD_ON.split()),
+    "samples",
+    *(f"evac_addon.{name}" for name in ("operators", "panels", "__init__")),
+    "cli",
+]
+
+
+def package_of(module):
+    top, inner, *_ = *module.split("."), "__init__"
+    return top if top in ORDER else f"{top}.{inner}"
+
+
+def import_graph():
+    """Between the project's files, wherever in them the import stands."""
+    tops = ("engine", "evac_addon", "cli", "samples")
+    paths = (path for top in tops for path in (ROOT / top).rglob("*.py"))
+    files = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}
+    graph = nx.DiGraph()
+    for module, path in files.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                assert not any(alias.name.split(".")[0] == "evac" for alias in node.names), path
+            if isinstance(node, ast.ImportFrom):
+                assert node.level or node.module.split(".")[0] != "evac", path
+                base = module.split(".")[: -node.level] + [node.module] * bool(node.module)
+                for alias in node.names if node.level else ():
+                    tails = ([alias.name], [alias.name, "__init__"], [], ["__init__"])
+                    names = (".".join(base + tail) for tail in tails)
+                    graph.add_edge(module, next(name for name in names if name in files))
+    return graph
+
+
+def test_a_package_imports_only_from_those_before_it_and_no_files_form_a_circle():
+    graph = import_graph()
+    assert len(graph.edges) > 500
+    rank = {module: ORDER.index(package_of(module)) for module in graph}
+    assert [(a, b) for a, b in graph.edges if rank[b] > rank[a]] == []
+    assert list(nx.simple_cycles(graph)) == []
+
+
+def test_every_refusal_says_its_kind():
+    calls = [
+        (path, node)
+        for top in ("engine", "evac_addon", "cli")
+        for path in (ROOT / top).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "InputError"
+    ]
+    assert calls
+    assert [(path, call.lineno) for path, call in calls if len(call.args) < 2] == []

@@ -13,6 +13,7 @@ import bpy
 
 ADD_ON = "bl_ext.user_default.evac.evac_addon"
 status = importlib.import_module(f"{ADD_ON}.operators.background").status
+staleness = importlib.import_module(f"{ADD_ON}.scene.staleness")
 PANELS = importlib.import_module(f"{ADD_ON}.panels").CLASSES[1:]
 
 # Blender only prints what goes wrong while it draws.
@@ -170,6 +171,17 @@ def an_imported_model():
     assert scene.frame_current > 1
     yield from press("SPACE")
     yield from shoot("5_imported")
+
+    state = bpy.data.collections["Evacuation.001"]["evac_signature"]
+    assert not staleness.is_stale(scene, state)
+    next(obj for obj in scene.objects if obj.evac.role == "EXIT").location.x += 0.1
+    for _ in range(100):
+        yield 0.1
+        if staleness.is_stale(scene, state):
+            break
+    assert staleness.is_stale(scene, state)
+    print(f"Checking for changes: {staleness._reading(scene).seconds:.2f} s", flush=True)
+    yield from shoot("5_out_of_date")
 
 
 def steps():

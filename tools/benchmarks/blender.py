@@ -13,8 +13,8 @@ import numpy as np
 
 from evac.cli.blender import quietly, session
 from evac.engine import Result, load_scenario, simulate, write_results
-from evac.engine.animation import keys_of
-from evac.engine.distributions import Uniform
+from evac.engine.display.animation import keys_of
+from evac.engine.scenario.distributions import Uniform
 from evac.engine.tasks import animate, simulate_for_bake
 from evac.samples.stadium import stadium
 
@@ -27,10 +27,10 @@ def office(buildings: Path | None) -> Iterator[Row]:
     if not buildings:
         return
     with session() as scene:
-        from evac.evac_addon.baking import bake
-        from evac.evac_addon.importing import add_scenario
-        from evac.evac_addon.job import Job
-        from evac.evac_addon.reading import read_scenario
+        from evac.evac_addon.jobs.job import Job
+        from evac.evac_addon.jobs.storing import bake
+        from evac.evac_addon.scene.importing import add_scenario
+        from evac.evac_addon.scene.reading import read_scenario
 
         add_scenario(scene, load_scenario(buildings / "office_a.toml"))
         seconds = []
@@ -70,7 +70,7 @@ def stadium_run(_: Path | None) -> Iterator[Row]:
         minutes <= 10 and gigabytes <= 4 and result.evacuation_time is not None,
     )
     with session() as scene:
-        from evac.evac_addon.baking import bake
+        from evac.evac_addon.jobs.storing import bake
 
         bake(scene, animate(result))
         start = perf_counter()
@@ -91,7 +91,7 @@ def keyframes(_: Path | None) -> Iterator[Row]:
     with session() as scene, tempfile.TemporaryDirectory() as folder:
         import bpy
 
-        from evac.evac_addon.baking import bake
+        from evac.evac_addon.jobs.storing import bake
 
         start = perf_counter()
         bake(scene, animation)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from evac.engine import Plan, plan
-from evac.engine.pipeline import walk
+from evac.engine.simulation.pipeline import walk
 
 from . import Row
 from .plans import FlatPlan, copies_of, hall

@@ -9,10 +9,10 @@ from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from evac.engine import Scenario, load_scenario
-from evac.engine.areas import Prism
-from evac.engine.building import Building
 from evac.engine.formats.wkt import plan_parts
 from evac.engine.scenario import Crowd, Exit, Settings
+from evac.engine.scenario.areas import Prism
+from evac.engine.scenario.building import Building
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from time import perf_counter
 
 import numpy as np
 
-from evac.engine import plan, run_ensemble
-from evac.engine.arrays import Floats
-from evac.engine.building import Building, Part
+from evac.engine import Cache, plan, run_ensemble
+from evac.engine.core.arrays import Floats
+from evac.engine.scenario.building import Building, Part
 
 from . import Row
 from .plans import hall
@@ -41,11 +41,11 @@ def triangles(_: Path | None) -> Iterator[Row]:
 
 def ensemble(_: Path | None) -> Iterator[Row]:
     scenario, seconds = hall(1000).scenario(), []
-    plan(scenario)
+    plan(scenario, cache=(cache := Cache()))
     # By turns, since a machine's speed drifts.
     for jobs in (1, 2, 2, 1):
         start = perf_counter()
-        run_ensemble(scenario, 100, jobs=jobs)
+        run_ensemble(scenario, 100, jobs=jobs, cache=cache)
         seconds.append(perf_counter() - start)
     one, two = np.mean(seconds[::3]), np.mean(seconds[1:3])
     yield (

@@ -1,0 +1,82 @@
+"""The figures of a plan or a run, as `summary.json` holds them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import some_of
+from ..core.version import VERSION
+from ..scenario import Scenario
+from ..scenario.distributions import mean_of
+from ..simulation.results import Plan, Result
+
+FORMAT = 1
+
+EXPORTS = ("jupedsim", "pedpy", "csv")
+
+
+def summarise(source: Plan | Result) -> dict[str, Any]:
+    """For a plan, exits count who is sent there, and what only a run can tell is None."""
+    plan, result = (source.plan, source) if isinstance(source, Result) else (source, None)
+    scenario, groups = plan.scenario, plan.groups
+    names = [way_out.name for way_out in scenario.exits]
+    used = result.outcome.exit if result else groups.exit
+    per_exit = np.bincount(used[used >= 0], minlength=len(names)).tolist()
+    per_group = zip(np.bincount(groups.group).tolist(), groups.group_exit, strict=True)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "people": len(plan.people),
+        "evacuated": result and result.evacuated,
+        "trapped": result.trapped if result else int(np.count_nonzero(groups.exit < 0)),
+        "unfinished": result and result.unfinished,
+        "evacuation_time": result and result.evacuation_time,
+        "last_exit_time": result and result.last_exit_time,
+        "exits": [{"name": name, "people": n} for name, n in zip(names, per_exit, strict=True)],
+        "groups": [
+            {"id": number, "people": size, "exit": names[index] if index >= 0 else None}
+            for number, (size, index) in enumerate(per_group, start=1)
+        ],
+        "exit_paths": [
+            {"from": a, "to": b, "length": round(edge["length"], 2)}
+            for (a, b), edge in plan.exit_paths.edges.items()
+        ],
+        "cut_off": [
+            {"area": round(one.area, 1), "place": one.place.round(2).tolist(), "cause": one.cause}
+            for one in plan.cut_off
+        ],
+        "assumptions": assumptions(scenario),
+        "warnings": list(source.warnings),
+        "timings": {stage: round(seconds, 4) for stage, seconds in source.timings.items()},
+        "seed": scenario.settings.seed,
+        "settings": asdict(scenario.settings),
+        "grouping": asdict(scenario.grouping) | {"cell": groups.grid and groups.grid.side},
+    }
+
+
+def headline(summary: dict[str, Any]) -> str:
+    """A run in one sentence."""
+    people = summary["people"]
+    if summary["evacuation_time"] is not None:
+        who = "1 person" if people == 1 else f"All {people:,} people"
+        return f"{who} got out in {summary['evacuation_time']:.1f} s."
+    fates = [f"{summary[fate]:,} {fate}" for fate in ("trapped", "unfinished") if summary[fate]]
+    return f"{summary['evacuated']:,} of {people:,} people got out: {', '.join(fates)}."
+
+
+def assumptions(scenario: Scenario) -> list[str]:
+    """Those of the scenario's that make its time shorter than a design should count on."""
+    prompt = [
+        crowd.name
+        for crowd in scenario.crowds
+        if mean_of(crowd.delay) == 0 and not (crowd.people and (crowd.people.delay > 0).any())
+    ]
+    who = "" if len(prompt) == len(scenario.crowds) else f" for {some_of(prompt)}"
+    found = {
+        f"no pre-movement time{who}": bool(prompt),
+        "groups guided to their exits": scenario.settings.strategy == "grid",
+        "people who know every exit and queue": scenario.settings.strategy == "quickest",
+        "door flows as measured with alert people": scenario.settings.calibration == "measured",
+    }
+    return [assumption for assumption, made in found.items() if made]

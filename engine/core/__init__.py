@@ -1,0 +1,1 @@
+"""What every other package uses: arrays, errors, digests, progress and the version."""

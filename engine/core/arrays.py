@@ -1,0 +1,97 @@
+"""Array types, and the few array idioms that several stages share.
+
+Points and directions in plan are complex numbers, x + iy. Multiplying by the conjugate of a unit
+heading turns an offset into (distance ahead) + i (distance to the left).
+"""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
+
+Floats: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[Any]
+Points: TypeAlias = NDArray[Any]
+
+
+def to_plan(points: Floats) -> Points:
+    """(..., 2 or 3) coordinates as x + iy."""
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
+
+
+def dot(a: Points, b: Points) -> Floats:
+    return np.asarray((a * np.conj(b)).real)
+
+
+def unit(vectors: Points) -> Points:
+    """Directions of length 1; a zero vector stays zero."""
+    return np.asarray(vectors * (1 / np.maximum(np.abs(vectors), 1e-9)))
+
+
+def ramp(values: Floats, zero: float, one: float) -> Floats:
+    """0 at `zero`, 1 at `one`, straight between and level beyond."""
+    return np.asarray((values - zero) * (1 / (one - zero))).clip(0, 1)
+
+
+def nearest_on_segments(points: Points, start: Points, end: Points) -> Points:
+    along = end - start
+    share = dot(points - start, along) / np.maximum(dot(along, along), 1e-12)
+    return np.asarray(start + np.clip(share, 0, 1) * along)
+
+
+def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every integer of the ranges [first, stop), as (index of its range, value)."""
+    counts = np.maximum(stop - first, 0)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts - first)[owner]
+
+
+def batches(weights: Floats, budget: float) -> Iterator[slice]:
+    """Consecutive slices that each weigh about `budget`, to bound the size of temporaries."""
+    batch = np.cumsum(weights) // budget
+    edges = np.append(np.flatnonzero(np.diff(batch, prepend=-1)), len(weights))
+    return map(slice, edges[:-1], edges[1:])
+
+
+def distinct(values: Ints) -> Ints:
+    """As `np.unique`, which from numpy 2.3 hashes, and is many times slower on a floor's cells."""
+    ordered = np.sort(values, axis=None)
+    return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0])
+
+
+def least_per_label(labels: Ints, values: Floats) -> Ints:
+    """For each distinct label, in ascending order, the index of its least value."""
+    order = np.lexsort((values, labels))
+    return np.asarray(order[np.diff(labels[order], prepend=-1) != 0])
+
+
+def mean_per_label(labels: Ints, values: Floats, count: int = 0) -> Floats:
+    """The mean value of each label from 0 up, and 0 for a label that does not occur."""
+    members = np.maximum(np.bincount(labels, minlength=count), 1)
+    return np.asarray(np.bincount(labels, values, count) / members)
+
+
+def rank_within_label(labels: Ints, values: Floats) -> Ints:
+    """How many entries with the same label come before each one, in order of value."""
+    order = np.lexsort((values, labels))
+    rank = np.empty(len(labels), np.int64)
+    rank[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return rank
+
+
+def nearest_points(among: Floats, points: Floats, count: int, reach: float) -> tuple[Floats, Ints]:
+    """(n, count) distances and indices, nearest first. Beyond `reach` the distance is infinite."""
+    ranks = np.arange(1, count + 1)
+    distance, index = cKDTree(among).query(points, ranks, distance_upper_bound=reach)
+    return np.asarray(distance), np.asarray(index)
+
+
+def components(count: int, a: Ints, b: Ints) -> Ints:
+    """A label for each of `count` nodes, equal where the edges a-b join them."""
+    graph = coo_matrix((np.ones(len(a), bool), (a, b)), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1])

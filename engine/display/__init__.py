@@ -1,0 +1,1 @@
+"""Results as plain data to show, in Blender or in a plot."""

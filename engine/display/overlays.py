@@ -1,0 +1,128 @@
+"""The method made visible: coloured sheets and ribbons that lie just above the floors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis.crowding import Crowding, fruin_level
+from ..core.arrays import Floats, Ints, Points, expand_ranges, to_plan, unit
+from ..rooms.diagnosis import cut_off_cells
+from ..routes import Routes
+from ..routes.paths import trace
+from ..simulation.results import Plan, Result
+from ..surface import Surface
+from ..surface.floors import NORTH
+from ..surface.sizes import CELL
+from .colours import CELL_VALUES, FRUIN_COLOURS, palette, srgb
+
+MOST_PATHS, MOST_TRAILS = 250, 600
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """(n, 4, 3) `quads` in scene coordinates. Each `shade` indexes the (m, 3) sRGB `colours`."""
+
+    quads: Floats
+    shade: Ints
+    colours: Floats
+
+
+def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
+    plan, surface = result.plan, result.plan.surface
+    level = np.where(crowding.peak > 0, fruin_level(crowding.peak), -1)
+    return {
+        "surface": surface_layer(surface, plan.routes, plan.people.cell),
+        "paths": _paths(plan),
+        "grid": _grid(plan),
+        "trails": _trails(result),
+        "congestion": _sheet(surface, level[surface.block], srgb(*FRUIN_COLOURS), 0.025),
+    }
+
+
+def surface_layer(surface: Surface, routes: Routes, occupied: Ints) -> Layer:
+    """Blue where there is a way out, and orange where there is none."""
+    shade = np.where(
+        cut_off_cells(surface, routes.rooms, occupied), 1, routes.rooms.has_way_out - 1
+    )
+    return _sheet(surface, shade, srgb("56B4E9", "D55E00"), 0.015)
+
+
+def sample_paths(plan: Plan) -> tuple[Ints, list[Floats]]:
+    """Some of the people, and the line from each to their exit."""
+    able = np.flatnonzero(plan.groups.exit >= 0)
+    sample, groups = able[:: len(able) // MOST_PATHS + 1], plan.groups
+    return sample, trace(plan.surface, groups.routes, groups.way[sample], plan.people.cell[sample])
+
+
+def _sheet(surface: Surface, shade: Ints, colours: Floats, lift: float) -> Layer:
+    """The cells with a shade of 0 or more. Level rows of one shade are joined into one quad."""
+    cells = np.flatnonzero(shade >= 0)
+    x = np.rint(surface.centre.real[cells] / CELL - 0.5)
+    cells = cells[np.lexsort((cells, np.round(surface.height[cells], 2), x))]
+    joined = (surface.links[cells[:-1], NORTH] == cells[1:]) & (np.diff(shade[cells]) == 0)
+    joined &= np.abs(np.diff(surface.height[cells])) < 0.005
+    first, last = (cells[np.insert(~joined, at, True)[: len(cells)]] for at in (0, len(joined)))
+    ends = np.column_stack([first, first, last, last]).ravel()
+    corners = (
+        surface.centre[ends] + np.tile([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j], len(first)) * CELL / 2
+    )
+    quads = surface.to_scene(corners, surface.height[ends] + lift).reshape(-1, 4, 3)
+    return Layer(quads, shade[first], colours)
+
+
+def _grid(plan: Plan) -> Layer:
+    """The floor of each occupied cell by its value, with a gap all round and the cores ringed."""
+    surface, grid, cores = plan.surface, plan.groups.grid, plan.groups.cores
+    colours, shade = srgb(*CELL_VALUES, "E69F00"), np.full(len(surface), -1)
+    if grid is not None and cores is not None:
+        place = surface.frame.scene_plan(surface.centre) / grid.side
+        x, y = np.floor(place.real), np.floor(place.imag)
+        within = place - x - 1j * y - (0.5 + 0.5j)
+        margin = (0.5 - np.maximum(np.abs(within.real), np.abs(within.imag))) * grid.side
+
+        def key(storey: Ints, column: Floats, row: Floats) -> Floats:
+            return np.asarray((storey * (np.ptp(x) + 3) + column - x.min()) * (np.ptp(y) + 3) + row)
+
+        order = np.lexsort((grid.value, keys := key(*grid.index.T)))
+        own = key(surface.storey, x, y)
+        cell = order[np.maximum(np.searchsorted(keys[order], own, side="right") - 1, 0)]
+        steps = np.rint(grid.value / (grid.value.max() or 1) * (len(CELL_VALUES) - 1)).astype(int)
+        ringed = np.isin(own, keys[cores]) & (margin < max(0.3, 0.06 * grid.side))
+        shown = (keys[cell] == own) & (margin > 0.5 * CELL) & plan.routes.rooms.floor
+        shade = np.where(shown, np.where(ringed, len(CELL_VALUES), steps[cell]), -1)
+    return _sheet(surface, shade, colours, 0.02)
+
+
+def _paths(plan: Plan) -> Layer:
+    """To the exits in each group's colour, and between the exits in black."""
+    sample, lines = sample_paths(plan)
+    between = [edge["path"] for edge in plan.exit_paths.edges.values()][:MOST_PATHS]
+    colours = np.vstack([palette(len(plan.groups.group_exit)), srgb("202020")])
+    shade = np.append(plan.groups.group[sample], np.full(len(between), len(colours) - 1))
+    return _ribbons([line[::-3] for line in lines + between], shade, colours, 0.04)
+
+
+def _trails(result: Result) -> Layer:
+    every, tracks = result.people // MOST_TRAILS + 1, result.tracks
+    step = max(round(0.3 * tracks.fps), len(tracks) // every // 200_000, 1)
+    found = []
+    for _, part in tracks.parts():
+        rows = np.flatnonzero((part.person % every == 0) & (part.frame % step == 0))
+        found.append((part.person[rows], part.position[rows]))
+    person, position = map(np.concatenate, zip(*found, strict=True))
+    people, sizes = np.unique(person, return_counts=True)
+    lines = np.split(position[np.argsort(person, kind="stable")], np.cumsum(sizes))[:-1]
+    groups = result.plan.groups
+    return _ribbons(lines, groups.group[people], palette(len(groups.group_exit)), 0.025)
+
+
+def _ribbons(lines: list[Floats], shade: Ints, colours: Floats, half_width: float) -> Layer:
+    points, sizes = np.vstack([np.empty((0, 3)), *lines]), np.array(list(map(len, lines)), int)
+    line, row = expand_ranges(np.cumsum(sizes) - sizes, np.cumsum(sizes) - 1)
+    aside: Points = unit(to_plan(points[row + 1] - points[row])) * 1j * half_width
+    offset = np.column_stack([aside.real, aside.imag, np.zeros(len(row))])
+    a, b = points[row], points[row + 1]
+    quads = np.stack([a - offset, b - offset, b + offset, a + offset], axis=1)
+    # Ribbons that overlap at one height would render black.
+    quads[..., 2] += (0.09 + 0.02 * (np.arange(len(row)) * 0.618034 % 1))[:, None]
+    return Layer(quads, shade[line].astype(np.int64), colours)

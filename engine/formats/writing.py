@@ -1,0 +1,25 @@
+"""Writing JSON and CSV."""
+
+import csv
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+
+def write_json(data: object, path: Path) -> None:
+    text = json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+def write_csv(columns: dict[str, list[Any]], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows(zip(*columns.values(), strict=True))
+
+
+def as_text(text: str) -> str:
+    """The user's text, safe from being run as a formula by a spreadsheet."""
+    is_formula = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"[+-]?\d+", text)
+    return f"'{text}" if is_formula else text

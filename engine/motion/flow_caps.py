@@ -1,0 +1,56 @@
+"""The design calibration: no door or corridor passes more than a set flow per metre of width.
+
+Each gate hands out turns at that rate, and people close before it walk so as to arrive on theirs.
+"""
+
+import numpy as np
+
+from ..core.arrays import Floats, Mask, Points, dot, rank_within_label
+from ..routes import Routes
+from ..routes.openings import cells_across, spread
+from ..surface import Surface
+from .walkers import Walkers
+
+CREDIT = 1.5
+"""Turns that a gate keeps when they are missed, so that a stumble does not lower its flow."""
+
+
+class FlowCaps:
+    def __init__(self, surface: Surface, routes: Routes, people: int, flow: float) -> None:
+        gates = routes.gates
+        # Where zones overlap, the narrower gate is the one that matters.
+        reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
+        self.zone = spread(surface, *cells_across(surface, gates), reach)[0]
+        self.rate = flow * gates.width
+        self.owed = np.full(len(gates.width), -CREDIT)
+        self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
+
+    def limits(
+        self, walkers: Walkers, routes: Routes, route: Points, walking: Mask, elapsed: float
+    ) -> Floats:
+        """m/s for each walker. Also counts who has passed a gate since the last call."""
+        gates = routes.gates
+        zone = self.zone[walkers.cell]
+        near = np.flatnonzero(zone >= 0)
+        gate, person = zone[near], walkers.person[near]
+        local = (walkers.position[near] - gates.middle[gate]) * np.conj(gates.normal[gate])
+        aside = np.maximum(np.abs(local.imag) - gates.width[gate] / 2, 0)
+        side = np.where(local.real < 0, -1, 1)
+        way = routes.heading(walkers.way[near], gates.cell[gate])
+        # On an exit's own threshold the route has ended, and the walker's heading decides.
+        through = dot(np.where(way == 0, route[near], way), gates.normal[gate])
+        before = through * side < -0.3
+
+        crossed = (
+            (self.last_gate[person] == gate) & (self.last_side[person] != side) & (aside < 0.1)
+        )
+        turns = np.bincount(gate[crossed], np.where(before[crossed], -1, 1), len(self.rate))
+        self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT)
+        self.last_gate[walkers.person], self.last_side[person] = zone, side
+
+        before &= walking[near]
+        gate, distance = gate[before], np.hypot(local.real, aside)[before]
+        wait = (self.owed[gate] + rank_within_label(gate, distance)) / self.rate[gate]
+        limit = np.full(len(walkers), np.inf, np.float32)
+        limit[near[before]] = np.where(wait > 0, distance / np.maximum(wait, 1e-6), np.inf)
+        return limit

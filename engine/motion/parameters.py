@@ -1,0 +1,107 @@
+"""The constants of the walking model. docs/motion.md has the equations they stand in.
+
+"Fitted" means fitted together to the door, corridor and single-file figures of `evac verify`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters:
+    time_step: float = 0.05
+    """s."""
+    reaction: float = 0.2
+    """s between looks at the people around. A whole number of time steps."""
+    sight: float = 1.6
+    """m within which people react to each other."""
+
+    relaxation: float = 0.23
+    """s to take up the desired velocity. Fitted."""
+    time_gap: float = 1.08
+    """s kept to the person ahead. Fitted."""
+    standing_gap: float = 0.385
+    """m between centres at which a follower stops. Fitted."""
+    lane: float = 0.24
+    """m to the side at which somebody ahead counts as a metre further away. Fitted."""
+    lane_edge: float = 3.0
+    """The power by which that grows with the distance to the side. Fitted."""
+    anticipation: float = 0.29
+    """Share of the leader's speed that a follower counts on. Fitted."""
+    crowd_flow: float = 2.45
+    """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
+    jam_density: float = 3.8
+    """people/m2 at which no area is free. Fitted."""
+    door_press: float = 1.2
+    """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
+    stair_crowding: float = 0.75
+    """On stairs, speed in a crowd falls by this power of the fall in free speed."""
+    shuffle: float = 0.19
+    """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
+
+    sidestep: float = 1.05
+    """rad of turn away from somebody who stands close ahead. Fitted."""
+    sidestep_width: float = 0.35
+    """m to the side over which that fades. Fitted."""
+    sidestep_limit: float = 0.85
+    """rad. Fitted."""
+    crowd_aversion: float = 1.0
+    """m of extra walking worth a metre through one person per m2; it grows with the cube."""
+    counterflow_aversion: float = 15.0
+    """The same for a metre against one oncoming person per m2."""
+    oncoming: float = 3.0
+    """People sidestep the oncoming this many times as much as someone standing."""
+    keep_right: float = 0.2
+    """m by which oncoming people seem further to the left, which decides a head-on meeting."""
+
+    body: float = 0.36
+    """m between centres at which two bodies touch."""
+    squeezed_body: float = 0.28
+    """m, the same when two people turn their shoulders to pass: the depth of a chest."""
+    give: float = 0.04
+    """m by which bodies can be pressed nearer than that."""
+    stiffness: float = 100.0
+    """1/s2 of body contact. Stiffer bodies need a shorter time step."""
+    damping: float = 3.0
+    """1/s of body contact, against trembling."""
+    repulsion: float = 2.6
+    """m/s2 from somebody touching in front. Fitted."""
+    personal_space: float = 0.56
+    """m between centres at which repulsion ends. Fitted."""
+    from_behind: float = 0.35
+    """Share of the repulsion felt from behind. Fitted."""
+    wall_space: float = 0.205
+    """m from a wall at which its repulsion begins. Fitted."""
+    wall_stiffness: float = 40.0
+    """1/s2."""
+    wall_limit: float = 0.13
+    """m. No push takes a body's centre nearer to a wall: half the depth of a chest."""
+
+    patience: float = 2.0
+    """s of being blocked by people who go another way, until someone squeezes through in full."""
+    push: float = 0.7
+    """m/s that they then try for, whoever is ahead."""
+    hurry: float = 1.12
+    """Nobody is driven above this times their own free speed."""
+    party_pull: float = 0.6
+    """m/s2 sideways towards a companion, for each metre beyond `party_spacing`."""
+    party_spacing: float = 0.7
+    """m between companions (Moussaid et al. 2010 measured 0.54 to 0.80)."""
+
+    opening_flow: float | None = None
+    """people/(m s) that no door or corridor exceeds, or None for what the forces give."""
+
+    def speed_at(self, density: Floats) -> Floats:
+        """m/s that a density ahead allows."""
+        free_area = 1 / np.maximum(density, 1e-3) - 1 / self.jam_density
+        return np.asarray(np.maximum(self.crowd_flow * free_area, self.shuffle), np.float32)
+
+
+CALIBRATED = {
+    "measured": Parameters(),
+    # IMO MSC.1/Circ.1533 allows 1.33 in its test 4; this leaves room for counting noise.
+    "design": Parameters(opening_flow=1.25),
+}

@@ -1,0 +1,129 @@
+"""Tracks in the formats of JuPedSim and PedPy, and as plain CSV. None holds any user's text.
+
+An `id` is the row of `people.csv`, from 0.
+"""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..analysis.summary import EXPORTS
+from ..core.arrays import Floats, Ints, to_plan
+from ..core.errors import require_choice
+from ..motion.tracks import Frames
+from ..simulation.results import Result
+from ..surface.blocks import connected_squares
+from ..surface.raster import centre_of
+from ..surface.sizes import CELL
+
+_TABLES = """
+CREATE TABLE trajectory_data (
+    frame INTEGER NOT NULL, id INTEGER NOT NULL, pos_x REAL NOT NULL, pos_y REAL NOT NULL,
+    ori_x REAL NOT NULL, ori_y REAL NOT NULL, pos_z REAL NOT NULL
+);
+CREATE TABLE metadata (key TEXT NOT NULL UNIQUE PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE geometry (hash INTEGER NOT NULL UNIQUE, wkt TEXT NOT NULL);
+CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);
+"""
+
+
+def export(result: Result, kind: str, folder: Path) -> None:
+    require_choice("The export", kind, EXPORTS)
+    if kind == "csv":
+        _write_csv(result, folder / "trajectories.csv")
+        return
+    for name, inside in _areas(result).items():
+        if kind == "pedpy":
+            _write_text(result, inside, folder / f"{name}.txt")
+        else:
+            try:
+                _write_sqlite(result, inside, folder / f"{name}.sqlite")
+            except sqlite3.OperationalError as error:
+                raise OSError(str(error)) from None
+
+
+def _areas(result: Result) -> dict[str, Ints]:
+    """A file name and a mask of cells for each connected floor of one storey that people use."""
+    surface = result.plan.surface
+    piece = connected_squares(surface.storey, surface.links)
+    used = np.unique(np.concatenate([np.unique(piece[p.cell]) for _, p in result.tracks.parts()]))
+    if len(used) == 1:
+        return {"trajectories": piece == used[0]}
+    storey = surface.storey[np.unique(piece, return_index=True)[1]][used]
+    areas = {}
+    for index, (label, level) in enumerate(zip(used, storey, strict=True)):
+        number = np.count_nonzero(storey[: index + 1] == level)
+        several = np.count_nonzero(storey == level) > 1
+        areas[f"trajectories_storey{level}" + f"_area{number}" * int(several)] = piece == label
+    return areas
+
+
+def _rows(result: Result, inside: Ints) -> Iterator[Frames]:
+    for _, part in result.tracks.parts():
+        rows = np.flatnonzero(inside[part.cell])
+        for some in np.array_split(rows, len(rows) // 200_000 + 1):
+            yield Frames(*(column[some] for column in vars(part).values()))
+
+
+def _write_csv(result: Result, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write("id,frame,time,x,y,z\n")
+        for part in _rows(result, np.ones(len(result.plan.surface), bool)):
+            table = [part.person, part.frame, part.frame / result.tracks.fps, part.position]
+            np.savetxt(file, np.column_stack(table), "%d,%d,%.3f,%.4f,%.4f,%.4f")
+
+
+def _write_text(result: Result, inside: Ints, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        # PedPy guesses the unit from substrings of the header, so nothing else may stand in it.
+        file.write(f"# framerate: {result.tracks.fps:g} fps\n# id frame x/m y/m z/m\n")
+        for part in _rows(result, inside):
+            table = np.column_stack([part.person, part.frame, part.position])
+            np.savetxt(file, table, "%d %d %.4f %.4f %.4f")
+
+
+def _write_sqlite(result: Result, inside: Ints, path: Path) -> None:
+    outline = _outline(result, inside)
+    text = shapely.to_wkt(outline, rounding_precision=4)
+    key, bounds = zlib.crc32(text.encode()), shapely.bounds(outline).tolist()
+    metadata = {"version": 2, "fps": result.tracks.fps}
+    metadata |= dict(zip(("xmin", "ymin", "xmax", "ymax"), bounds, strict=True))
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(_TABLES)
+        for part in _rows(result, inside):
+            (x, y, z), facing = part.position.T, part.facing.astype(np.float64)
+            columns = (part.frame, part.person, x, y, np.cos(facing), np.sin(facing), z)
+            database.executemany(
+                "INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?, ?)",
+                zip(*(column.tolist() for column in columns), strict=True),
+            )
+        database.execute("CREATE INDEX frame_id_idx ON trajectory_data (frame, id)")
+        database.executemany("INSERT INTO metadata VALUES (?, ?)", metadata.items())
+        database.execute("INSERT INTO geometry VALUES (?, ?)", (key, text))
+        frames = ((frame, key) for frame in range(len(result.tracks.sizes)))
+        database.executemany("INSERT INTO frame_data VALUES (?, ?)", frames)
+
+
+def _outline(result: Result, inside: Ints) -> shapely.Geometry:
+    """One polygon round the cells, grown by the half cell that on average lies before a wall."""
+    surface, people = result.plan.surface, result.plan.people
+    column = np.unique(surface.column[inside])
+    breaks = np.flatnonzero(np.diff(column) != 1)
+    ends = column[np.append(0, breaks + 1)], column[np.append(breaks, -1)]
+    half = CELL / 2 * (1 + 1j)
+    low, high = centre_of(ends[0]) - half, centre_of(ends[1]) + half
+    strips: Floats = np.round([low.real, low.imag, high.real, high.imag], 3)
+    floor = shapely.union_all(shapely.box(*strips)).buffer(0.04, join_style="mitre")
+    # Listed people may start nearer to a wall than that.
+    start = to_plan(surface.frame.local(people.position))[inside[people.cell]]
+    start = start[~shapely.contains_xy(floor, start.real, start.imag)]
+    discs = shapely.buffer(shapely.points(start.real, start.imag), 1.5 * CELL, quad_segs=2)
+    whole = shapely.union_all([floor, *np.asarray(discs)]).simplify(1e-3)
+    return shapely.transform(
+        whole, lambda points: surface.to_scene(to_plan(points), points[:, 0])[:, :2]
+    )

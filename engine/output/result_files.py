@@ -1,0 +1,98 @@
+"""The files that a plan or a run leaves in its output folder."""
+
+import os
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..analysis.figures import analyse
+from ..analysis.summary import summarise
+from ..core.arrays import Ints
+from ..formats.folders import replacing
+from ..formats.writing import as_text, write_csv, write_json
+from ..motion.tracks import Tracks
+from ..simulation.results import Plan, Result
+
+OWN_FILES = (
+    r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|plan_storey_\d+\.png"
+    r"|report\.html|analysis\.json"
+)
+"""Files of an earlier plan or run that would contradict a newer summary."""
+
+
+def write_results(
+    source: Plan | Result, folder: str | os.PathLike[str], *, exports: Iterable[str] = ()
+) -> None:
+    """Write `summary.json`, `people.csv`, and a run's tracks and report or a plan's pictures.
+
+    `exports` adds a run's tracks as "jupedsim", "pedpy" or "csv".
+    """
+    with replacing(Path(folder), OWN_FILES) as scratch:
+        write_files(source, scratch, exports)
+
+
+def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()) -> None:
+    # These are imported late, since matplotlib is slow to load.
+    from ..report.plan import draw_plan
+    from ..report.run import report_of
+    from .exports import export
+
+    write_json(summarise(source), folder / "summary.json")
+    _write_people(source, folder / "people.csv")
+    if isinstance(source, Plan):
+        draw_plan(source, folder)
+        return
+    for kind in dict.fromkeys(exports):
+        export(source, kind, folder)
+    _write_tracks(source.tracks, folder / "trajectories.npz")
+    analysis = analyse(source)
+    write_json(analysis.figures, folder / "analysis.json")
+    (folder / "report.html").write_text(report_of(source, analysis), encoding="utf-8")
+
+
+def _write_tracks(tracks: Tracks, path: Path) -> None:
+    """What `np.savez` would write, without having all of it in memory."""
+    npy: Any = np.lib.format
+    with zipfile.ZipFile(path, "w") as archive:
+        with archive.open("fps.npy", "w") as file:
+            np.save(file, tracks.fps)
+        for name in ("frame", "person", "position", "facing"):
+            header = npy.header_data_from_array_1_0(getattr(tracks.between(0, 0), name))
+            header["shape"] = (len(tracks), *header["shape"][1:])
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                npy.write_array_header_1_0(file, header)
+                for _, part in tracks.parts():
+                    file.write(getattr(part, name).tobytes())
+
+
+def _write_people(source: Plan | Result, path: Path) -> None:
+    plan = source.plan if isinstance(source, Result) else source
+    people, scenario = plan.people, plan.scenario
+    if isinstance(source, Result):
+        used, times = source.outcome.exit, source.exit_times
+        status = np.where(source.outcome.trapped, "trapped", "unfinished")
+        status = np.where(used >= 0, "evacuated", status)
+    else:
+        used, times = plan.groups.exit, np.full(len(people), np.nan)
+        status = np.where(used < 0, "trapped", "")
+
+    def named(names: list[str], index: Ints) -> list[str]:
+        return list(np.array([*map(as_text, names), ""], object)[index])
+
+    x, y, z = (np.round(people.position, 6) + 0.0).T.tolist()
+    columns = {
+        "id": list(map(as_text, people.ids)),
+        "crowd": named([crowd.name for crowd in scenario.crowds], people.crowd),
+        "group": (plan.groups.group + 1).tolist(),
+        "party": named(list(people.party_names), people.party),
+        "x": x,
+        "y": y,
+        "z": np.round(z, 4).tolist(),
+        "status": status.tolist(),
+        "exit": named([way_out.name for way_out in scenario.exits], used),
+        "exit_time": np.where(np.isnan(times), "", times.astype(str)).tolist(),
+    }
+    write_csv(columns, path)

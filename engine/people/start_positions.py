@@ -1,0 +1,94 @@
+"""Places to stand that are spread at random and do not overlap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..core.arrays import Floats, Ints, Mask, Points
+from ..surface import Surface
+from ..surface.sizes import CELL
+
+WALL_GAP = 0.17
+"""m from a wall to the centre of somebody placed by it."""
+
+TIGHTEST = 0.37
+"""m between the centres of people placed shoulder to shoulder."""
+
+LOOSEST = 0.65
+"""m between spots when there is plenty of room: how close companions stand."""
+
+
+@dataclass(frozen=True, eq=False)
+class StartPositions:
+    cell: Ints
+    position: Points
+
+    def __len__(self) -> int:
+        return len(self.cell)
+
+    def __add__(self, other: "StartPositions") -> "StartPositions":
+        return StartPositions(
+            np.append(self.cell, other.cell), np.append(self.position, other.position)
+        )
+
+    def where(self, chosen: Mask | Ints) -> "StartPositions":
+        return StartPositions(self.cell[chosen], self.position[chosen])
+
+    def points(self, surface: Surface) -> Floats:
+        return np.column_stack([self.position.real, self.position.imag, surface.ground[self.cell]])
+
+
+NOBODY = StartPositions(np.empty(0, np.int64), np.empty(0, np.complex128))
+
+
+def scatter(
+    surface: Surface, cells: Ints, wanted: int, taken: StartPositions, random: np.random.Generator
+) -> StartPositions:
+    """Places all over the cells, clear of those taken: at least `wanted`, if so many fit."""
+    area = len(cells) * CELL**2
+    spacing = float(np.clip(np.sqrt(0.45 * area / max(wanted, 1)), TIGHTEST, LOOSEST))
+    spots = NOBODY
+    while True:
+        for _ in range(6):
+            cell = random.choice(cells, int(0.8 * area / spacing**2) + 4)
+            offset = random.uniform(-0.49, 0.49, (2, len(cell))) * CELL
+            darts = StartPositions(cell, surface.centre[cell] + offset[0] + 1j * offset[1])
+            darts = _clear_of(surface, darts, taken + spots, spacing)
+            clashes = cKDTree(darts.points(surface)).query_pairs(spacing, output_type="ndarray")
+            spots += darts.where(np.setdiff1d(np.arange(len(darts)), clashes[:, 1]))
+        if len(spots) >= wanted:
+            return spots
+        if spacing == TIGHTEST:
+            return max(spots, _packed(surface, cells, wanted, taken, random), key=len)
+        spacing = max(0.9 * spacing, TIGHTEST)
+
+
+def _clear_of(
+    surface: Surface, spots: StartPositions, others: StartPositions, spacing: float
+) -> StartPositions:
+    spots = spots.where(surface.wall_distance(spots.cell, spots.position) >= WALL_GAP)
+    tree = cKDTree(others.points(surface))
+    distance, _ = tree.query(spots.points(surface), distance_upper_bound=spacing)
+    return spots.where(np.isinf(distance))
+
+
+def _packed(
+    surface: Surface, cells: Ints, wanted: int, taken: StartPositions, random: np.random.Generator
+) -> StartPositions:
+    """A honeycomb, for crowds denser than chance can pack: the widest one that has room."""
+    centre, best = surface.centre[cells].astype(np.complex128), NOBODY
+    sixty = np.exp(1j * np.pi / 3)
+    for spacing in np.linspace(1.3 * TIGHTEST, TIGHTEST, 8):
+        for turn in (1, 1j) * 3:
+            start = complex(*random.uniform(0, spacing, 2))
+            local = (centre - start) / (spacing * turn)
+            row = np.rint(local.imag / sixty.imag)
+            node = start + (np.rint(local.real - row / 2) + row * sixty) * spacing * turn
+            offset = node - centre
+            holds = np.maximum(np.abs(offset.real), np.abs(offset.imag)) < 0.4999 * CELL
+            spots = _clear_of(surface, StartPositions(cells[holds], node[holds]), taken, TIGHTEST)
+            best = max(best, spots, key=len)
+        if len(best) >= wanted:
+            break
+    return best

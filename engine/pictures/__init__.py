@@ -1,1 +1,0 @@
-"""Colours and drawings of plans and results."""

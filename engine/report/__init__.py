@@ -1,0 +1,1 @@
+"""Plots, and the HTML pages that hold them."""

@@ -1,0 +1,65 @@
+"""Self-contained HTML pages. Every value put into one is escaped."""
+
+import base64
+import io
+import warnings
+from pathlib import Path
+
+import jinja2
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..core.version import VERSION
+from ..display.colours import palette
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def _number(value: float | None, digits: int = 1) -> str:
+    return "\N{EN DASH}" if value is None else f"{value:,.{digits}f}"
+
+
+_TEMPLATES.filters["number"] = _number
+
+
+def chart(
+    x_label: str, y_label: str, size: tuple[float, float] = (5.6, 3.3)
+) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
+    axes.set_prop_cycle(color=palette(20)[[1, 0, 2, *range(4, 20), 3]])
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def add_legend(axes: Axes, labels: list[str]) -> None:
+    """For its lines in order. The user's names are shown as they are, `_` and `$` included."""
+    legend = axes.legend(
+        axes.lines[: len(labels)], [f" {one}" for one in labels], frameon=False, fontsize=8
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def fill(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(version=VERSION, **values)
+
+
+def png(figure: Figure, dpi: int = 130) -> bytes:
+    data = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; the tables have it whole.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(data, format="png", dpi=dpi)
+    return data.getvalue()
+
+
+def embedded(figure: Figure, dpi: int = 130) -> str:
+    """A figure as the `src` of an image."""
+    return f"data:image/png;base64,{base64.b64encode(png(figure, dpi)).decode()}"

@@ -1,0 +1,82 @@
+"""The ground that every drawing of a storey stands on."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.transforms import Affine2D
+
+from ..core.arrays import Floats, Ints
+from ..simulation.results import Plan
+from ..surface.raster import ROW
+from ..surface.sizes import CELL
+
+INK = "#2b2f36"
+_MAX_PIXELS = 1300
+
+
+def used_storeys(plan: Plan) -> Ints:
+    surface = plan.surface
+    return np.union1d(surface.storey[plan.routes.rooms.indoors], surface.storey[plan.people.cell])
+
+
+def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:
+    """A figure with the storey's floor in white and its exits named."""
+    surface, rooms = plan.surface, plan.routes.rooms
+    shown = rooms.indoors.copy()
+    shown[plan.people.cell] = shown[plan.routes.marked_cells()] = True
+    points = surface.to_scene(surface.centre[shown], surface.height[shown])
+    low, high = points.min(axis=0) - 2, points.max(axis=0) + 2
+    shape = float(np.clip((high - low)[1] / (high - low)[0], 0.3, 1.3))
+    figure = Figure(figsize=(11, 9 * shape + 1.3), layout="constrained")
+    axes = figure.add_subplot(facecolor="#8d939c", xlabel="x (m)", ylabel="y (m)")
+    cells = np.flatnonzero((surface.storey == storey) & (rooms.floor | shown))
+    paint(axes, plan, cells, shown[cells], ListedColormap(["#dfe3dc", "white"]), Normalize(0, 1))
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1)
+    axes.ticklabel_format(useOffset=False, style="plain")
+    level = round(float(surface.storey_heights[storey]), 2) + 0.0
+    axes.set_title(f"Storey {storey}, z = {level:g} m", loc="left")
+
+    for way_out, pieces in zip(plan.routes.exits, plan.routes.thresholds, strict=True):
+        goal = np.concatenate([piece.goal for piece in pieces])
+        if len(goal := goal[surface.storey[goal] == storey]):
+            x, y, _ = surface.to_scene(surface.centre[goal], surface.height[goal]).T
+            axes.plot(x, y, "s", color="#0b7a3b", markersize=4, zorder=5)
+            axes.annotate(
+                way_out.name,
+                (x.mean(), y.mean()),
+                xytext=(0, -14),
+                textcoords="offset points",
+                ha="center",
+                color="white",
+                fontsize=8,
+                parse_math=False,
+                bbox={"boxstyle": "round,pad=0.2", "color": "#0b7a3b"},
+                zorder=6,
+            )
+    return figure, axes
+
+
+def paint(
+    axes: Axes, plan: Plan, cells: Ints, values: Floats, colours: Colormap, scale: Normalize
+) -> AxesImage | None:
+    """Colour surface cells by value. Where several share a pixel the greatest shows."""
+    if len(cells) == 0:
+        return None
+    x, y = np.divmod(plan.surface.column[cells], ROW)
+    stride = max(np.ptp(x), np.ptp(y)) // _MAX_PIXELS + 1
+    column, row = (x - x.min()) // stride, (y - y.min()) // stride
+    image = np.full((row.max() + 1, column.max() + 1), np.nan, np.float32)
+    order = np.argsort(values, kind="stable")
+    image[row[order], column[order]] = values[order]
+    left, bottom, frame = CELL * x.min(), CELL * y.min(), plan.surface.frame
+    height, width = np.multiply(image.shape, stride * CELL)
+    extent = (left, left + width, bottom, bottom + height)
+    to_scene = Affine2D().rotate(float(np.angle(frame.turn))).translate(*frame.origin[:2])
+    axes.set_autoscale_on(False)
+    drawn = axes.imshow(
+        image, colours, scale, origin="lower", extent=extent, interpolation="nearest"
+    )
+    drawn.set_transform(to_scene + axes.transData)
+    return drawn

@@ -1,0 +1,82 @@
+"""The routes of a building, and the questions that later stages ask of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, Points
+from ..rooms.indoors import Rooms
+from ..scenario import Exit
+from ..surface import Surface
+from ..surface.openings import Openings
+from .field_store import COMPASS, Fields
+from .fields import THROUGH_EXIT, Terrain
+from .thresholds import Threshold
+
+JOSTLING_ROOM = 10.0
+"""m. Nobody takes a way this close to where it ends, or a crowd could push them off it."""
+
+
+@dataclass(frozen=True)
+class Way:
+    """The shortest way to an exit that keeps out of some gates, such as a jammed stair."""
+
+    exit: int
+    avoids: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Routes:
+    """`fields` has a row for each of the `ways`. The first ways are the plain ones, exit by exit.
+
+    `at_door` says for each cell, from 0 to 1, how near a door it is. In a very large
+    building, ways end at each cell's `ceiling` of distance, but for those to `assigned` exits.
+    """
+
+    exits: tuple[Exit, ...]
+    thresholds: tuple[tuple[Threshold, ...], ...]
+    gates: Openings
+    at_door: Floats
+    rooms: Rooms
+    terrain: Terrain
+    ways: tuple[Way, ...]
+    fields: Fields
+    ceiling: Floats | None = None
+    assigned: frozenset[int] = frozenset()
+
+    @property
+    def exit_of_way(self) -> Ints:
+        """With -1 at the end, so that no way leads to no exit."""
+        return np.array([*(way.exit for way in self.ways), -1])
+
+    def heading(self, way: Ints, cell: Ints) -> Points:
+        return np.asarray(COMPASS.take(self.fields.bearing.take(self.fields.index(way, cell))))
+
+    def remaining(self, way: Ints | int, cell: Ints) -> Floats:
+        return np.asarray(self.fields.distance.take(self.fields.index(way, cell)))
+
+    def next_crossing(self, way: Ints, cell: Ints) -> Ints:
+        """Where the way next crosses a gate, as an index of the terrain's `line_cell`, or -1."""
+        return np.asarray(self.fields.crossing.take(self.fields.index(way, cell)), np.int64)
+
+    def within_reach(self, surface: Surface, exit_index: int, cell: Ints) -> bool:
+        """Whether the exit can be reached from any of the cells."""
+        if self.ceiling is None:
+            return bool(np.isfinite(self.remaining(exit_index, cell)).any())
+        goals = np.concatenate([piece.goal for piece in self.thresholds[exit_index]])
+        return bool(np.isin(surface.patch[goals], surface.patch[cell]).any())
+
+    def is_open(self, time: float) -> Mask:
+        """For each exit."""
+        return np.array([one.closes_at is None or one.closes_at > time for one in self.exits])
+
+    def open_distances(self, cell: Ints, time: float) -> Floats:
+        """(ways, n) distances, infinite for exits that are closed or lie beyond another."""
+        distance = np.array([self.remaining(way, cell) for way in range(len(self.ways))])
+        usable = (distance < THROUGH_EXIT) & self.is_open(time)[self.exit_of_way[:-1], None]
+        if self.ceiling is not None:
+            usable &= distance <= self.ceiling[cell] - JOSTLING_ROOM
+        return np.where(usable, distance, np.float32(np.inf))
+
+    def marked_cells(self) -> Ints:
+        return np.concatenate([piece.cells for pieces in self.thresholds for piece in pieces])

@@ -1,0 +1,36 @@
+"""The input of a run, and the declaration of every key that sets it."""
+
+from .scenario import MAX_EXITS, Scenario
+from .tables import (
+    MAX_PEOPLE,
+    MAX_SEED,
+    SPEED_RANGE,
+    STRATEGIES,
+    TIME_RANGE,
+    Crowd,
+    Exit,
+    Grouping,
+    Hazard,
+    MeasuringArea,
+    MeasuringLine,
+    Roster,
+    Settings,
+)
+
+__all__ = [
+    "MAX_EXITS",
+    "MAX_PEOPLE",
+    "MAX_SEED",
+    "SPEED_RANGE",
+    "STRATEGIES",
+    "TIME_RANGE",
+    "Crowd",
+    "Exit",
+    "Grouping",
+    "Hazard",
+    "MeasuringArea",
+    "MeasuringLine",
+    "Roster",
+    "Scenario",
+    "Settings",
+]

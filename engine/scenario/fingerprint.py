@@ -1,0 +1,41 @@
+"""What a result depends on, as one digest."""
+
+from dataclasses import replace
+
+from ..core.digests import digest
+from .scenario import Scenario
+from .tables import Crowd
+
+
+def fingerprint(scenario: Scenario) -> str:
+    """Of all that would be simulated, apart from the seed and from names that are only labels."""
+    building, number = scenario.building, {one.name: str(n) for n, one in enumerate(scenario.exits)}
+
+    def unnamed(crowd: Crowd, name: str) -> Crowd:
+        roster = crowd.people and replace(
+            crowd.people,
+            source="",
+            warnings=(),
+            exit=tuple(number.get(name, name) for name in crowd.people.exit),
+        )
+        way_out = number.get(crowd.exit or "", crowd.exit)
+        return replace(crowd, name=name, exit=way_out, people=roster)
+
+    return digest(
+        [
+            sorted(digest(part.is_solid, part.is_door, part.triangles) for part in parts)
+            for parts in (building.parts, building.crowd_markers)
+        ],
+        sorted(map(digest, building.passages)),
+        replace(
+            scenario,
+            building=replace(building, parts=(), crowd_markers=(), passages=()),
+            exits=(),
+            crowds=tuple(unnamed(one, str(n)) for n, one in enumerate(scenario.crowds)),
+            hazards=tuple(replace(one, name="") for one in scenario.hazards),
+            measures=tuple(replace(one, name=str(n)) for n, one in enumerate(scenario.measures)),
+            settings=replace(scenario.settings, seed=0),
+            warnings=(),
+        ),
+        [replace(one, name="") for one in scenario.exits],
+    )

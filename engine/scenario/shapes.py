@@ -1,0 +1,42 @@
+"""Simple solids and sheets as (n, 3, 3) triangles, for models made by script."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Floats
+
+Point = Sequence[float]
+
+
+def quad(a: Point, b: Point, c: Point, d: Point) -> Floats:
+    return np.array([[a, b, c], [a, c, d]], float)
+
+
+def sheet(x0: float, y0: float, x1: float, y1: float, z: float = 0) -> Floats:
+    """A level rectangle with no thickness."""
+    return quad((x0, y0, z), (x1, y0, z), (x1, y1, z), (x0, y1, z))
+
+
+def wall(x0: float, y0: float, x1: float, y1: float, bottom: float = 0, top: float = 2.5) -> Floats:
+    """An upright rectangle with no thickness."""
+    return quad((x0, y0, bottom), (x1, y1, bottom), (x1, y1, top), (x0, y0, top))
+
+
+def box(low: Point, high: Point) -> Floats:
+    """A closed box with its faces turned outwards."""
+    (x0, y0, z0), (x1, y1, z1) = np.minimum(low, high), np.maximum(low, high)
+    rim = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+    sides = [wall(*rim[index - 1], *rim[index], z0, z1) for index in range(4)]
+    return np.concatenate([sheet(x0, y0, x1, y1, z0)[:, ::-1], sheet(x0, y0, x1, y1, z1), *sides])
+
+
+def stair(foot: Point, head: Point, steps: int) -> Floats:
+    """A solid flight along x, between opposite corners of its lowest and its highest edge."""
+    (x0, y0, z0), (x1, y1, z1) = foot, head
+    x, z = np.linspace(x0, x1, steps + 1), np.linspace(z0, z1, steps + 1)
+    # Each tread straddles the slope, so the flight starts and ends with half a riser.
+    tops = (z[:-1] + z[1:]) / 2
+    return np.concatenate(
+        [box((x[n], y0, z[n] - 0.15), (x[n + 1], y1, tops[n])) for n in range(steps)]
+    )

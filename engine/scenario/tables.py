@@ -1,0 +1,335 @@
+"""The tables of a scenario, with every key declared once. Lengths are metres, times seconds."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import InputError
+from .areas import Area, Prism, Rectangle
+from .distributions import Distribution
+from .profiles import PROFILES
+from .schema import (
+    Choice,
+    Ends,
+    ExitName,
+    Flag,
+    Key,
+    Number,
+    Patterns,
+    PeopleFile,
+    Place,
+    Table,
+    Text,
+    Varying,
+)
+
+MAX_PEOPLE = 250_000
+MAX_SEED = 2**63 - 1
+SPEED_RANGE = (0.05, 10)
+TIME_RANGE = (0, 86_400)
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+
+STRATEGIES = {
+    "grid": ("Grid", "Guided: groups by grid, density and relationship, each sent to an exit"),
+    "nearest": ("Nearest", "Unguided: everyone takes the nearest exit"),
+    "quickest": ("Quickest", "Unguided: everyone weighs walking against queueing"),
+}
+CALIBRATIONS = {
+    "measured": ("Measured", "Door flows as measured in experiments with alert people"),
+    "design": ("Design", "Cautious: at most 1.33 people per metre and second at any door"),
+}
+
+_NAME = Key(Text(), "Name", "What messages and results call it", unset="numbered")
+_SPEED = Varying(*SPEED_RANGE, "m/s")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFile(Table):
+    NOUN = "Building"
+
+    model: Annotated[
+        str,
+        Key(
+            Text(),
+            "Model",
+            "An .obj, .glb, .gltf, .stl, .ply or .ifc file, or a flat .wkt plan at z = 0",
+        ),
+    ] = ""
+    up: Annotated[
+        str | None,
+        Key(
+            Choice({"y": ("Y", ""), "z": ("Z", "")}),
+            "Up",
+            "The model's upward axis",
+            unset="y for glTF, else z",
+        ),
+    ] = None
+    unit: Annotated[
+        str,
+        Key(
+            Choice({unit: (unit, "") for unit in UNITS}),
+            "Unit",
+            "For the model only. glTF and IFC have their own",
+        ),
+    ] = "m"
+    ignore: Annotated[
+        tuple[str, ...],
+        Key(Patterns(), "Ignore", "Objects to leave out. IFC objects are named IfcClass/Name"),
+    ] = ()
+    passable: Annotated[
+        tuple[str, ...],
+        Key(Patterns(), "Passable", "Doors: people pass them and the wall behind them"),
+    ] = ()
+
+
+@dataclass(frozen=True)
+class Exit(Table):
+    NOUN = "Exit"
+
+    name: Annotated[str, _NAME]
+    area: Annotated[Area, Key(Place(), "Area", "With no exits at all, the outer doors are found")]
+    closes_at: Annotated[
+        float | None,
+        Key(Number(0, unit="s"), "Closes At", "When it closes", "never", start=30, switch="closes"),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hazard(Table):
+    NOUN = "Hazard"
+
+    name: Annotated[str, _NAME]
+    area: Annotated[Area, Key(Place(), "Area", "Where it is")]
+    starts_at: Annotated[float, Key(Number(0, unit="s"), "Starts At", "When the hazard begins")] = (
+        0.0
+    )
+    speed_factor: Annotated[
+        float,
+        Key(
+            Number(0.05, 1, or_zero=True),
+            "Speed Factor",
+            "0 blocks the way. 0.5 halves the speed in it, as smoke does",
+        ),
+    ] = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure(Table):
+    """As a file gives it. It becomes a `MeasuringLine` or a `MeasuringArea`."""
+
+    NOUN = "Measure"
+
+    name: Annotated[str, _NAME]
+    line: Annotated[
+        list[list[float]] | None, Key(Ends(), "Line", "Measures the flow across it")
+    ] = None
+    area: Annotated[
+        Area | None, Key(Place(), "Area", "In place of a line: measures density and speed")
+    ] = None
+
+
+@dataclass(frozen=True)
+class MeasuringLine:
+    """Counts the people who cross it with their feet from 0.3 m below `bottom` up to `top`."""
+
+    name: str
+    start: complex
+    end: complex
+    bottom: float
+    top: float
+
+    def __post_init__(self) -> None:
+        if abs(self.end - self.start) < 0.01:
+            raise InputError(
+                f"Measure '{self.name}': its line has no length in plan.", "value", self.name
+            )
+
+    def strip(self) -> Prism:
+        span = self.end - self.start
+        plan = Rectangle((self.start + self.end) / 2, span / abs(span), abs(span), 0.01)
+        return Prism.of_rectangle(plan, self.bottom, self.top)
+
+
+@dataclass(frozen=True)
+class MeasuringArea:
+    """Follows the density and speed of the people in it."""
+
+    name: str
+    area: Area
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """People listed one by one. NaN and "" stand for values that the list leaves open.
+
+    `rows` says where each stands in `source`, for messages. `ties` is (m, 2) indices into the list.
+    """
+
+    source: str
+    rows: Ints
+    ids: tuple[str, ...]
+    position: Floats
+    speed: Floats
+    delay: Floats
+    party: tuple[str, ...]
+    exit: tuple[str, ...]
+    ties: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    tie_values: Floats = field(default_factory=lambda: np.empty(0))
+    warnings: tuple[str, ...] = ()
+    files: tuple[str, str] = field(default=("", ""), compare=False)
+    """The paths of the people file and the ties file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crowd(Table):
+    """People placed together: `count` of them, or `density` per m2, or those listed in `people`."""
+
+    NOUN = "Crowd"
+
+    name: Annotated[str, _NAME]
+    area: Annotated[Area | None, Key(Place(), "Area", "Where they start", "everywhere indoors")] = (
+        None
+    )
+    count: Annotated[
+        int | None,
+        Key(Number(0, MAX_PEOPLE, whole=True), "People", "How many start here", start=50),
+    ] = None
+    density: Annotated[
+        float | None,
+        Key(
+            Number(0, 10, "per m²"),
+            "People per m²",
+            "In place of a count: how closely they stand",
+            start=0.5,
+        ),
+    ] = None
+    people: Annotated[
+        Roster | None,
+        Key(PeopleFile(), "People", "In place of a count: a CSV file with columns x and y"),
+    ] = None
+    profile: Annotated[
+        str,
+        Key(
+            Choice({word: (one.label, one.description) for word, one in PROFILES.items()}),
+            "Profile",
+            "How fast they walk",
+        ),
+    ] = "adult"
+    speed: Annotated[Distribution | None, Key(_SPEED, "Speed", "On the level", "the profile's")] = (
+        None
+    )
+    stair_up: Annotated[
+        Distribution | None,
+        Key(_SPEED, "Upstairs", "Along the slope", "the profile's", at="stair_speed.up"),
+    ] = None
+    stair_down: Annotated[
+        Distribution | None,
+        Key(_SPEED, "Downstairs", "Along the slope", "the profile's", at="stair_speed.down"),
+    ] = None
+    delay: Annotated[
+        Distribution,
+        Key(Varying(*TIME_RANGE, "s"), "Delay", "Pre-movement time, before they set off"),
+    ] = 0.0
+    in_parties: Annotated[
+        float | None,
+        Key(
+            Number(0, 1),
+            "In Parties",
+            "The share who come with family, friends or colleagues",
+            "0.5; 0 for listed people",
+            start=0.5,
+        ),
+    ] = None
+    exit: Annotated[
+        str | None,
+        Key(ExitName(), "Exit", "They use this exit while it is open", "the strategy chooses"),
+    ] = None
+    rate: Annotated[
+        float | None,
+        Key(
+            Number(0.001, 10_000, "per s"),
+            "Arrivals per s",
+            "They come in over time",
+            "all are there from the start",
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if sum(size is not None for size in (self.count, self.density, self.people)) != 1:
+            message = f"Crowd '{self.name}' needs exactly one of count, density and people."
+            raise InputError(message, "value", self.name)
+        super().__post_init__()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grouping(Table):
+    NOUN = "Grouping"
+
+    density_weight: Annotated[
+        float,
+        Key(Number(0), "Density Weight", "How much a crowded cell counts towards becoming a core"),
+    ] = 0.5
+    relation_weight: Annotated[
+        float, Key(Number(0), "Relation Weight", "How much the ties in a cell count towards that")
+    ] = 0.5
+    cell: Annotated[
+        float | None,
+        Key(
+            Number(0.1, unit="m"),
+            "Cell Size",
+            "The side of a grid cell",
+            "from the area and the exits",
+        ),
+    ] = None
+    refine: Annotated[
+        bool, Key(Flag(), "Refine", "Follow walls, keep parties whole and balance the exits")
+    ] = True
+    consistency: Annotated[
+        float, Key(Number(0, 1), "Consistency", "How strongly members take the pace of their group")
+    ] = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.density_weight == self.relation_weight == 0:
+            message = "Grouping: density_weight and relation_weight cannot both be 0."
+            raise InputError(message, "value", self.NOUN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Table):
+    NOUN = "Settings"
+
+    seed: Annotated[
+        int, Key(Number(0, MAX_SEED, whole=True), "Seed", "The same seed gives the same run")
+    ] = 1
+    strategy: Annotated[str, Key(Choice(STRATEGIES), "Strategy", "How people get their exit")] = (
+        "grid"
+    )
+    calibration: Annotated[
+        str, Key(Choice(CALIBRATIONS), "Calibration", "How fast people pass doors")
+    ] = "measured"
+    time_limit: Annotated[
+        float,
+        Key(
+            Number(0.1, TIME_RANGE[1], "s"),
+            "Time Limit",
+            "People still walking then are unfinished",
+        ),
+    ] = 3600.0
+    fps: Annotated[
+        float, Key(Number(0.1, 120), "Track Rate", "Frames a second in the recorded tracks")
+    ] = 10.0
+
+
+TABLES: dict[str, type[Table]] = {
+    "building": ModelFile,
+    "exits": Exit,
+    "crowds": Crowd,
+    "hazards": Hazard,
+    "measures": Measure,
+    "grouping": Grouping,
+    "settings": Settings,
+}
+"""By their names in a scenario file. Those whose entries have a `name` come any number of times."""

@@ -1,0 +1,115 @@
+"""The four steps of the method, in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+from ..core.errors import InputError, some_of
+from ..core.progress import Progress, scaled, silent
+from ..grouping import form_groups
+from ..grouping.groups import balancer_for
+from ..motion import move
+from ..motion.parameters import CALIBRATED, Parameters
+from ..people import populate
+from ..rooms.exit_search import find_exits
+from ..scenario import Scenario
+from ..surface.plausibility import suspicion
+from .cache import Cache
+from .measures import require_on_a_floor
+from .results import Plan, Result
+from .site import Site, site_of
+from .warnings import about_plan, about_run
+
+_PLANNING_SHARE = 0.3
+
+
+def simulate(
+    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+) -> Result:
+    """Run the whole evacuation. Raises `InputError` if the scenario cannot be run."""
+    return walk(plan(scenario, cache=cache, progress=progress), progress=progress)
+
+
+def plan(scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent) -> Plan:
+    """Everything before anyone moves: the surface, the routes, the people and their groups."""
+    with explained(scenario):
+        scenario = with_exits(scenario)
+        site = site_of(scenario, cache, scaled(progress, 0, _PLANNING_SHARE))
+        progress("Grouping", 0.9 * _PLANNING_SHARE)
+        return plan_crowds(scenario, site)
+
+
+@contextmanager
+def explained(scenario: Scenario) -> Iterator[None]:
+    """A model on its side or in the wrong unit fails in many ways that do not say so."""
+    try:
+        yield
+    except InputError as error:
+        if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
+            raise
+        raise InputError(f"{error} {hint}", "scale", error.subject) from None
+
+
+def with_exits(scenario: Scenario) -> Scenario:
+    """The scenario itself, or with the exits that were found for it if it names none."""
+    if scenario.exits:
+        return scenario
+    exits = find_exits(scenario.building)
+    notice = f"No exit is marked, so these were found: {some_of([one.name for one in exits])}."
+    return replace(scenario, exits=exits, warnings=(*scenario.warnings, notice))
+
+
+def plan_crowds(scenario: Scenario, site: Site) -> Plan:
+    """Step 3 alone, so that many seeds can share one surface and its routes."""
+    surface, routes = site.surface, site.routes
+    timings, settings = dict(site.timings), scenario.settings
+    for measure in scenario.measures:
+        require_on_a_floor(measure, surface)
+    with _timed(timings, "people"):
+        people = populate(
+            scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0])
+        )
+    with _timed(timings, "grouping"):
+        balancer = balancer_for(
+            surface, routes, people, CALIBRATED[settings.calibration].opening_flow
+        )
+        groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
+    warnings = tuple(about_plan(scenario, surface, routes, people, groups))
+    return Plan(scenario, surface, routes, people, groups, warnings, timings)
+
+
+def walk(
+    planned: Plan,
+    *,
+    model: Parameters | None = None,
+    keep_tracks: bool = True,
+    progress: Progress = silent,
+) -> Result:
+    """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks.
+
+    Without `keep_tracks`, a frame is recorded only every ten seconds.
+    """
+    scenario, settings, timings = planned.scenario, planned.scenario.settings, dict(planned.timings)
+    with _timed(timings, "motion"):
+        outcome = move(
+            scenario,
+            planned.surface,
+            planned.people,
+            planned.groups,
+            model=model or CALIBRATED[settings.calibration],
+            random=np.random.default_rng([settings.seed, 1]),
+            progress=scaled(progress, _PLANNING_SHARE, 1),
+            keep_tracks=keep_tracks,
+        )
+    late = about_run(scenario, planned.people, planned.groups, outcome)
+    return Result(planned, outcome, (*planned.warnings, *late), timings)
+
+
+@contextmanager
+def _timed(timings: dict[str, float], stage: str) -> Iterator[None]:
+    start = perf_counter()
+    yield
+    timings[stage] = perf_counter() - start

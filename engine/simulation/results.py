@@ -1,0 +1,94 @@
+"""What planning and simulating hand back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..grouping import Groups
+from ..motion import Outcome
+from ..motion.tracks import Tracks
+from ..people import People
+from ..rooms.diagnosis import CutOff, cut_off_cells, diagnose
+from ..routes import Routes
+from ..routes.paths import ExitGraph, paths_between_exits
+from ..scenario import Scenario
+from ..surface import Surface
+from .site import Site
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Stages 1 to 3. `timings` is the seconds that each took."""
+
+    scenario: Scenario
+    surface: Surface
+    routes: Routes
+    people: People
+    groups: Groups
+    warnings: tuple[str, ...]
+    timings: dict[str, float]
+
+    @property
+    def site(self) -> Site:
+        return Site(
+            self.surface, self.routes, {key: self.timings[key] for key in ("surface", "routes")}
+        )
+
+    @cached_property
+    def cut_off(self) -> list[CutOff]:
+        """The largest floors with no way out, whether or not anyone is on them."""
+        cells = cut_off_cells(self.surface, self.routes.rooms, self.people.cell)
+        return diagnose(self.scenario.building.parts, self.surface, self.routes.rooms, cells)
+
+    @cached_property
+    def exit_paths(self) -> ExitGraph:
+        """A graph of the exits by name. Each edge has a `path` of (n, 3) points and a `length`."""
+        return paths_between_exits(self.surface, self.routes)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A finished run. Per-person arrays are in the order of `people.csv`."""
+
+    plan: Plan
+    outcome: Outcome
+    warnings: tuple[str, ...]
+    timings: dict[str, float]
+
+    @property
+    def people(self) -> int:
+        return len(self.plan.people)
+
+    @property
+    def evacuated(self) -> int:
+        return int(np.count_nonzero(self.outcome.exit >= 0))
+
+    @property
+    def trapped(self) -> int:
+        """People with no way out."""
+        return int(np.count_nonzero(self.outcome.trapped))
+
+    @property
+    def unfinished(self) -> int:
+        """People still on their way at the time limit."""
+        return self.people - self.evacuated - self.trapped
+
+    @property
+    def exit_times(self) -> Floats:
+        """When each person got out, or NaN."""
+        return self.outcome.exit_time
+
+    @property
+    def last_exit_time(self) -> float | None:
+        return float(np.nanmax(self.exit_times)) if self.evacuated else None
+
+    @property
+    def evacuation_time(self) -> float | None:
+        """When the last person got out, or None unless everyone did."""
+        return self.last_exit_time if self.evacuated == self.people else None
+
+    @property
+    def tracks(self) -> Tracks:
+        return self.outcome.tracks

@@ -1,0 +1,114 @@
+"""Every strategy on the same people, side by side."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..analysis.strides import strides_of
+from ..core.arrays import Floats, mean_per_label
+from ..core.progress import Progress, silent
+from ..core.version import VERSION
+from ..scenario import Scenario
+from ..simulation.cache import Cache
+from ..simulation.pipeline import plan, plan_crowds, walk
+from ..simulation.results import Plan, Result
+
+FORMAT = 1
+
+ROWS = {
+    "grid": ("grid", True),
+    "published": ("grid", False),
+    "nearest": ("nearest", True),
+    "quickest": ("quickest", True),
+}
+"""The strategy and `refine` of each row. "published" is the patent's seven steps alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`summary` is what `comparison.json` holds. `exit_times` has everybody's, for each row."""
+
+    summary: dict[str, Any]
+    exit_times: dict[str, Floats]
+
+
+def compare(
+    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+) -> Comparison:
+    planned = plan(scenario, cache=cache, progress=progress)
+    rows, exit_times = [], {}
+    for number, name in enumerate(ROWS):
+        progress(f"Walking: {name}", 0.3 + 0.7 * number / len(ROWS))
+        result = run_row(planned, name, scenario.settings.seed)
+        rows.append(figures(name, result))
+        exit_times[name] = result.exit_times
+    summary = {
+        "format": FORMAT,
+        "version": VERSION,
+        "people": len(planned.people),
+        "seed": scenario.settings.seed,
+        "calibration": scenario.settings.calibration,
+        "strategies": rows,
+    }
+    return Comparison(summary, exit_times)
+
+
+def run_row(planned: Plan, name: str, seed: int) -> Result:
+    """One row on a planned building. The seed alone decides who the people are."""
+    scenario, (strategy, refine) = planned.scenario, ROWS[name]
+    varied = replace(
+        scenario,
+        grouping=replace(scenario.grouping, refine=refine),
+        settings=replace(scenario.settings, strategy=strategy, seed=seed),
+    )
+    return walk(plan_crowds(varied, planned.site))
+
+
+def figures(name: str, result: Result) -> dict[str, Any]:
+    exits = result.plan.scenario.exits
+    return {
+        "strategy": name,
+        "evacuation_time": result.evacuation_time,
+        "last_exit_time": result.last_exit_time,
+        "trapped": result.trapped,
+        "unfinished": result.unfinished,
+        "exits": [
+            {"name": one.name, "people": int(np.count_nonzero(result.outcome.exit == index))}
+            for index, one in enumerate(exits)
+        ],
+        "parties": len(result.plan.people.party_names),
+        "parties_split": parties_split(result),
+        "speed_spread": round(speed_spread(result), 3),
+        "warnings": list(result.warnings),
+    }
+
+
+def parties_split(result: Result) -> int:
+    """How many parties left by more than one exit."""
+    party, used = result.plan.people.party, result.outcome.exit
+    pairs = np.unique(np.stack([party, used])[:, (party >= 0) & (used >= 0)], axis=1)
+    return int(np.count_nonzero(np.bincount(pairs[0]) > 1))
+
+
+def speed_spread(result: Result) -> float:
+    """m/s: the standard deviation within groups of each member's speed when walking freely.
+
+    That is taken as the upper quartile of their speeds while moving, which leaves out queues.
+    """
+    steps = 250
+    counts = np.zeros((result.people, steps), np.int32)
+    for strides in strides_of(result.tracks):
+        moving = np.flatnonzero(strides.speed > 0.2)
+        share = strides.speed[moving] / result.plan.people.speed[strides.person[moving]]
+        np.add.at(
+            counts, (strides.person[moving], np.minimum(share * 200, steps - 1).astype(int)), 1
+        )
+    below = np.cumsum(counts, axis=1, dtype=np.int32)
+    present = np.flatnonzero(below[:, -1])
+    if len(present) == 0:
+        return 0.0
+    quartile = (below[present] < 0.75 * below[present, -1:]).sum(axis=1)
+    free = (quartile + 0.5) / 200 * result.plan.people.speed[present]
+    group = result.plan.groups.group[present]
+    return float(np.sqrt(np.mean((free - mean_per_label(group, free)[group]) ** 2)))

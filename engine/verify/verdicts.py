@@ -1,0 +1,89 @@
+"""What a check reports: a figure, a verdict and a plot."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..analysis.walks import Walks
+from ..core.arrays import Floats
+from ..scenario.building import joined
+from ..simulation.results import Result
+from ..surface.raster import is_mild
+from .cases import Bench
+
+Numbers: TypeAlias = Sequence[float] | Floats
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    x: Numbers
+    y: Numbers
+    style: Literal["line", "points", "marked", "limit", "trace", "wall"] = "marked"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`band` maps x to the least and greatest y that is accepted."""
+
+    x_label: str
+    y_label: str
+    series: list[Series]
+    band: Mapping[float, tuple[float, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finding:
+    figure: str
+    passed: bool
+    plot: Plot
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    title: str
+    criterion: str
+    run: Callable[[Bench], Finding]
+
+
+def times_of(results: Iterable[Result]) -> Floats:
+    """Evacuation times. NaN, which fails every criterion, where somebody did not get out."""
+    return np.array([result.evacuation_time for result in results], float)
+
+
+def mean_time(results: Iterable[Result]) -> float:
+    return float(times_of(results).mean())
+
+
+def listing(values: Iterable[float], digits: int = 1) -> str:
+    return ", ".join(f"{value:.{digits}f}" for value in values)
+
+
+def rising(values: Numbers) -> bool:
+    return bool((np.diff(values) > 0).all())
+
+
+def departures(results: Mapping[str, Result]) -> Plot:
+    series = [
+        Series(label, np.sort(result.exit_times), np.arange(result.people) + 1, "line")
+        for label, result in results.items()
+    ]
+    return Plot("Time (s)", "People out", series)
+
+
+def traces(result: Result, kinds: Mapping[str, Numbers] | None = None) -> Plot:
+    """The tracks in plan, coloured by the exit used or by the given masks over the people."""
+    walks, exits = Walks.of(result.tracks), result.plan.scenario.exits
+    kinds = kinds or {one.name: result.outcome.exit == index for index, one in enumerate(exits)}
+    triangles = joined(result.plan.scenario.building.parts)
+    walls = np.pad(triangles[~is_mild(triangles)], ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    series = [Series("", walls[..., 0].ravel(), walls[..., 1].ravel(), "wall")]
+    for label, chosen in kinds.items():
+        rows = np.flatnonzero(np.asarray(chosen)[walks.person])[::3]
+        breaks = np.flatnonzero(np.diff(walks.person[rows])) + 1
+        x, y, _ = np.insert(walks.position[rows], breaks, np.nan, axis=0).T
+        series.append(Series(label, x, y, "trace"))
+    return Plot("x (m)", "y (m)", series)

@@ -1,0 +1,1 @@
+"""Blender's own nouns in bulk, and what differs between its versions."""

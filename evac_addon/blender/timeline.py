@@ -1,0 +1,34 @@
+"""Frames and keys."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.core.arrays import Floats
+
+FIRST_FRAME = 1
+"""The frame at which the run's clock reads 0."""
+
+LAST_FRAME = 1_048_574
+CONSTANT, LINEAR = 0, 1
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def add_curve(curves: Any, path: str, axis: int, keys: Floats, interpolation: int) -> None:
+    """`keys` is (n, 2): frame and value."""
+    if len(keys):
+        points = (curve := curves.new(path, index=axis)).keyframe_points
+        points.add(len(keys))
+        points.foreach_set("co", np.asarray(keys, np.float32).ravel())
+        points.foreach_set("interpolation", np.full(len(keys), interpolation, np.int32))
+        curve.update()
+
+
+def keys_of(curve: Any) -> Floats:
+    keys = np.empty(2 * len(curve.keyframe_points), np.float32)
+    curve.keyframe_points.foreach_get("co", keys)
+    return keys.reshape(-1, 2)

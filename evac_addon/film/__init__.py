@@ -1,0 +1,1 @@
+"""Camera, light, cutaway, captions and rendering."""

@@ -1,0 +1,89 @@
+"""Rendering with Evac's presets, in a copy of the scene so that the user's settings stay."""
+
+import sys
+from ctypes.util import find_library
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...engine.core.progress import Progress, silent
+from ..bake.baked import bake_of
+from ..blender.versions import eevee, set_output
+from ..properties import scene_settings
+
+
+def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None) -> Any:
+    """A copy that shares the scene's objects. An .mp4 `path` makes a film, and any other PNGs."""
+    copy: Any = scene.copy()
+    copy.name, render, settings = "Evac render", copy.render, scene_settings(scene)
+    width = width or render.resolution_x * render.resolution_percentage // 100
+    height = width * render.resolution_y / render.resolution_x
+    # H.264 needs even sizes.
+    render.resolution_x, render.resolution_y = width // 2 * 2, max(round(height / 2), 1) * 2
+    render.resolution_percentage, render.use_sequencer = 100, False
+    is_film = path.suffix.lower() == ".mp4"
+    set_output(render.image_settings, "FFMPEG" if is_film else "PNG")
+    if is_film:
+        render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+    render.filepath, render.use_file_extension = str(path), False
+    copy.frame_step = settings.playback_speed
+    # A filmic transform would wash out the colours that the legend explains.
+    copy.view_settings.view_transform = "Standard"
+    _choose_engine(copy, settings.quality)
+    return copy
+
+
+def render(
+    scene: bpy.types.Scene,
+    path: Path,
+    *,
+    still: bool,
+    width: int | None = None,
+    progress: Progress = silent,
+) -> None:
+    """The current frame or the whole range, returning when it is done."""
+    copy = scene_to_render(scene, path, width)
+
+    def report(*_: object) -> None:
+        frames = copy.frame_end - copy.frame_start + 1
+        progress("Rendering", 1 if still else (copy.frame_current - copy.frame_start + 1) / frames)
+
+    progress("Rendering", 0)
+    bpy.app.handlers.render_post.append(report)
+    try:
+        bpy.ops.render.render(animation=not still, write_still=still, scene=copy.name)
+    finally:
+        bpy.app.handlers.render_post.remove(report)
+        bpy.data.scenes.remove(copy)
+
+
+def _choose_engine(scene: Any, quality: str) -> None:
+    # With no window and no EGL, the other two abort the whole process.
+    blind = bpy.app.background and sys.platform == "linux" and not find_library("EGL")
+    if quality == "CYCLES" or blind:
+        scene.render.engine = "CYCLES"
+        scene.cycles.samples = 2 if quality == "PREVIEW" else 12
+        scene.cycles.max_bounces = 4
+        scene.cycles.use_denoising = bpy.app.build_options.cycles and _can_denoise()
+        scene.render.use_persistent_data = True
+    elif quality == "EEVEE":
+        scene.render.engine = eevee()
+        scene.eevee.taa_render_samples = 16
+    else:
+        scene.render.engine, shading, bake = (
+            "BLENDER_WORKBENCH",
+            scene.display.shading,
+            bake_of(scene),
+        )
+        keyed_colours = scene_settings(scene).colour_by == "SPEED" and bake and not bake.player
+        scene.display.render_aa = "5"
+        shading.color_type = "VERTEX" if keyed_colours else "MATERIAL"
+        shading.light, shading.studio_light = "STUDIO", "paint.sl"
+        shading.show_cavity, shading.cavity_type = True, "BOTH"
+        shading.show_specular_highlight = False
+
+
+def _can_denoise() -> bool:
+    """Some Linux distributions build Blender without a denoiser."""
+    return bool(getattr(sys.modules.get("_cycles"), "with_openimagedenoise", False))

@@ -1,0 +1,1 @@
+"""Running the engine in the background, and storing what it hands back."""

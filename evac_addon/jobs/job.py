@@ -1,0 +1,78 @@
+"""Running the engine in the background. Blender does not support threads, so it is a process."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...engine.core.errors import InputError
+
+
+class JobError(RuntimeError):
+    """The process ended without an answer."""
+
+
+class Job:
+    """Calls `task(*arguments, cache=..., progress=...)` of the engine in another process."""
+
+    def __init__(self, task: Callable[..., Any], *arguments: object) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="evac-", ignore_cleanup_errors=True)
+        self._folder = folder = Path(self._scratch.name)
+        # Blender's temporary folder is this process's own, and is deleted when it ends.
+        (kept := Path(bpy.app.tempdir) / "evac-site").mkdir(mode=0o700, exist_ok=True)
+        package = __name__.rsplit(".", 3)[0]
+        setup = {"path": list(map(str, sys.path)), "package": package, "kept": str(kept)}
+        (folder / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
+        (folder / "task.pickle").write_bytes(pickle.dumps((task, arguments)))
+        worker = Path(__file__).with_name("worker.py")
+        with (folder / "progress").open("wb") as progress, (folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, *bpy.app.python_args, str(worker), str(folder)],
+                stdin=subprocess.PIPE,
+                stdout=progress,
+                stderr=log,
+                env=os.environ | {"TMPDIR": str(folder)},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def finished(self) -> bool:
+        return self._process.poll() is not None
+
+    def progress(self) -> tuple[str, float]:
+        """The stage, and the share of the job that is done."""
+        lines = (self._folder / "progress").read_bytes().split(b"\n")
+        stage, done = json.loads(lines[-2]) if len(lines) > 1 else ("Starting", 0)
+        return stage, done
+
+    def answer(self) -> Any:
+        """What the finished task returned. Its `InputError` is raised again here."""
+        if self._process.returncode != 0:
+            log = (self._folder / "log").read_text(encoding="utf-8", errors="replace").strip()
+            print(log, file=sys.stderr)
+            cause = log.rpartition("\n")[2] or f"exit status {self._process.returncode}"
+            raise JobError(f"The simulation stopped unexpectedly: {cause}")
+        answer = pickle.loads((self._folder / "answer.pickle").read_bytes())
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+    def wait(self) -> Any:
+        try:
+            self._process.wait()
+            return self.answer()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """End the process if it still runs, and delete its files."""
+        self._process.kill()
+        self._process.communicate()
+        self._scratch.cleanup()

@@ -1,0 +1,44 @@
+"""The settings that a .blend file stores, as `object.evac` and `scene.evac`.
+
+Files hold the names of properties, so those may never change.
+"""
+
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.props import PointerProperty
+
+from .display import own_figure
+from .object import ObjectSettings, marked, object_settings
+from .scene import SceneSettings, metres_per_unit, scene_settings
+from .spread import Spread
+
+__all__ = [
+    "CLASSES",
+    "Context",
+    "ObjectSettings",
+    "Spread",
+    "attach",
+    "detach",
+    "marked",
+    "metres_per_unit",
+    "object_settings",
+    "own_figure",
+    "scene_settings",
+]
+
+Context: TypeAlias = Any
+"""Blender's context. Its stubs make every member optional, which in the sidebar none is."""
+
+CLASSES = (Spread, ObjectSettings, SceneSettings)
+_OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
+
+
+def attach() -> None:
+    for owner, settings in _OWNERS.items():
+        owner.evac = PointerProperty(type=settings)  # type: ignore[func-returns-value]
+
+
+def detach() -> None:
+    for owner in _OWNERS:
+        del owner.evac

@@ -1,0 +1,73 @@
+"""The items of the enums that are no scenario key. Files hold their numbers, which never change."""
+
+ROLES = (
+    ("BUILDING", "Building", "People walk on it or round it", "HOME", 0),
+    ("EXIT", "Exit", "People who reach it are out", "TRACKING_FORWARDS", 1),
+    ("CROWD", "Crowd", "People start on the floor in its footprint", "COMMUNITY", 2),
+    ("HAZARD", "Hazard", "Blocks the way or slows people, from a set time on", "ERROR", 3),
+    (
+        "MEASURE",
+        "Measure",
+        "A line or an area that the report gives figures for",
+        "DRIVER_DISTANCE",
+        4,
+    ),
+    ("PASSABLE", "Passable", "A door: people pass it and the wall behind it", "MOD_EDGESPLIT", 5),
+    ("IGNORE", "Ignore", "Plays no part in the simulation", "GHOST_DISABLED", 6),
+)
+AMOUNTS = (
+    ("COUNT", "Count", "A number of people", 0),
+    ("DENSITY", "Density", "People per square metre of floor", 1),
+    ("FILE", "File", "People listed in a CSV file", 2),
+)
+SPREADS = (
+    ("DEFAULT", "Default", "Speeds follow the profile, and there is no delay", 0),
+    ("FIXED", "Fixed", "The same for everyone", 1),
+    ("NORMAL", "Normal", "A mean and a standard deviation", 2),
+    ("UNIFORM", "Uniform", "Evenly spread between two values", 3),
+)
+MEASURES = (
+    ("LINE", "Line", "Flow across its longer axis", 0),
+    ("AREA", "Area", "Density and speed in its footprint", 1),
+)
+BAKES = (
+    ("AUTO", "Automatic", "Objects for up to 2,000 people, and instances for more", 0),
+    ("OBJECTS", "Objects", "A keyframed object for each person, to select and edit", 1),
+    ("INSTANCES", "Instances", "One object with Geometry Nodes, which plays big crowds", 2),
+)
+COLOURINGS = (
+    ("GROUP", "Group", "The group that each person is in", 0),
+    ("EXIT", "Exit", "The exit that each person leaves by", 1),
+    ("PARTY", "Party", "Families and friends share a colour, and those alone are grey", 2),
+    ("SPEED", "Speed", "Red when standing, blue at full pace", 3),
+)
+FIGURES = (
+    ("HUMAN", "Human", "A light figure that walks", 0),
+    ("MARKER", "Marker", "A plain pawn, which plays back fastest", 1),
+    ("OBJECT", "Object", "An object of yours, standing on its origin and facing +X", 2),
+    ("COLLECTION", "Collection", "A collection of yours, standing on the origin and facing +X", 3),
+)
+CAMERAS = (
+    ("AUTO", "Automatic", "The scene's camera if it sees the whole crowd, else a new one", 0),
+    ("FRAMED", "New", "A new camera that frames the crowd from above", 1),
+    ("OWN", "Mine", "The scene's camera, wherever it looks", 2),
+)
+QUALITIES = (
+    ("PREVIEW", "Preview", "Workbench: a fraction of a second for each frame", 0),
+    ("EEVEE", "Final, EEVEE", "Quick on a graphics card", 1),
+    ("CYCLES", "Final, Cycles", "Soft light and shadows on any machine", 2),
+)
+OUTPUTS = (
+    ("FILM", "MP4", "A film of the whole evacuation", 0),
+    ("STILL", "Still", "A PNG of the current frame", 1),
+    ("STILLS", "Stills", "A numbered PNG for each frame of the film", 2),
+)
+SAMPLES = (
+    ("SCHOOL", "School", "Two storeys and 300 people: simulates in seconds", 0),
+    ("STADIUM", "Stadium", "Two tiers and 50,000 people: simulates in minutes", 1),
+)
+PAGES = (
+    ("REPORT", "Run", "The report of the baked run", 0),
+    ("ENSEMBLE_REPORT", "Many Runs", "The report of the many runs", 1),
+    ("COMPARISON_REPORT", "Comparison", "The strategies side by side", 2),
+)

@@ -1,0 +1,161 @@
+"""The scenario's declared keys as Blender properties: making, reading and setting them.
+
+A key that may be unset has a checkbox, or is unset at 0 if 0 is outside its range.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import bpy
+from bpy import props
+
+from ...engine.scenario.schema import (
+    Choice,
+    ExitName,
+    Flag,
+    Key,
+    Number,
+    PeopleFile,
+    Table,
+    Varying,
+    keys_of,
+)
+from ..blender.versions import RELATIVE_PATH
+from .spread import Spread, as_typed
+
+Group = TypeVar("Group", bound=type)
+
+LARGEST_INT = 2**31 - 1
+_LARGEST_FLOAT = 3.4e38
+
+
+def with_keys(*tables: type[Table]) -> Callable[[Group], Group]:
+    """Give a property group the properties of the tables' keys."""
+
+    def add(group: Group) -> Group:
+        for key in (key for table in tables for key in keys_of(table)):
+            found = _properties(key)
+            if clash := found.keys() & group.__annotations__.keys():
+                raise TypeError(f"Two keys would be stored as {clash}.")
+            group.__annotations__ |= found
+        return group
+
+    return add
+
+
+def _switch(key: Key) -> str:
+    """The name of its checkbox, if it has one."""
+    needed = isinstance(key.kind, Number) and key.kind.low <= 0 and key.default is key.start is None
+    return key.switch or f"use_{key.name}" * needed
+
+
+def _properties(key: Key) -> dict[str, Any]:
+    make: Any = props
+    unit = getattr(key.kind, "unit", "")
+    texts = {"name": key.label, "description": key.help}
+    match key.kind:
+        case Number():
+            found = {key.name: _number(key, key.kind)}
+            if switch := _switch(key):
+                label = switch.replace("_", " ").title()
+                found[switch] = make.BoolProperty(name=label, description=f"Off: {key.unset}")
+            return found
+        case Varying():
+            texts["name"] += f" ({unit})"
+            return {key.name: make.PointerProperty(type=Spread, **texts)}
+        case Choice(options):
+            items = [(word.upper(), *options[word], n) for n, word in enumerate(options)]
+            return {key.name: make.EnumProperty(items=items, default=key.default.upper(), **texts)}
+        case Flag():
+            return {key.name: make.BoolProperty(default=key.default, **texts)}
+        case ExitName():
+            texts["description"] += f". Empty: {key.unset}"
+            return {key.name: make.PointerProperty(type=bpy.types.Object, poll=_is_exit, **texts)}
+        case PeopleFile():
+            path = {"subtype": "FILE_PATH", "options": RELATIVE_PATH}
+            ties = {"name": "Ties", "description": "Optional CSV with columns a, b and value"}
+            return {
+                f"{key.name}_file": make.StringProperty(**path, **texts),
+                "ties_file": make.StringProperty(**path, **ties),
+            }
+    return {}
+
+
+def _number(key: Key, kind: Number) -> Any:
+    make: Any = props
+    zero_unsets = key.default is None and kind.low > 0 and not key.switch
+    low = 0 if zero_unsets or kind.or_zero else kind.low
+    options = {
+        "name": key.label + " (m)" * (kind.unit == "m"),
+        "description": key.help + f". 0: {key.unset}" * zero_unsets,
+        "default": (key.start or 0) if key.default is None else key.default,
+        "min": low,
+    }
+    if kind.whole:
+        return make.IntProperty(max=min(kind.high, LARGEST_INT), **options)
+    return make.FloatProperty(
+        max=min(kind.high, _LARGEST_FLOAT),
+        unit="TIME_ABSOLUTE" if kind.unit == "s" else "NONE",
+        subtype="FACTOR" if (low, kind.high) == (0, 1) else "NONE",
+        **options,
+    )
+
+
+def _is_exit(_: Any, obj: Any) -> bool:
+    return bool(obj.evac.role == "EXIT")
+
+
+def shown(table: type[Table], settings: Any, *, but: tuple[str, ...] = ()) -> list[str]:
+    """The properties that a panel draws for a table."""
+    names = []
+    for key in keys_of(table):
+        if key.name not in but and isinstance(
+            key.kind, Number | Varying | Choice | Flag | ExitName
+        ):
+            switch = _switch(key)
+            names += [switch] * bool(switch) + [key.name] * getattr(settings, switch, True)
+    return names
+
+
+def read_keys(table: type[Table], settings: Any) -> dict[str, Any]:
+    """The values that are set, apart from the name, the area and a list of people."""
+    values: dict[str, Any] = {}
+    for key in keys_of(table):
+        stored: Any = getattr(settings, key.name, None)
+        match key.kind:
+            case Number(low=low, whole=whole):
+                unset = key.default is None and low > 0 and stored == 0 and not key.switch
+                if not unset and getattr(settings, _switch(key), True):
+                    values[key.name] = stored if whole else as_typed(stored)
+            case Varying():
+                values[key.name] = stored.distribution()
+            case Choice():
+                values[key.name] = stored.lower()
+            case Flag():
+                values[key.name] = stored
+            case ExitName():
+                values[key.name] = stored and stored.name
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def write_keys(entry: Table, settings: Any, exits: Mapping[str, Any] | None = None) -> None:
+    """Into fresh settings. `exits` are the objects of the exits, by the scenario's names."""
+    for key in keys_of(type(entry)):
+        if (value := getattr(entry, key.name)) is None:
+            continue
+        match key.kind:
+            case Number(whole=whole):
+                setattr(settings, key.name, min(value, LARGEST_INT) if whole else value)
+                if switch := _switch(key):
+                    setattr(settings, switch, True)
+            case Varying() if value != key.default:
+                getattr(settings, key.name).take(value)
+            case Choice():
+                setattr(settings, key.name, value.upper())
+            case Flag():
+                setattr(settings, key.name, value)
+            case ExitName():
+                setattr(settings, key.name, (exits or {}).get(value))
+            case PeopleFile():
+                setattr(settings, f"{key.name}_file", value.files[0])
+                settings.ties_file = value.files[1]

@@ -1,0 +1,56 @@
+"""`object.evac`: an object's role, and the keys of an exit, a crowd or a hazard."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+
+from ...engine.scenario import Crowd, Exit, Hazard
+from . import choices
+from .keys import with_keys
+from .spread import Spread
+
+
+@with_keys(Exit, Crowd, Hazard)
+class ObjectSettings(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        role: str
+        amount: str
+        everywhere: bool
+        listed_in_parties: float
+        measures: str
+        count: int
+        people_file: str
+        ties_file: str
+        delay: Spread
+    else:
+        role: EnumProperty(
+            name="Role", items=choices.ROLES, description="What this object is to Evac"
+        )
+        amount: EnumProperty(
+            name="Size By", items=choices.AMOUNTS, description="How its size is given"
+        )
+        everywhere: BoolProperty(
+            name="Everywhere", description="They start anywhere indoors, and not only in this area"
+        )
+        listed_in_parties: FloatProperty(
+            name="In Parties",
+            min=0,
+            max=1,
+            subtype="FACTOR",
+            description="Make up parties among those listed alone, until this share is in one",
+        )
+        measures: EnumProperty(
+            name="Measures", items=choices.MEASURES, description="What the report says of it"
+        )
+
+
+def object_settings(obj: Any) -> ObjectSettings:
+    settings: ObjectSettings = obj.evac
+    return settings
+
+
+def marked(scene: bpy.types.Scene, role: str) -> list[bpy.types.Object]:
+    """The scene's objects with a role, by name."""
+    found = (obj for obj in scene.objects if object_settings(obj).role == role)
+    return sorted(found, key=lambda obj: obj.name)

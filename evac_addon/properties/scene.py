@@ -1,0 +1,68 @@
+"""`scene.evac`: the keys of the grouping and the settings, and the stored results."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+
+from ...engine.scenario import MAX_PEOPLE, Grouping, Settings
+from ...engine.studies.ensemble import MAX_RUNS
+from . import choices
+from .display import DisplaySettings
+from .keys import with_keys
+from .spread import Spread
+
+
+@with_keys(Grouping, Settings)
+class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        count: int
+        delay: Spread
+        runs: int
+        bake: str
+        seed: int
+        strategy: str
+        calibration: str
+        summary: str
+        report: str
+        check: str
+        ensemble: str
+        ensemble_report: str
+        comparison: str
+        comparison_report: str
+    else:
+        count: IntProperty(
+            name="People",
+            default=100,
+            min=1,
+            max=MAX_PEOPLE,
+            description="With no crowd marked, this many people start anywhere indoors",
+        )
+        summary: StringProperty(description="The baked run's summary.json", options={"HIDDEN"})
+        report: StringProperty(description="Its report.html", options={"HIDDEN"})
+        check: StringProperty(description="What the last check found", options={"HIDDEN"})
+        ensemble: StringProperty(description="The last ensemble.json", options={"HIDDEN"})
+        ensemble_report: StringProperty(description="Its page", options={"HIDDEN"})
+        comparison: StringProperty(description="The last comparison.json", options={"HIDDEN"})
+        comparison_report: StringProperty(description="Its page", options={"HIDDEN"})
+        delay: PointerProperty(name="Delay (s)", type=Spread, description="Before they set off")
+        runs: IntProperty(
+            name="Runs",
+            default=20,
+            min=1,
+            max=MAX_RUNS,
+            description="How many seeds Run Many tries",
+        )
+        bake: EnumProperty(
+            name="Bake As", items=choices.BAKES, description="What the people become in the scene"
+        )
+
+
+def scene_settings(scene: Any) -> SceneSettings:
+    settings: SceneSettings = scene.evac
+    return settings
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(units.scale_length)

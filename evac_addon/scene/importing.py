@@ -1,0 +1,105 @@
+"""A scenario as Blender objects and settings, so that it can be baked into and run again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.scenario import Crowd, Exit, MeasuringLine, Scenario
+from ...engine.scenario.areas import Area, Prism, Rectangle
+from ...engine.scenario.building import Part
+from ..blender.meshes import material_of, mesh_of
+from ..properties import metres_per_unit, object_settings, scene_settings
+from ..properties.keys import write_keys
+
+MARKERS = "Evac markers"
+
+
+def add_marker(
+    scene: Any,
+    name: str,
+    role: str,
+    centre: Sequence[float],
+    size: Sequence[float],
+    turn: float = 0,
+) -> bpy.types.Object:
+    """An empty, which shows in the viewport and never in a render. Lengths are metres."""
+    marker, unit = bpy.data.objects.new(name, None), metres_per_unit(scene)
+    marker.empty_display_type, marker.empty_display_size = "CUBE", 0.5
+    marker.location, marker.scale = np.divide([centre, size], unit).tolist()
+    marker.rotation_euler.z, marker.show_name, marker.show_in_front = turn, True, role == "EXIT"
+    object_settings(marker).role = role
+    found = [one for one in scene.collection.children if one.get("evac_markers")]
+    if not found:
+        found.append(bpy.data.collections.new(MARKERS))
+        found[0]["evac_markers"] = True
+        scene.collection.children.link(found[0])
+    found[0].objects.link(marker)
+    return marker
+
+
+def add_exit(scene: bpy.types.Scene, way_out: Exit) -> bpy.types.Object:
+    marker = _add_area(scene, way_out.name, "EXIT", way_out.area)
+    write_keys(way_out, object_settings(marker))
+    return marker
+
+
+def add_scenario(scene: Any, scenario: Scenario) -> None:
+    """Into an empty scene in metres."""
+    collection = bpy.data.collections.new("Building")
+    scene.collection.children.link(collection)
+    material, building = material_of("Building", (0.75, 0.75, 0.73)), scenario.building
+    floors = [one for one in building.crowd_markers if np.ptp(one.triangles[..., 2]) < 0.6]
+    for part in (*building.parts, *floors):
+        if part.is_solid or part.is_door:
+            collection.objects.link(obj := _object_of(part))
+            obj.data.materials.append(material)
+    exits = {one.name: add_exit(scene, one) for one in scenario.exits}
+    for passage in building.passages:
+        _add_area(scene, "Door", "PASSABLE", (passage,))
+    for hazard in scenario.hazards:
+        write_keys(hazard, object_settings(_add_area(scene, hazard.name, "HAZARD", hazard.area)))
+    for one in scenario.measures:
+        is_line = isinstance(one, MeasuringLine)
+        area = (one.strip(),) if isinstance(one, MeasuringLine) else one.area
+        marker = _add_area(scene, one.name, "MEASURE", area)
+        object_settings(marker).measures = "LINE" if is_line else "AREA"
+    for crowd in scenario.crowds:
+        _add_crowd(scene, crowd, exits)
+    for table in (scenario.grouping, scenario.settings):
+        write_keys(table, scene_settings(scene))
+
+
+def _object_of(part: Part) -> Any:
+    # Meshes are single precision, so survey coordinates go in the object's location.
+    middle = np.round(part.triangles[0, 0], -3)
+    obj = bpy.data.objects.new(part.name, mesh_of(part.name, part.triangles - middle))
+    obj.location = middle
+    return obj
+
+
+def _add_area(scene: Any, name: str, role: str, area: Area) -> bpy.types.Object:
+    prism = area[0]
+    if len(area) == 1 and prism.is_rectangle() and abs(prism.footprint).max() < 1e4:
+        plan: Rectangle = prism.rectangle()
+        centre = (plan.centre.real, plan.centre.imag, (prism.bottom + prism.top) / 2)
+        size = (plan.length, plan.depth, prism.top - prism.bottom)
+        return add_marker(scene, name, role, centre, size, float(np.angle(plan.along)))
+    obj: bpy.types.Object = _object_of(Part(name, np.concatenate(list(map(Prism.solid, area)))))
+    obj.display_type, obj.hide_render, object_settings(obj).role = "WIRE", True, role
+    scene.collection.objects.link(obj)
+    return obj
+
+
+def _add_crowd(scene: Any, crowd: Crowd, exits: dict[str, bpy.types.Object]) -> None:
+    if crowd.area:
+        marker = _add_area(scene, crowd.name, "CROWD", crowd.area)
+    else:
+        marker = add_marker(scene, crowd.name, "CROWD", (0, 0, 0), (0.2, 0.2, 0.2))
+    settings = object_settings(marker)
+    write_keys(crowd, settings, exits)
+    settings.everywhere = crowd.area is None
+    settings.amount = "FILE" if crowd.people else "COUNT" if crowd.density is None else "DENSITY"
+    if crowd.people:
+        settings.listed_in_parties = crowd.in_parties or 0

@@ -1,0 +1,115 @@
+"""The one place where a Blender scene becomes a `Scenario`."""
+
+from pathlib import Path
+
+import bpy
+
+from ...engine.core.errors import InputError, some_of
+from ...engine.formats.rosters import read_roster
+from ...engine.scenario import (
+    Crowd,
+    Exit,
+    Grouping,
+    Hazard,
+    MeasuringArea,
+    MeasuringLine,
+    Roster,
+    Scenario,
+    Settings,
+)
+from ...engine.scenario.areas import Area
+from ...engine.scenario.building import Building, Part
+from ..properties import marked, object_settings, scene_settings
+from ..properties.keys import read_keys
+from ..properties.spread import as_typed
+from .geometry import read_pieces
+
+
+def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenario:
+    pieces, left_out = read_pieces(scene, layer)
+    settings = scene_settings(scene)
+
+    def having(role: str) -> list[tuple[bpy.types.Object, Part]]:
+        found = [(p.owner, p.part) for p in pieces if object_settings(p.owner).role == role]
+        for obj in marked(scene, role):
+            if all(obj != owner for owner, _ in found):
+                raise InputError(
+                    f"{role.title()} '{obj.name}' has no faces, so it marks no area.",
+                    "place",
+                    obj.name,
+                )
+        return found
+
+    def parts(role: str) -> tuple[Part, ...]:
+        return tuple(p.part for p in pieces if object_settings(p.owner).role == role)
+
+    exits = tuple(_exit(obj, part) for obj, part in having("EXIT"))
+    crowds = tuple(_crowd(obj, part.name, (part.prism(),)) for obj, part in having("CROWD"))
+    return Scenario(
+        building=Building(
+            parts("BUILDING"),
+            tuple(part for obj, part in having("CROWD") if obj.type != "EMPTY"),
+            tuple(part.prism() for part in parts("PASSABLE")),
+        ),
+        exits=exits,
+        hazards=tuple(_hazard(obj, part) for obj, part in having("HAZARD")),
+        measures=tuple(_measure(obj, part) for obj, part in having("MEASURE")),
+        source=(
+            (
+                "Blender scene",
+                f"{scene.name} in {bpy.path.basename(bpy.data.filepath) or 'an unsaved file'}",
+            ),
+        ),
+        crowds=crowds
+        or (
+            Crowd(name="Everyone", count=settings.count, delay=settings.delay.distribution() or 0),
+        ),
+        grouping=Grouping(**read_keys(Grouping, settings)),
+        settings=Settings(**read_keys(Settings, settings)),
+        warnings=(_about_hidden(left_out),) if left_out else (),
+    )
+
+
+def _about_hidden(names: list[str]) -> str:
+    why = "being excluded from the view layer or hidden from renders too"
+    return f"Left out, {why}: {some_of(names)}."
+
+
+def _hazard(obj: bpy.types.Object, part: Part) -> Hazard:
+    return Hazard(name=part.name, area=(part.prism(),), **read_keys(Hazard, object_settings(obj)))
+
+
+def _measure(obj: bpy.types.Object, part: Part) -> MeasuringLine | MeasuringArea:
+    prism = part.prism()
+    if object_settings(obj).measures == "AREA":
+        return MeasuringArea(part.name, (prism,))
+    plan = prism.rectangle()
+    half = plan.along * plan.length / 2
+    return MeasuringLine(part.name, plan.centre - half, plan.centre + half, prism.bottom, prism.top)
+
+
+def _exit(obj: bpy.types.Object, part: Part) -> Exit:
+    return Exit(part.name, (part.prism(),), **read_keys(Exit, object_settings(obj)))
+
+
+def _crowd(obj: bpy.types.Object, name: str, area: Area) -> Crowd:
+    settings = object_settings(obj)
+    keys = read_keys(Crowd, settings)
+    for size in {"count", "density"} - {settings.amount.lower()}:
+        del keys[size]
+    if settings.amount == "FILE":
+        keys |= {"people": _roster(obj), "in_parties": as_typed(settings.listed_in_parties)}
+    return Crowd(name=name, area=None if settings.everywhere else area, **keys)
+
+
+def _roster(obj: bpy.types.Object) -> Roster:
+    settings = object_settings(obj)
+    people, ties = (
+        Path(bpy.path.abspath(file, library=obj.library)) if file else None
+        for file in (settings.people_file, settings.ties_file)
+    )
+    if people is None:
+        raise InputError(
+            f"Crowd '{obj.name}' is sized by a file, but names none.", "value", obj.name
+        )
+    return read_roster(people, ties)

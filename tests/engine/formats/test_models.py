@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+import trimesh
+
+from evac.engine import InputError, load_scenario, simulate
+from evac.engine.formats.models import read_model
+from evac.engine.formats.obj import write_obj
+from evac.engine.formats.scenario_writer import write_scenario
+from evac.engine.scenario.building import Part, joined
+from helpers import across_two_rooms, two_rooms
+
+ROOMS = """
+exits = [{box = [[11, 0, 0], [12, 6, 2]]}]
+crowds = [{box = [[0, 0, 0], [5, 6, 2]], count = 20}]
+"""
+
+
+def mesh(triangles):
+    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
+
+
+@pytest.mark.parametrize(
+    ("kind", "unit", "scale"), [("obj", "mm", 1000), ("stl", "in", 1 / 0.0254), ("PLY", "m", 1)]
+)
+def test_the_format_and_the_unit_do_not_change_the_time(tmp_path, kind, unit, scale):
+    path = tmp_path / f"rooms.{kind}"
+    if kind == "obj":
+        write_obj([Part(part.name, part.triangles * scale) for part in two_rooms()], path)
+    else:
+        path.write_bytes(mesh(joined(two_rooms()) * scale).export(file_type=kind.lower()))
+    (tmp_path / "a.toml").write_text(
+        f'building = {{model = "{path.name}", unit = "{unit}"}}{ROOMS}'
+    )
+    expected = simulate(across_two_rooms()).evacuation_time
+    assert simulate(load_scenario(tmp_path / "a.toml")).evacuation_time == pytest.approx(
+        expected, rel=0.02
+    )
+
+
+def test_gltf_is_y_up_keeps_its_names_and_places_its_instances(tmp_path):
+    scene = trimesh.Scene()
+    scene.add_geometry(trimesh.creation.box(), node_name="Near", geom_name="Cube")
+    far = trimesh.transformations.translation_matrix((1, 2, 3))
+    scene.graph.update("Far", geometry="Cube", matrix=far)
+    scene.add_geometry(trimesh.PointCloud([[0, 0, 0], [1, 1, 1]]), node_name="Scan")
+    scene.export(tmp_path / "a.glb")
+    parts, (warning,) = read_model(tmp_path / "a.glb", None, None)
+    middles = {part.name: part.triangles.mean(axis=(0, 1)).tolist() for part in parts}
+    assert middles == {"Near": [0, 0, 0], "Far": pytest.approx([1, -3, 2])}
+    assert "1 of its elements could not be read" in warning
+
+
+@pytest.mark.parametrize("kind", ["glb", "gltf", "stl", "ply", "ifc"])
+@pytest.mark.parametrize("content", [b"", b"not a model \xff\x00" * 20])
+def test_a_file_that_is_no_model_is_named(tmp_path, kind, content):
+    (tmp_path / f"a.{kind}").write_bytes(content)
+    with pytest.raises(InputError, match=f"a.{kind}"):
+        read_model(tmp_path / f"a.{kind}", None, None)
+
+
+def test_ifc_comes_in_metres_and_an_unreadable_element_is_counted(tmp_path):
+    run = pytest.importorskip("ifcopenshell.api").run
+    model = run("project.create_file")
+    run("root.create_entity", model, ifc_class="IfcProject")
+    run("unit.assign_unit", model)
+    context = run("context.add_context", model, context_type="Model")
+    body = run(
+        "context.add_context",
+        model,
+        context_type="Model",
+        context_identifier="Body",
+        target_view="MODEL_VIEW",
+        parent=context,
+    )
+    for name in ("Good", "Broken"):
+        wall = run("root.create_entity", model, ifc_class="IfcWall", name=name)
+        shape = run(
+            "geometry.add_wall_representation",
+            model,
+            context=body,
+            length=5,
+            height=3,
+            thickness=0.2,
+        )
+        run("geometry.assign_representation", model, product=wall, representation=shape)
+    shape.Items[0].Depth = 0.0
+    model.write(tmp_path / "a.ifc")
+    (part,), (warning,) = read_model(tmp_path / "a.ifc", None, None)
+    assert (part.name, np.ptp(part.triangles, axis=(0, 1))) == (
+        "IfcWall/Good",
+        pytest.approx([5, 0.2, 3]),
+    )
+    assert warning.endswith(
+        "1 of its elements could not be read and are left out: 'IfcWall/Broken'."
+    )
+
+
+def test_a_written_scenario_gives_the_same_run(hall, tmp_path):
+    write_scenario(original := load_scenario(hall), tmp_path / "copy" / "copy.toml")
+    copy = load_scenario(tmp_path / "copy" / "copy.toml")
+    assert np.array_equal(simulate(copy).exit_times, simulate(original).exit_times)

@@ -1,0 +1,94 @@
+import csv
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from evac.engine import InputError, run_ensemble, simulate
+from evac.engine.studies import runner
+from evac.engine.studies.statistics import describe
+from evac.engine.verify.cases import seeded
+from helpers import across_two_rooms, area, crowd, evac
+
+
+def test_each_run_is_that_of_its_seed_however_many_workers_there_are():
+    alone, shared = (run_ensemble(across_two_rooms(), 4, jobs=jobs) for jobs in (1, 2))
+    assert (alone.runs, alone.summary) == (shared.runs, shared.summary)
+    assert (
+        alone.runs[2]["evacuation_time"] == simulate(seeded(across_two_rooms(), 3)).evacuation_time
+    )
+
+
+def test_the_command_writes_the_runs_the_figures_and_a_plot(hall):
+    assert evac("ensemble", hall, "--runs", "3", "--jobs", "1") == 0
+    out = hall.parent / "out"
+    rows = list(csv.DictReader((out / "runs.csv").read_text().splitlines()))
+    assert list(rows[0])[:4] == ["seed", "evacuation_time", "trapped", "unfinished"]
+    figures = json.loads((out / "ensemble.json").read_text())["evacuation_time"]
+    assert figures["mean"] == pytest.approx(
+        np.mean([float(row["evacuation_time"]) for row in rows]), abs=1e-3
+    )
+    assert (out / "convergence.png").exists()
+
+
+def test_runs_with_somebody_inside_are_counted_and_never_averaged_away():
+    times = [run["evacuation_time"] for run in run_ensemble(across_two_rooms(), 6, jobs=1).runs]
+    summary = run_ensemble(across_two_rooms(time_limit=float(np.median(times))), 6, jobs=1).summary
+    assert summary["incomplete_runs"] == 3
+    assert (summary["evacuation_time"]["mean"], summary["evacuation_time"]["p95"]) == (None, None)
+    assert times[summary["worst_seed"] - 1] > np.median(times)
+
+
+def test_an_interrupted_ensemble_resumes_and_refuses_a_changed_scenario(tmp_path, monkeypatch):
+    def interrupt(stage, done):
+        if stage == "Running" and done > 0.5:
+            raise KeyboardInterrupt
+
+    one, ran, run_once = across_two_rooms(), [], runner.run_once
+    with pytest.raises(KeyboardInterrupt):
+        run_ensemble(one, 4, jobs=1, resume_in=tmp_path, progress=interrupt)
+    expected = run_ensemble(one, 4, jobs=1).summary
+    monkeypatch.setattr(
+        runner, "run_once", lambda work, seed: ran.append(seed) or run_once(work, seed)
+    )
+    assert run_ensemble(one, 4, jobs=1, resume_in=tmp_path).summary == expected
+    assert ran == [3, 4]
+    with pytest.raises(InputError, match="changed scenario"):
+        run_ensemble(replace(one, crowds=(crowd(21),)), 4, resume_in=tmp_path)
+
+
+@pytest.mark.parametrize("runs", [20, 100])
+def test_the_confidence_intervals_hold_the_true_values_95_times_in_100(runs):
+    truth = {"mean": 100 * np.exp(0.005), "p95": 100 * np.exp(0.1645), "sd": 10.075}
+    samples = np.random.default_rng(1).lognormal(np.log(100), 0.1, (400, runs))
+    found = list(map(describe, samples))
+    for key, value in truth.items():
+        low, high = np.transpose([one[f"{key}_interval"] for one in found])
+        assert 0.91 < np.mean((low <= value) & (value <= high)) < 0.995
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_a_worker_gives_the_local_figures(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    one = across_two_rooms(crowd(60, area(0, 0, 5, 6)))
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
+        processes = [subprocess.Popen(command, cwd=tmp_path) for _ in range(2)]
+
+        def end_one(stage, done):
+            if stage == "Running" and done > 0.2:
+                processes[0].kill()
+
+        try:
+            cluster.wait_for_workers(2, timeout=120)
+            remote = run_ensemble(one, 10, scheduler=cluster.scheduler_address, progress=end_one)
+            assert (processes[0].wait(10) != 0, processes[1].poll()) == (True, None)
+        finally:
+            for process in processes:
+                process.kill()
+    assert remote.summary == run_ensemble(one, 10, jobs=1).summary

@@ -1,0 +1,164 @@
+import json
+
+import bpy
+import numpy as np
+import pytest
+
+from evac.engine import load_scenario, simulate
+from evac.engine.scenario.shapes import box, sheet, wall
+from evac.evac_addon import properties
+from evac.evac_addon.bake.baked import bake_of
+from evac.evac_addon.scene.reading import read_scenario
+from helpers import BUILDINGS, needs_buildings, outline, read_summary
+from helpers_blender import add_empty, add_mesh, people, stale
+
+
+def summary_of(scene):
+    return json.loads(scene.evac.summary)
+
+
+@pytest.mark.parametrize("role", ["EXIT", "CROWD", "HAZARD", "MEASURE"])
+def test_a_marker_is_added_at_the_cursor_and_removed(room, role):
+    room.cursor.location = (3, 4, 0)
+    bpy.ops.evac.add(role=role)
+    marker = bpy.context.active_object
+    assert (marker.type, marker.evac.role, marker.location[:2]) == ("EMPTY", role, (3, 4))
+    scenario = read_scenario(room, room.view_layers[0])
+    assert role.title() in [one.name for one in getattr(scenario, f"{role.lower()}s")]
+    bpy.ops.evac.remove()
+    assert role.title() not in room.objects
+
+
+def test_a_disabled_button_says_why(scene):
+    for button, why in (
+        (bpy.ops.evac.simulate, "The scene is empty"),
+        (bpy.ops.evac.render, "Simulate first"),
+        (bpy.ops.evac.mark, "Select a mesh"),
+        (bpy.ops.evac.clear, "Nothing is baked"),
+    ):
+        with pytest.raises(RuntimeError, match=why):
+            button()
+
+
+def test_every_setting_has_a_tooltip(scene):
+    for settings in properties.CLASSES:
+        own = [one for one in settings.bl_rna.properties if one.is_runtime]
+        assert own
+        assert [one.identifier for one in own if not one.description] == []
+
+
+def test_check_names_the_object_in_the_way_and_its_warning_selects_it(room):
+    add_mesh(room, "Cupboard", box((5.8, 2.3, 0), (6.2, 3.7, 2)))
+    bpy.ops.evac.check()
+    (sentence,) = json.loads(room.evac.check)["sentences"]
+    assert len(room.objects["Evac check"].data.materials) == 2
+    bpy.ops.evac.show_cause(sentence=sentence)
+    assert [obj.name for obj in bpy.context.selected_objects] == ["Cupboard"]
+    assert room.cursor.location[:2] == pytest.approx((5.6, 3), abs=0.9)
+    bpy.ops.evac.clear_check()
+    assert "Evac check" not in room.objects
+
+
+def test_find_exits_proposes_each_opening_once(scene):
+    walls = [
+        *outline(0, 0, 12, 6)[::3],
+        outline(0, 0, 12, 6)[2],
+        wall(0, 0, 5, 0),
+        wall(6, 0, 12, 0),
+    ]
+    add_mesh(scene, "House", np.concatenate([sheet(-3, -3, 15, 9), *walls]))
+    for _ in range(2):
+        bpy.ops.evac.find_exits()
+        (marker,) = properties.marked(scene, "EXIT")
+    assert marker.location[:2] == pytest.approx((5.5, 0), abs=0.3)
+
+
+@needs_buildings
+def test_an_imported_building_needs_only_simulate(scene):
+    bpy.ops.wm.obj_import(filepath=str(BUILDINGS / "duplex.obj"), forward_axis="Y", up_axis="Z")
+    scene.evac.count = 30
+    bpy.ops.evac.simulate()
+    assert (summary_of(scene)["evacuated"], len(summary_of(scene)["exits"])) == (30, 4)
+
+
+@pytest.mark.parametrize("kind", ["glb", "stl", "ply"])
+def test_a_model_that_blender_exports_gives_the_same_time_as_the_scene(room, tmp_path, kind):
+    expected = simulate(read_scenario(room, room.view_layers[0])).evacuation_time
+    export = {
+        "glb": bpy.ops.export_scene.gltf,
+        "stl": bpy.ops.wm.stl_export,
+        "ply": bpy.ops.wm.ply_export,
+    }
+    export[kind](filepath=str(tmp_path / f"room.{kind}"))
+    (tmp_path / "room.toml").write_text(
+        f"""building.model = "room.{kind}"
+        exits = [{{box = [[11, 0, 0], [12, 6, 2]]}}]
+        crowds = [{{box = [[0, 0, 0], [5, 6, 2]], count = 12}}]"""
+    )
+    found = simulate(load_scenario(tmp_path / "room.toml")).evacuation_time
+    assert found == pytest.approx(expected, rel=0.02)
+
+
+def test_a_mirrored_room_gives_the_same_walk(room, tmp_path):
+    (tmp_path / "one.csv").write_text("x,y,speed\n1,1,1\n")
+    crowd = bpy.data.objects["Class"].evac
+    crowd.amount, crowd.people_file = "FILE", str(tmp_path / "one.csv")
+    plain = simulate(read_scenario(room, room.view_layers[0])).evacuation_time
+    for name in ("Floor", "Walls", "Partition"):
+        room.objects[name].scale.x, room.objects[name].location.x = -1, 12
+    assert simulate(read_scenario(room, room.view_layers[0])).evacuation_time == plain
+
+
+def test_undo_takes_a_bake_back(room):
+    bpy.ops.ed.undo_push()
+    bpy.ops.evac.simulate()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert bake_of(bpy.context.scene) is None
+    bpy.ops.ed.redo()
+    assert len(people()) == 12
+
+
+def test_the_design_check_drops_every_optimistic_assumption(room):
+    bpy.ops.evac.design_check(shortest=5, longest=8)
+    bpy.ops.evac.simulate()
+    assert summary_of(room)["assumptions"] == []
+    assert summary_of(room)["evacuation_time"] > 13
+
+
+def test_an_exported_scenario_runs_as_the_scene_does(room, tmp_path):
+    smoke = add_empty(room, "Smoke", "HAZARD", (8, 3, 1), (1, 2, 1))
+    smoke.rotation_euler.z, smoke.evac.speed_factor = 0.4, 0.5
+    add_empty(room, "Door line", "MEASURE", (6, 3, 1), (0.05, 1, 1))
+    bpy.ops.evac.export_scenario(filepath=str(tmp_path / "room.toml"))
+    bpy.ops.evac.export_results(directory=str(tmp_path), csv=True)
+    result = simulate(load_scenario(tmp_path / "room.toml"))
+    assert result.evacuation_time == pytest.approx(
+        read_summary(tmp_path)["evacuation_time"], rel=0.02
+    )
+    assert json.loads((tmp_path / "analysis.json").read_text())["lines"][0]["people"] == 12
+    assert (tmp_path / "trajectories.csv").exists()
+
+
+def test_compare_lists_every_strategy(room):
+    bpy.ops.evac.compare()
+    rows = json.loads(room.evac.comparison)["strategies"]
+    assert [row["strategy"] for row in rows] == ["grid", "published", "nearest", "quickest"]
+
+
+def test_the_worst_of_many_runs_can_be_baked_until_the_scene_changes(room):
+    room.evac.runs = 4
+    bpy.ops.evac.run_many()
+    ensemble = json.loads(room.evac.ensemble)
+    bpy.ops.evac.bake_run(which="WORST")
+    assert summary_of(room)["evacuation_time"] == ensemble["evacuation_time"]["max"]
+    assert (room.evac.seed, stale(room)) == (ensemble["worst_seed"], False)
+    room.objects["Class"].evac.count = 3
+    with pytest.raises(RuntimeError, match="The scene has changed"):
+        bpy.ops.evac.bake_run(which="MEDIAN")
+
+
+def test_a_sample_opens_in_a_scene_of_its_own(room):
+    bpy.ops.evac.load_sample(sample="SCHOOL")
+    assert len(room.objects) == 5
+    assert len(properties.marked(bpy.data.scenes["School"], "EXIT")) == 4

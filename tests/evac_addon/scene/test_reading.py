@@ -1,0 +1,139 @@
+import bpy
+import numpy as np
+import pytest
+
+from evac.engine import InputError, plan
+from evac.engine.scenario.distributions import Uniform
+from evac.engine.scenario.shapes import box, wall
+from evac.evac_addon.scene.reading import read_scenario
+from helpers import SAMPLES
+from helpers_blender import add_mesh, inventory
+
+PLUG = wall(6, 2, 6, 4)
+
+
+def read(scene):
+    return read_scenario(scene, scene.view_layers[0])
+
+
+def is_blocked(scene):
+    return bool((plan(read(scene)).groups.exit < 0).all())
+
+
+def test_the_mark_button_gives_every_selected_object_its_role(room):
+    for name in ("Floor", "Partition"):
+        bpy.data.objects[name].select_set(True)
+    bpy.ops.evac.mark(role="IGNORE")
+    assert [part.name for part in read(room).building.parts] == ["Walls"]
+
+
+@pytest.mark.parametrize(
+    ("role", "blocked"),
+    [("BUILDING", True), ("IGNORE", False), ("PASSABLE", False), ("EXIT", False)],
+)
+def test_only_building_objects_block(room, role, blocked):
+    add_mesh(room, "Plug", PLUG, role)
+    assert is_blocked(room) == blocked
+
+
+def test_modifiers_count(room):
+    array = add_mesh(room, "Plug", PLUG - [0, 0, 10]).modifiers.new("Array", "ARRAY")
+    assert not is_blocked(room)
+    array.use_relative_offset, array.use_constant_offset = False, True
+    array.constant_offset_displace = (0, 0, 10)
+    assert is_blocked(room)
+
+
+def test_collection_instances_count(room):
+    plug = add_mesh(room, "Plug", PLUG - [20, 0, 0])
+    room.collection.objects.unlink(plug)
+    (library := bpy.data.collections.new("Library")).objects.link(plug)
+    room.collection.objects.link(instance := bpy.data.objects.new("Instance", None))
+    instance.instance_type, instance.instance_collection, instance.location.x = (
+        "COLLECTION",
+        library,
+        20,
+    )
+    assert is_blocked(room)
+
+
+def test_an_extruded_curve_is_a_wall(room):
+    curve = bpy.data.curves.new("Screen", "CURVE")
+    points = curve.splines.new("POLY").points
+    points.add(1)
+    points[0].co, points[1].co, curve.extrude = (6, 2, 0, 1), (6, 4, 0, 1), 2
+    room.collection.objects.link(bpy.data.objects.new("Screen", curve))
+    assert is_blocked(room)
+
+
+def test_a_mesh_in_edit_mode_counts(room):
+    bpy.context.view_layer.objects.active = add_mesh(room, "Plug", PLUG)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert is_blocked(room)
+
+
+@pytest.mark.parametrize("how", ["eye", "screen", "collection"])
+def test_a_hidden_wall_still_blocks_and_stays_hidden(room, how):
+    plug = add_mesh(room, "Plug", PLUG - [3, 0, 0])
+    if how == "eye":
+        plug.hide_set(True)
+    elif how == "screen":
+        plug.hide_viewport = True
+    else:
+        room.collection.objects.unlink(plug)
+        room.collection.children.link(storey := bpy.data.collections.new("Storey"))
+        storey.objects.link(plug)
+        storey.hide_viewport = True
+    plug.location.x = 3
+    before = inventory()
+    assert is_blocked(room)
+    assert not plug.visible_get()
+    assert inventory() == before
+
+
+def test_an_object_hidden_from_renders_too_is_left_out_with_a_warning(room):
+    plug = add_mesh(room, "Plug", PLUG)
+    plug.hide_viewport = plug.hide_render = True
+    assert not is_blocked(room)
+    assert "'Plug'" in read(room).warnings[0]
+
+
+def test_a_boolean_cutter_is_not_an_obstacle(room):
+    cutter = add_mesh(room, "Cutter", box((5, 2.5, -1), (7, 3.5, 2.1)))
+    plug = add_mesh(room, "Plug", box((5.9, 2, 0), (6.1, 4, 2.5)))
+    plug.modifiers.new("Hole", "BOOLEAN").object = cutter
+    cutter.hide_set(True)
+    assert not is_blocked(room)
+
+
+def test_an_exit_without_faces_is_refused_by_name(room):
+    add_mesh(room, "Nothing", np.empty((0, 3, 3)), "EXIT")
+    with pytest.raises(InputError, match="Exit 'Nothing' has no faces"):
+        read(room)
+
+
+def test_the_settings_reach_the_engine(room):
+    crowd, way_out = bpy.data.objects["Class"].evac, bpy.data.objects["Out"]
+    crowd.amount, crowd.density, crowd.profile, crowd.exit = "DENSITY", 0.3, "IMO", way_out
+    crowd.delay.kind, crowd.delay.low, crowd.delay.high = "UNIFORM", 2, 5
+    way_out.evac.closes = True
+    room.evac.seed, room.evac.strategy, room.evac.relation_weight = 4, "NEAREST", 0.7
+    scenario = read(room)
+    read_crowd = scenario.crowds[0]
+    assert (read_crowd.density, read_crowd.profile, read_crowd.exit) == (0.3, "imo", "Out")
+    assert (read_crowd.delay, scenario.exits[0].closes_at) == (Uniform(2, 5), 30)
+    assert (scenario.settings.seed, scenario.settings.strategy) == (4, "nearest")
+    assert scenario.grouping.relation_weight == 0.7
+
+
+def test_a_crowd_can_come_from_a_file(room):
+    crowd = bpy.data.objects["Class"].evac
+    crowd.amount, crowd.people_file = "FILE", str(SAMPLES / "staff.csv")
+    with pytest.raises(InputError, match=r"staff\.csv, row 4: exit must be one of Out"):
+        read(room)
+
+
+def test_with_no_crowd_marked_the_scenes_count_is_used(room):
+    bpy.data.objects.remove(bpy.data.objects["Class"])
+    room.evac.count = 33
+    assert len(plan(read(room)).people) == 33
