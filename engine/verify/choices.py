@@ -13,7 +13,8 @@ def half_the_doors(length: float, people: Keys, bench: Bench) -> Finding:
     crowd = strangers(0, 0, length, 20, count=400 if bench.quick else 1000) | people
     four = Case(f"hall-{length:g}", rooms((0, 0, length, 20), *doors), exits, [crowd])
     two = four.varied("two-doors", exits=exits[:2] + [one | {"closes_at": 0} for one in exits[2:]])
-    results = {"Four doors": bench.runs(four), "Two doors": bench.runs(two)}
+    seeds = bench.seeds(5, 3)
+    results = {"Four doors": bench.runs(four, seeds), "Two doors": bench.runs(two, seeds)}
     fast, slow = map(mean_time, results.values())
     plot = departures({label: runs[0] for label, runs in results.items()})
     return Finding(
@@ -55,7 +56,7 @@ def near_and_far(bench: Bench) -> Finding:
     case = Case(
         "rimea-11", rooms((0, 0, 30, 20), *doors), exits, [crowd], settings={"strategy": "quickest"}
     )
-    results = bench.runs(case)
+    results = bench.runs(case, bench.seeds(5, 3))
     near = np.mean([np.mean(result.outcome.exit == 0) for result in results])
     return Finding(
         f"With the quickest strategy {near:.0%} take the near exit; {mean_time(results):.0f} s",

@@ -21,7 +21,7 @@ def flow_of(
 
 def measured_flows(bench: Bench) -> Finding:
     necks = bottlenecks()
-    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(10, 2)) for neck in necks])
+    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(10, 4)) for neck in necks])
     widths, measured = np.array([(neck.width, neck.measured) for neck in necks]).T
     errors = flows / measured - 1
     mean, worst = np.abs(errors).mean(), np.abs(errors).max()

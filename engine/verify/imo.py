@@ -9,7 +9,7 @@ from . import choices, individuals, streams
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import corridor
 from .individuals import IMO_MEN
-from .inspection import queue
+from .inspection import queue, sustained
 from .rimea import round_a_corner
 from .verdicts import Check, Finding, Plot, Series, departures, listing, rising, times_of
 
@@ -60,20 +60,22 @@ def stair_queue(bench: Bench) -> Finding:
         flight(steps, 0, 1.5),
     ]
     crowd = strangers(3, 0, 8, 8, count=150) | IMO_MEN
-    walks = Walks.of(bench.run(Case("imo-11", parts, [zone(24, 3, 25, 5, 1.5)], [crowd])).tracks)
+    case = Case("imo-11", parts, [zone(24, 3, 25, 5, 1.5)], [crowd])
+    walks = [Walks.of(result.tracks) for result in bench.runs(case, bench.seeds(10, 6))]
     places = {
         "Room exit": (5 + 1j, 8 + 7j),
         "Corridor": (9 + 3j, 12 + 5j),
         "Stair foot": (17 + 3j, 20 + 5j),
     }
-    queues = {name: queue(walks, *corners) for name, corners in places.items()}
-    room, middle, foot = (sizes.max() for sizes in queues.values())
+    queues = {name: [queue(one, *corners) for one in walks] for name, corners in places.items()}
+    room, middle, foot = (np.mean(list(map(sustained, found))) for found in queues.values())
     series = [
-        Series(name, np.arange(len(sizes)) / walks.fps, sizes, "line")
-        for name, sizes in queues.items()
+        Series(name, np.arange(len(found[0])) / walks[0].fps, found[0], "line")
+        for name, found in queues.items()
     ]
     return Finding(
-        f"Longest queues: {room} at the room's exit, {middle} in the corridor, {foot} at the stair",
+        f"Queues sustained for 5 s: {room:.0f} at the room's exit, {middle:.1f} in the corridor, "
+        f"{foot:.1f} at the stair",
         bool(room >= 20 and foot >= 8 and middle < foot),
         Plot("Time (s)", "People queueing", series),
     )

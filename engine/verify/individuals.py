@@ -70,7 +70,7 @@ def _free_speeds(bench: Bench, name: str, speed: Keys) -> Floats:
     people = {"people": [{"x": 1, "y": 1 + 2 * lane} for lane in range(50)]} | speed
     case = Case(name, rooms((0, 0, 22, 100)), [zone(21, 0, 22, 100)], [people], NO_GROUP_PACE)
     speeds = []
-    for result in bench.runs(case, bench.seeds(5, 2)):
+    for result in bench.runs(case, bench.seeds(10, 6)):
         walks = Walks.of(result.tracks)
         under_way = walks.within(5 + 0j, 19 + 100j)
         speeds.append(mean_per_label(walks.person[under_way], walks.speed[under_way]))

@@ -133,7 +133,7 @@ def openings_in_series(bench: Bench) -> Finding:
     halls = [(x, 0, x + 10, 10) for x in (0, 10.2, 20.4)]
     parts = rooms(*halls, (10, 4.5, 10.2, 5.5), (20.2, 4.5, 20.4, 5.5))
     case = Case("rimea-12c", parts, [zone(29, 0, 30.4, 10)], [strangers(0, 0, 10, 10, count=150)])
-    walks = [Walks.of(result.tracks) for result in bench.runs(case, bench.seeds(10, 4))]
+    walks = [Walks.of(result.tracks) for result in bench.runs(case, bench.seeds(10, 8))]
     queues = {
         name: [queue(one, x - 3 + 2j, x + 8j) for one in walks]
         for name, x in (("First", 10), ("Second", 20.2))
@@ -164,7 +164,7 @@ def corner_delay(bench: Bench) -> Finding:
             "rimea-15-long", rooms((0, 0, 76.4, 20)), [zone(75.4, 0, 76.4, 20)], crowd
         ),
     }
-    results = {label: bench.runs(case) for label, case in cases.items()}
+    results = {label: bench.runs(case, bench.seeds(5, 3)) for label, case in cases.items()}
     times = [mean_time(runs) for runs in results.values()]
     return Finding(
         f"{listing(times)} s",

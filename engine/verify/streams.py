@@ -140,7 +140,7 @@ def two_way_corridor(bench: Bench) -> Finding:
             strangers(10, 0, 14, 4, count=count, rate=2.04, exit="West"),
         ],
     )
-    results, flows, orders = bench.runs(case), [], []
+    results, flows, orders = bench.runs(case, bench.seeds(10, 5)), [], []
     for result in results:
         walks = Walks.of(result.tracks)
         flows.append(steady_flow(walks.crossings(0j, 4j)[1]))

@@ -34,7 +34,8 @@ def one_pace(bench: Bench) -> Finding:
             f"pace-{consistency:g}", strangers(0, 0, 15, 40, count=60), consistency=consistency
         )
         speeds = [
-            (_walking_speeds(result), result.plan.people.speed) for result in bench.runs(case)
+            (_walking_speeds(result), result.plan.people.speed)
+            for result in bench.runs(case, bench.seeds(5, 4))
         ]
         ratios.append(float(np.mean([seen.std() / free.std() for seen, free in speeds])))
         hurry = max(hurry, *((seen / free).max() for seen, free in speeds))
@@ -50,7 +51,9 @@ def one_pace(bench: Bench) -> Finding:
 def one_slow_member(bench: Bench) -> Finding:
     hundred, slow = strangers(0, 0, 15, 40, count=100), strangers(0, 0, 15, 40, count=1, speed=0.3)
     times = {
-        label: np.mean([np.sort(run.exit_times[:100]) for run in bench.runs(case)], axis=0)
+        label: np.mean(
+            [np.sort(run.exit_times[:100]) for run in bench.runs(case, bench.seeds(5, 4))], axis=0
+        )
         for label, case in (
             ("By themselves", _open_hall("hundred", hundred)),
             ("With one at 0.3 m/s", _open_hall("hundred-and-one", hundred, slow)),
