@@ -26,8 +26,7 @@ def plan(options: Namespace, console: Console) -> int:
     with _opened(options) as (scenario, _), replacing(options.out, OWN_FILES) as folder:
         planned = engine.plan(scenario, progress=console.progress)
         write_files(planned, folder)
-    unoccupied = (one.sentence() for one in planned.cut_off)
-    _warn(tuple(dict.fromkeys((*planned.warnings, *unoccupied))), console)
+    _warn(planned.warnings, console)
     groups = len(planned.groups.group_exit)
     console.answer(
         f"People: {len(planned.people):,}. Groups: {groups}. The plan is in {options.out}"

@@ -1,5 +1,6 @@
 """What the add-on asks of the engine. Each task takes a scenario and hands back plain data."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,19 @@ import numpy as np
 from .analysis.figures import analyse
 from .analysis.summary import summarise
 from .core.arrays import Floats, Ints
+from .core.errors import InputError
 from .core.progress import Progress, scaled, silent
 from .display.animation import Channel, Samples, first_frames, keys_of, samples_of
 from .display.overlays import Layer, layers_of, surface_layer
 from .output.result_files import write_results
-from .rooms.diagnosis import cut_off_cells, diagnose
-from .rooms.exit_search import find_exits
+from .rooms.chords import Ruler
+from .rooms.thresholds import mark_exits
 from .scenario import Exit, Scenario
 from .simulation.cache import Cache
-from .simulation.pipeline import explained, simulate, with_exits
+from .simulation.pipeline import explained, simulate
 from .simulation.results import Result
-from .simulation.site import site_of
+from .simulation.site import Floors, floors_of, found_exits, site_of
+from .simulation.warnings import about_building
 from .studies.comparison import compare
 from .studies.ensemble import run_ensemble
 
@@ -62,6 +65,9 @@ class Page:
 class Diagnosis:
     layer: Layer
     sentences: list[str]
+    notes: list[str]
+    rooms: list[dict[str, Any]]
+    links: list[dict[str, Any]]
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
@@ -77,7 +83,7 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     levels = plan.surface.storey_heights
     visited = np.isfinite(analysis.crowding.last_occupied)[plan.surface.block]
     used = visited | (
-        plan.routes.rooms.indoors & np.isin(plan.surface.storey, plan.surface.storey[visited])
+        plan.routes.layout.indoors & np.isin(plan.surface.storey, plan.surface.storey[visited])
     )
     places = plan.surface.to_scene(plan.surface.centre[used], plan.surface.height[used])
     return Animation(
@@ -128,33 +134,46 @@ def propose_exits(
     scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
 ) -> tuple[Exit, ...]:
     """Those that are not marked yet."""
-    marked = [prism for way_out in scenario.exits for prism in way_out.area]
-
-    def is_new(way_out: Exit) -> bool:
-        prism = way_out.area[0]
-        middle = np.array(prism.rectangle().centre)
-        return not any(
-            one.spans(np.array(prism.bottom + 0.3)) and one.rectangle().grown(0.5).contains(middle)
-            for one in marked
-        )
-
     with explained(scenario):
-        return tuple(filter(is_new, find_exits(scenario.building, progress=progress)))
+        progress("Finding floors", 0)
+        floors = floors_of(scenario, cache or Cache())[1]
+        found = found_exits(floors)
+    ruler, taken = Ruler(floors.surface, floors.faces.triangles), set[int]()
+    for way_out in scenario.exits:
+        with suppress(InputError):
+            taken |= _links_of(way_out, floors, ruler)
+    return tuple(one for one in found if not taken & _links_of(one, floors, ruler))
+
+
+def _links_of(way_out: Exit, floors: Floors, ruler: Ruler) -> set[int]:
+    pieces = mark_exits((way_out,), floors.layout, ruler).thresholds[0]
+    return {piece.link for piece in pieces if 0 <= piece.link < len(floors.layout.links)}
 
 
 def check_model(
     scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
 ) -> Diagnosis:
-    nobody = np.empty(0, np.int64)
     with explained(scenario):
-        scenario = with_exits(scenario)
-        site = site_of(scenario, cache, progress)
+        scenario, site = site_of(scenario, cache, progress)
     surface, routes = site.surface, site.routes
-    cells = cut_off_cells(surface, routes.rooms, nobody)
-    found = diagnose(scenario.building.parts, surface, routes.rooms, cells)
+
+    def place(cell: int) -> list[float]:
+        return list(
+            surface.to_scene(surface.centre[[cell]], surface.height[[cell]])[0].round(2).tolist()
+        )
+
     return Diagnosis(
-        surface_layer(surface, routes, nobody),
-        [*(one.sentence() for one in found), *scenario.warnings],
+        surface_layer(surface, routes),
+        [*about_building(site, site.cut_off), *scenario.warnings],
+        list(site.notes),
+        [
+            {"name": one.name, "area": round(one.area, 1), "place": place(one.cell)}
+            for one in routes.layout.rooms[1:]
+        ],
+        [
+            {"name": one.name, "width": round(one.chord.width, 2), "place": place(one.chord.cell)}
+            for one in routes.links
+        ],
     )
 
 

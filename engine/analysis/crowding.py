@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_matrix, identity
 
-from ..core.arrays import Floats, to_plan
+from ..core.arrays import Floats
 from ..simulation.results import Result
 from ..surface.blocks import touching
 from ..surface.sizes import CELL
@@ -91,7 +91,7 @@ class Crowding:
                 place = surface.to_scene(gates.middle[[gate]], surface.height[cell])[0]
                 found.append(
                     {
-                        "name": self._name(gate, place),
+                        "name": self._name(gate),
                         "place": (place.round(1) + 0.0).tolist(),
                         "storey": int(surface.storey[cell[0]]),
                         "width": round(float(gates.width[gate]), 2),
@@ -101,17 +101,15 @@ class Crowding:
                 )
         return found
 
-    def _name(self, gate: int, place: Floats) -> str:
-        """After the exit or the model's door that is there, or else by its kind."""
-        scenario, gates = self.result.plan.scenario, self.result.plan.routes.gates
-        named = [(f"Exit {one.name}", prism) for one in scenario.exits for prism in one.area]
-        named += [(part.name, part.prism()) for part in scenario.building.parts if part.is_door]
-        for name, prism in named:
-            if (
-                prism.spans(place[2:]).all()
-                and abs(to_plan(prism.corners().mean(axis=0)) - to_plan(place)) < 1.2
-            ):
-                return name
+    def _name(self, gate: int) -> str:
+        """After the exit or the link that it is, or else by its kind."""
+        routes = self.result.plan.routes
+        for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
+            if any(piece.link == gate for piece in pieces):
+                return f"Exit {way_out.name}"
+        if gate < len(routes.links):
+            return routes.links[gate].name
+        gates = routes.gates
         if gates.on_stair[gate]:
             return "Stair"
         return "Passage" if gates.length[gate] > 1.2 else "Opening"

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..scenario import MeasuringLine
+from ..core.arrays import Floats, Ints
+from ..motion.counting import steady_flow
+from ..scenario import MeasuringArea, MeasuringLine
 from ..simulation.results import Result
 from .crowding import Crowding
-from .flows import steady_flow
-from .gauges import AreaGauge, LineGauge
+from .gauges import AreaGauge
+from .rooms import last_of, links_of, rooms_of
 from .strides import strides_of
 
 
@@ -20,41 +21,44 @@ class Analysis:
 
     figures: dict[str, Any]
     crowding: Crowding
-    lines: list[LineGauge]
+    lines: list[tuple[str, Floats]]
+    """The name of each measuring line, and when people crossed it."""
     areas: list[AreaGauge]
 
 
 def analyse(result: Result) -> Analysis:
     plan, tracks = result.plan, result.tracks
     scenario, surface = plan.scenario, plan.surface
-    crowding, lines, areas = Crowding(result), [], []
-    for measure in scenario.measures:
-        if isinstance(measure, MeasuringLine):
-            lines.append(LineGauge(measure, result.people, tracks.fps))
-        else:
-            areas.append(AreaGauge(measure, surface, len(tracks.sizes)))
+    crowding, counts = Crowding(result), result.outcome.counts
+    names = [one.name for one in scenario.measures if isinstance(one, MeasuringLine)]
+    lines = list(zip(names, counts.line_times, strict=True))
+    areas = [
+        AreaGauge(one, surface, len(tracks.sizes))
+        for one in scenario.measures
+        if isinstance(one, MeasuringArea)
+    ]
     for strides in strides_of(tracks):
         crowding.add(strides)
-        for line in lines:
-            line.add(strides)
         for area in areas:
             area.add(strides)
     storey = surface.storey[plan.people.cell]
-    storeys = _times(result, storey, [f"Storey {n}" for n in range(len(surface.levels))])
-    last = np.full(len(surface.levels), -np.inf)
-    np.maximum.at(last, surface.storey, crowding.last_occupied[surface.block])
+    storeys = _times(result, storey, list(plan.routes.layout.storey_names))
     for row, number in zip(storeys, np.unique(storey), strict=True):
-        stays = (result.outcome.exit < 0)[storey == number].any()
-        row["empty_at"] = None if stays else float(max(last[number], 0))
+        row["empty_at"] = last_of(counts.left_storey[storey == number])
     groups = [f"Group {n + 1}" for n in range(len(plan.groups.group_exit))]
     figures = {
         "format": 1,
         "exits": [_at_exit(result, index) for index in range(len(scenario.exits))],
         "storeys": storeys,
+        "rooms": rooms_of(result),
+        "links": links_of(result),
         "crowds": _times(result, plan.people.crowd, [one.name for one in scenario.crowds]),
         "groups": _times(result, plan.groups.group, groups),
         "bottlenecks": crowding.bottlenecks(),
-        "lines": [line.figures() for line in lines],
+        "lines": [
+            {"name": name, "people": len(times), "flow": steady_flow(times) or None}
+            for name, times in lines
+        ],
         "areas": [area.figures() for area in areas],
     }
     return Analysis(figures, crowding, lines, areas)
@@ -64,6 +68,7 @@ def _at_exit(result: Result, index: int) -> dict[str, Any]:
     times = result.exit_times[result.outcome.exit == index]
     return {
         "name": result.plan.scenario.exits[index].name,
+        "width": result.plan.routes.exit_width(index),
         "people": len(times),
         "first": float(times.min()) if len(times) else None,
         "last": float(times.max()) if len(times) else None,

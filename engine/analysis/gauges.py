@@ -1,36 +1,15 @@
-"""The user's measuring lines and areas."""
+"""The user's measuring areas."""
 
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, to_plan
-from ..scenario import MeasuringArea, MeasuringLine
+from ..scenario import MeasuringArea
 from ..scenario.areas import Rectangle
 from ..simulation.measures import cells_of
 from ..surface import Surface
-from .flows import crossing_rows, steady_flow
 from .strides import Strides
-
-
-class LineGauge:
-    """`times` holds when each person first crossed, or NaN."""
-
-    def __init__(self, line: MeasuringLine, people: int, fps: float) -> None:
-        self.line, self.fps, self.times = line, fps, np.full(people, np.nan)
-
-    def add(self, strides: Strides) -> None:
-        line = self.line
-        row, share, _ = crossing_rows(
-            to_plan(strides.before), to_plan(strides.position), line.start, line.end
-        )
-        level = line.strip().spans(strides.position[row, 2])
-        time = (strides.frame[row] - 1 + share) / self.fps
-        np.fmin.at(self.times, strides.person[row[level]], time[level])
-
-    def figures(self) -> dict[str, Any]:
-        times = self.times[np.isfinite(self.times)]
-        return {"name": self.line.name, "people": len(times), "flow": steady_flow(times) or None}
 
 
 class AreaGauge:

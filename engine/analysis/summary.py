@@ -33,7 +33,10 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "unfinished": result and result.unfinished,
         "evacuation_time": result and result.evacuation_time,
         "last_exit_time": result and result.last_exit_time,
-        "exits": [{"name": name, "people": n} for name, n in zip(names, per_exit, strict=True)],
+        "exits": [
+            {"name": name, "people": per_exit[index], "width": plan.routes.exit_width(index)}
+            for index, name in enumerate(names)
+        ],
         "groups": [
             {"id": number, "people": size, "exit": names[index] if index >= 0 else None}
             for number, (size, index) in enumerate(per_group, start=1)

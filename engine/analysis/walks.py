@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, least_per_label, to_plan
+from ..motion.counting import crossing_rows
 from ..motion.tracks import Tracks
-from .flows import crossing_rows
 
 SPEED_WINDOW = 0.3
 """s before and after a frame over which a speed is measured."""

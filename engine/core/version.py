@@ -1,3 +1,3 @@
 """The release number. `blender_manifest.toml` repeats it, and a test keeps the two equal."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

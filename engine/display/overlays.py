@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import networkx as nx
 import numpy as np
 
 from ..analysis.crowding import Crowding, fruin_level
 from ..core.arrays import Floats, Ints, Points, expand_ranges, to_plan, unit
-from ..rooms.diagnosis import cut_off_cells
+from ..rooms import OUTSIDE
 from ..routes import Routes
+from ..routes.openings import cells_across
 from ..routes.paths import trace
 from ..simulation.results import Plan, Result
 from ..surface import Surface
@@ -31,7 +33,7 @@ def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
     plan, surface = result.plan, result.plan.surface
     level = np.where(crowding.peak > 0, fruin_level(crowding.peak), -1)
     return {
-        "surface": surface_layer(surface, plan.routes, plan.people.cell),
+        "surface": surface_layer(surface, plan.routes),
         "paths": _paths(plan),
         "grid": _grid(plan),
         "trails": _trails(result),
@@ -39,12 +41,34 @@ def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
     }
 
 
-def surface_layer(surface: Surface, routes: Routes, occupied: Ints) -> Layer:
-    """Blue where there is a way out, and orange where there is none."""
-    shade = np.where(
-        cut_off_cells(surface, routes.rooms, occupied), 1, routes.rooms.has_way_out - 1
+def surface_layer(surface: Surface, routes: Routes) -> Layer:
+    """Rooms in shades of blue, links dark, exits green, and orange where there is no way out."""
+    shade = np.where(routes.layout.indoors, 4 + room_shades(routes), routes.has_way_out * 4 - 1)
+    gate, cell = cells_across(surface, routes.gates)
+    shade[cell[gate < len(routes.links)]] = 1
+    shade[routes.cut_off_cells()] = 0
+    shade[routes.marked_cells()] = 2
+    colours = srgb(
+        "D55E00",
+        "1B2A41",
+        "009E73",
+        "B8C4B0",
+        "56B4E9",
+        "8CCBF0",
+        "3A97CF",
+        "B3DDF5",
+        "6F9FE0",
+        "7FD0DD",
     )
-    return _sheet(surface, shade, srgb("56B4E9", "D55E00"), 0.015)
+    return _sheet(surface, shade, colours, 0.015)
+
+
+def room_shades(routes: Routes) -> Ints:
+    """From 0 to 5 for each cell, so that linked rooms differ."""
+    graph = nx.Graph([link.rooms for link in routes.links if OUTSIDE not in link.rooms])
+    colour = nx.greedy_color(graph)
+    shades = np.array([colour.get(room, 0) % 6 for room in range(len(routes.layout.rooms))])
+    return np.asarray(shades[routes.layout.room])
 
 
 def sample_paths(plan: Plan) -> tuple[Ints, list[Floats]]:
@@ -88,7 +112,11 @@ def _grid(plan: Plan) -> Layer:
         cell = order[np.maximum(np.searchsorted(keys[order], own, side="right") - 1, 0)]
         steps = np.rint(grid.value / (grid.value.max() or 1) * (len(CELL_VALUES) - 1)).astype(int)
         ringed = np.isin(own, keys[cores]) & (margin < max(0.3, 0.06 * grid.side))
-        shown = (keys[cell] == own) & (margin > 0.5 * CELL) & plan.routes.rooms.floor
+        shown = (
+            (keys[cell] == own)
+            & (margin > 0.5 * CELL)
+            & (plan.routes.layout.indoors | plan.routes.has_way_out)
+        )
         shade = np.where(shown, np.where(ringed, len(CELL_VALUES), steps[cell]), -1)
     return _sheet(surface, shade, colours, 0.02)
 

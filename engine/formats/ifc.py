@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..scenario.building import Part, require_few_enough
 
@@ -54,7 +55,32 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
     names = {key: f"{one.is_a()}/{one.Name or one.GlobalId}" for key, one in wanted.items()}
     # An assembly, such as a stair, may have only an outline of its own.
     unread = [names[key] for key, one in wanted.items() if key not in found and _has_body(one)]
-    return [Part(names[key], found[key]) for key in sorted(found)], unread
+    parts = [Part(names[key], found[key], *space_facts(wanted[key])) for key in sorted(found)]
+    return parts + (_storeys(model, parts[0].triangles[0, 0]) if parts else []), unread
+
+
+def space_facts(product: Any) -> tuple[str, bool]:
+    """A space's long name, and whether it is outdoors. Other products have neither."""
+    from ifcopenshell.util import element
+
+    if not product.is_a("IfcSpace"):
+        return "", False
+    place = getattr(product, "PredefinedType", getattr(product, "InteriorOrExteriorSpace", None))
+    external = place == "EXTERNAL" or element.get_pset(product, "Pset_SpaceCommon", "IsExternal")
+    return product.LongName or "", external is True
+
+
+def _storeys(model: Any, point: Floats) -> list[Part]:
+    from ifcopenshell.util import placement, unit
+
+    scale, parts = unit.calculate_unit_scale(model), []
+    for storey in model.by_type("IfcBuildingStorey"):
+        if storey.Name and storey.ObjectPlacement:
+            height = placement.get_local_placement(storey.ObjectPlacement)[2, 3] * scale
+            parts.append(
+                Part.point(f"IfcBuildingStorey/{storey.Name}", np.append(point[:2], height))
+            )
+    return parts
 
 
 def _has_body(product: Any) -> bool:

@@ -1,5 +1,6 @@
 """Building models from files, as parts in metres with Z up."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part]
             f"and are left out: {some_of(unread)}."
         )
     if (up or ("y" if kind in (".glb", ".gltf") else "z")) == "y":
-        parts = [Part(part.name, part.triangles @ _Y_UP_TO_Z_UP) for part in parts]
+        parts = [replace(part, triangles=part.triangles @ _Y_UP_TO_Z_UP) for part in parts]
     return parts, warnings
 
 
@@ -64,4 +65,4 @@ def _read(path: Path, scale: float) -> tuple[list[Part], list[str]]:
                 "file",
                 path.name,
             )
-    return [Part(part.name, part.triangles * scale) for part in parts], unread
+    return [replace(part, triangles=part.triangles * scale) for part in parts], unread

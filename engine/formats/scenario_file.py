@@ -23,6 +23,7 @@ from ..scenario import (
 )
 from ..scenario.areas import Area, Prism
 from ..scenario.building import Building, Part
+from ..scenario.doors import left_by_marker
 from ..scenario.schema import (
     Choice,
     Ends,
@@ -185,11 +186,11 @@ class _Reader:
         """A measure only watches, so its object stays what it was."""
         absent = {*self.ignored, *self.passable, *self.marked[Exit], *self.marked[Hazard]}
         floors = dict.fromkeys(part for part in self.marked[Crowd] if part not in absent)
-        return Building(
-            tuple(part for part in self.parts if part not in absent and part not in floors),
-            tuple(floors),
-            tuple(part.prism() for part in self.passable),
-        )
+        parts = [part for part in self.parts if part not in absent and part not in floors]
+        for part in dict.fromkeys((*self.marked[Exit], *self.marked[Hazard])):
+            if part not in self.ignored and part not in self.passable:
+                parts += left_by_marker(part, is_exit=part in self.marked[Exit])
+        return Building(tuple(parts), tuple(floors), tuple(dict.fromkeys(self.passable)))
 
 
 def _with_article(noun: str) -> str:

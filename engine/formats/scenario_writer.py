@@ -30,8 +30,11 @@ class Description:
         self._uses, self._ignored = Counter[str](), list[str]()
         self._floors = {part.name: part for part in scenario.building.crowd_markers}
         for part in scenario.building.parts:
-            self._add(part.name, part.triangles)
-        doors = [self._objects("Passable", (one,)) for one in scenario.building.passages]
+            name = f"{part.ifc_class}/{part.title}" if part.long_name else part.name
+            self._add(name, part.triangles)
+        doors = [
+            glob.escape(self._add(one.name, one.triangles)) for one in scenario.building.passages
+        ]
         tables = {
             "exits": list(map(self._keys, scenario.exits)),
             "crowds": list(map(self._keys, scenario.crowds)),

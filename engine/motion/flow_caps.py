@@ -21,6 +21,8 @@ class FlowCaps:
         # Where zones overlap, the narrower gate is the one that matters.
         reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
         self.zone = spread(surface, *cells_across(surface, gates), reach)[0]
+        links = [piece.link for pieces in routes.thresholds for piece in pieces]
+        self.is_exit = np.isin(np.arange(len(gates.width)), links)
         self.rate = flow * gates.width
         self.owed = np.full(len(gates.width), -CREDIT)
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
@@ -35,7 +37,11 @@ class FlowCaps:
         gate, person = zone[near], walkers.person[near]
         local = (walkers.position[near] - gates.middle[gate]) * np.conj(gates.normal[gate])
         aside = np.maximum(np.abs(local.imag) - gates.width[gate] / 2, 0)
-        side = np.where(local.real < 0, -1, 1)
+        # Whoever has left through an exit is past its line, even where the floor ends before that.
+        left = dot(walkers.onward[near], gates.normal[gate])
+        side = np.where(
+            np.where(walkers.beyond[near] & self.is_exit[gate], left, local.real) < 0, -1, 1
+        )
         way = routes.heading(walkers.way[near], gates.cell[gate])
         # On an exit's own threshold the route has ended, and the walker's heading decides.
         through = dot(np.where(way == 0, route[near], way), gates.normal[gate])

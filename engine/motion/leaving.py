@@ -18,6 +18,7 @@ class Exits:
         self.surface, self.count = surface, len(routes.exits)
         self.exit_used: Ints = np.full(people, -1)
         self.exit_time: Floats = np.full(people, np.nan)
+        self.exit_link: Ints = np.full(people, -1)
 
         self.party_out = np.zeros(people + 1, bool)
         pieces = [(index, one) for index, found in enumerate(routes.thresholds) for one in found]
@@ -29,7 +30,9 @@ class Exits:
         )
         self.onward = np.zeros(len(surface), np.complex64)
         self.two_sided = np.zeros(len(surface), bool)
+        self.link = np.full(len(surface), -1, np.int32)
         for _, one in pieces:
+            self.link[one.cells] = one.link
             self.onward[one.goal], self.two_sided[one.goal] = one.onward, one.two_sided
 
     def _key(self, cell: Ints, exit_index: Ints | int) -> Ints:
@@ -74,3 +77,4 @@ class Exits:
             self.party_out[party[party >= 0]] = True
             walkers.bound |= self.party_out.take(walkers.party)
         self.exit_used[walkers.person[new]], self.exit_time[walkers.person[new]] = used, time
+        self.exit_link[walkers.person[new]] = self.link[walkers.cell[new]]

@@ -10,9 +10,10 @@ from ..core.progress import Progress
 from ..grouping import Groups
 from ..grouping.groups import balancer_for
 from ..people import People
-from ..scenario import Scenario
+from ..scenario import MeasuringLine, Scenario
 from ..surface import Surface
 from .arrivals import Arrivals
+from .counting import Counter, Counts
 from .deciding import Decisions
 from .leaving import Exits
 from .parameters import Parameters
@@ -36,6 +37,7 @@ class Outcome:
     """(n, 3): where those who did not get out are at the end."""
     caught: Mask
     """Stood in a hazard that blocks the way when it started."""
+    counts: Counts
     tracks: Tracks
 
 
@@ -61,12 +63,15 @@ def move(
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
     decisions = Decisions(surface, routes, len(people), consistency, model)
+    lines = [one for one in scenario.measures if isinstance(one, MeasuringLine)]
+    counter = Counter(surface, routes, lines, everyone)
     tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.frame)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 
     for first in count(0, steps_per_look):
         time = round(first * dt, 6)
+        counter.look(walkers, time)
         if (gone := walkers.gone_at <= time).any():
             walkers = walkers.where(~gone)
         if first % (SORT_EVERY * steps_per_look) == 0 and len(walkers) > SORT_FROM:
@@ -76,7 +81,8 @@ def move(
         routes = rerouter.routes
         to_go = np.count_nonzero(~walkers.out & ~walkers.trapped)
         to_go += np.count_nonzero(~everyone.trapped[arrivals.outside])
-        if first >= last_step or (first > 0 and to_go == 0):
+        # The last person out has yet to cross any line that lies in the doorway.
+        if first >= last_step or (first > 0 and to_go == 0 and not (lines and walkers.out.any())):
             break
         progress("Walking", 1 - to_go / len(people))
         if len(walkers) == 0:
@@ -87,7 +93,8 @@ def move(
         for number in range(first, min(first + steps_per_look, last_step)):
             before, inside = pose_of(walkers), ~walkers.out
             step(walkers, intent, surface, routes, number * dt, model)
-            tracks.record(walkers, before, number * dt, (number + 1) * dt, inside)
+            if to_go or first == 0:
+                tracks.record(walkers, before, number * dt, (number + 1) * dt, inside)
             exits.count_out(walkers, routes, round((number + 1) * dt, 6))
 
     trapped = np.zeros(len(people), bool)
@@ -95,4 +102,7 @@ def move(
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
     place = people.position.copy()
     place[walkers.person] = surface.to_scene(walkers.position, walkers.height)
-    return Outcome(exits.exit_used, exits.exit_time, trapped, place, rerouter.caught, tracks)
+    counts = counter.counts(exits.exit_link, exits.exit_time)
+    return Outcome(
+        exits.exit_used, exits.exit_time, trapped, place, rerouter.caught, counts, tracks
+    )

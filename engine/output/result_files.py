@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.figures import analyse
+from ..analysis.rooms import links_of, rooms_of
 from ..analysis.summary import summarise
 from ..core.arrays import Ints
 from ..formats.folders import replacing
@@ -17,16 +18,19 @@ from ..motion.tracks import Tracks
 from ..simulation.results import Plan, Result
 
 OWN_FILES = (
-    r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|plan_storey_\d+\.png"
+    r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
     r"|report\.html|analysis\.json"
 )
 """Files of an earlier plan or run that would contradict a newer summary."""
+
+ROOM_COLUMNS = ("name", "storey", "area", "people", "travel_distance", "cleared_at", "storey_name")
+LINK_COLUMNS = ("name", "kind", "exit", "from", "to", "x", "y", "z", "width", "people", "flow")
 
 
 def write_results(
     source: Plan | Result, folder: str | os.PathLike[str], *, exports: Iterable[str] = ()
 ) -> None:
-    """Write `summary.json`, `people.csv`, and a run's tracks and report or a plan's pictures.
+    """Write the summary, people, rooms and links, and a run's report or a plan's pictures.
 
     `exports` adds a run's tracks as "jupedsim", "pedpy" or "csv".
     """
@@ -43,12 +47,14 @@ def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()
     write_json(summarise(source), folder / "summary.json")
     _write_people(source, folder / "people.csv")
     if isinstance(source, Plan):
+        _write_rooms_and_links(rooms_of(source), links_of(source), folder)
         draw_plan(source, folder)
         return
     for kind in dict.fromkeys(exports):
         export(source, kind, folder)
     _write_tracks(source.tracks, folder / "trajectories.npz")
     analysis = analyse(source)
+    _write_rooms_and_links(analysis.figures["rooms"], analysis.figures["links"], folder)
     write_json(analysis.figures, folder / "analysis.json")
     (folder / "report.html").write_text(report_of(source, analysis), encoding="utf-8")
 
@@ -68,9 +74,20 @@ def _write_tracks(tracks: Tracks, path: Path) -> None:
                     file.write(getattr(part, name).tobytes())
 
 
+def _write_rooms_and_links(
+    rooms: list[dict[str, Any]], links: list[dict[str, Any]], folder: Path
+) -> None:
+    for name, columns, rows in (("rooms", ROOM_COLUMNS, rooms), ("links", LINK_COLUMNS, links)):
+        cells = {
+            key: [as_text(row[key]) if isinstance(row[key], str) else row[key] for row in rows]
+            for key in columns
+        }
+        write_csv(cells, folder / f"{name}.csv")
+
+
 def _write_people(source: Plan | Result, path: Path) -> None:
     plan = source.plan if isinstance(source, Result) else source
-    people, scenario = plan.people, plan.scenario
+    people, scenario, layout = plan.people, plan.scenario, plan.routes.layout
     if isinstance(source, Result):
         used, times = source.outcome.exit, source.exit_times
         status = np.where(source.outcome.trapped, "trapped", "unfinished")
@@ -94,5 +111,7 @@ def _write_people(source: Plan | Result, path: Path) -> None:
         "status": status.tolist(),
         "exit": named([way_out.name for way_out in scenario.exits], used),
         "exit_time": np.where(np.isnan(times), "", times.astype(str)).tolist(),
+        "room": named([room.name for room in layout.rooms], layout.room[people.cell]),
+        "delay": np.round(people.delay, 3).tolist(),
     }
     write_csv(columns, path)

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..core.arrays import Ints, Mask, distinct, dot, least_per_label, to_plan
 from ..core.errors import InputError
+from ..rooms import OUTSIDE
+from ..rooms.indoors import LEAST_ROOM
 from ..routes import Routes
 from ..scenario import MAX_PEOPLE, Crowd, Roster
 from ..surface import Surface
@@ -24,18 +26,44 @@ class Placed:
     warnings: tuple[str, ...] = ()
 
 
-def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> Ints:
-    """The cells that a crowd is spread over."""
+def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> tuple[Ints, list[str]]:
+    """The cells that a crowd is spread over, and warnings about floor that it leaves empty."""
+    layout = routes.layout
     if crowd.area is None:
-        return np.flatnonzero(routes.rooms.indoors)
-    cells = distinct(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
-    # An area that holds nothing but a roof or a platform was put there on purpose.
-    for allowed in (routes.rooms.floor, routes.rooms.spacious):
-        if allowed[cells].any():
-            return np.asarray(cells[allowed[cells]])
-    raise InputError(
-        f"Crowd '{crowd.name}' has no floor of a room in its area.", "place", crowd.name
-    )
+        cells = np.flatnonzero(layout.indoors if layout.indoors.any() else routes.has_way_out)
+        empty = np.flatnonzero(layout.doubtful & (crowd.people is None))
+        why = ": it has walls and no roof, or a roof and an open side"
+    else:
+        marked = distinct(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
+        cells = _within_area(marked[~surface.in_solid[marked]], surface, routes)
+        if len(cells) == 0:
+            raise InputError(
+                f"Crowd '{crowd.name}' has no floor of a room in its area.", "place", crowd.name
+            )
+        empty = np.setdiff1d(
+            marked[routes.has_way_out[marked] & (crowd.people is None)], cells, assume_unique=True
+        )
+        empty, why = empty[: len(empty) * (len(empty) > len(cells) / 3)], ""
+    if (area := surface.floor_area(empty)) < LEAST_ROOM:
+        return cells, []
+    at = empty[[surface.clearance[empty].argmax()]]
+    x, y, z = np.round(surface.to_scene(surface.centre[at], surface.height[at])[0], 1) + 0.0
+    return cells, [
+        f"Crowd '{crowd.name}' has nobody on {area:,.0f} m2 at ({x}, {y}, {z}), which is taken "
+        f"for outdoors{why}. To put people there, give it a crowd of its own."
+    ]
+
+
+def _within_area(cells: Ints, surface: Surface, routes: Routes) -> Ints:
+    """Its rooms, unless it only grazes them: then it marks a yard, a roof or a platform."""
+    layout, patch = routes.layout, surface.patch[cells]
+    room, floor = layout.room[cells], layout.floor[cells] | routes.has_way_out[cells]
+    held = np.bincount(room, minlength=len(layout.rooms)) / np.maximum(np.bincount(layout.room), 1)
+    indoors = room != OUTSIDE
+    if indoors.sum() > 0.5 * floor.sum() or (held[1:] > 0.5).any():
+        return np.asarray(cells[indoors])
+    much = np.bincount(patch, floor, 1)[patch] > 0.25 * floor.sum()
+    return np.asarray(cells[indoors | (floor & (much | routes.has_way_out[cells]))])
 
 
 def generate(
@@ -102,7 +130,7 @@ def enlist(
     routes: Routes,
     random: np.random.Generator,
 ) -> Placed:
-    spots, warnings = _locate(roster, cells, surface, routes.rooms.floor)
+    spots, warnings = _locate(roster, cells, surface, routes.layout.indoors | routes.has_way_out)
     labels, party, sizes = np.unique(roster.party, return_inverse=True, return_counts=True)
     if (too_large := (sizes > MAX_PARTY) & (labels != "")).any():
         raise InputError(
@@ -141,7 +169,7 @@ def _locate(
         & (dot(offset, surface.away[cell]) < 0),
     )
     # With no height given, only a room's floor will do: not the roof over a point in a wall.
-    fits &= ~np.isnan(rise) | is_floor[cell]
+    fits &= (~np.isnan(rise) | is_floor[cell]) & ~surface.in_solid[cell]
     person, cell, offset, rise = person[fits], cell[fits], offset[fits], rise[fits]
     elsewhere = ~np.isin(cell, cells)
     storey_first = 1e4 * elsewhere + 10 * np.rint(surface.height[cell] - surface.height.min())

@@ -53,7 +53,8 @@ class People:
 def populate(
     crowds: tuple[Crowd, ...], surface: Surface, routes: Routes, random: np.random.Generator
 ) -> People:
-    floors = [floor_of(crowd, surface, routes) for crowd in crowds]
+    found = [floor_of(crowd, surface, routes) for crowd in crowds]
+    floors = [cells for cells, _ in found]
     placed = _place(crowds, floors, surface, routes, random)
     sizes = [len(one.spots) for one in placed]
     if sum(sizes) == 0:
@@ -83,6 +84,7 @@ def populate(
         ids += listed.ids if listed and any(listed.ids) else map(str, range(first, first + size))
         labels += listed.party if listed else [""] * size
     warnings = [warning for one in placed for warning in one.warnings]
+    warnings += [warning for _, some in found for warning in some]
     return People(
         ids=tuple(ids),
         crowd=crowd_index,

@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from ..core.arrays import Floats, Ints, Mask, Points
 from ..surface import Surface
-from ..surface.sizes import CELL
+from ..surface.sizes import CELL, NARROWEST
 
 WALL_GAP = 0.17
 """m from a wall to the centre of somebody placed by it."""
@@ -67,7 +67,8 @@ def scatter(
 def _clear_of(
     surface: Surface, spots: StartPositions, others: StartPositions, spacing: float
 ) -> StartPositions:
-    spots = spots.where(surface.wall_distance(spots.cell, spots.position) >= WALL_GAP)
+    room = surface.wall_distance(spots.cell, spots.position) + surface.turning_room(spots.cell)
+    spots = spots.where((room >= WALL_GAP) & (surface.gap[spots.cell] >= NARROWEST))
     tree = cKDTree(others.points(surface))
     distance, _ = tree.query(spots.points(surface), distance_upper_bound=spacing)
     return spots.where(np.isinf(distance))

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from ..core.arrays import Floats, Ints
 from ..display.colours import palette
 from ..display.overlays import sample_paths
-from ..rooms.diagnosis import cut_off_cells
 from ..simulation.results import Plan
 from .pages import png
+from .rooms import draw_links, room_figures
 from .storeys import INK, paint, storey_axes, used_storeys
 
 _SHADES = ListedColormap([(0.33, 0.2, 0.65, alpha) for alpha in np.linspace(0.03, 0.6, 64)])
@@ -25,6 +25,8 @@ _SHADES = ListedColormap([(0.33, 0.2, 0.65, alpha) for alpha in np.linspace(0.03
 def draw_plan(plan: Plan, folder: Path) -> None:
     for storey, figure in plan_figures(plan):
         (folder / f"plan_storey_{storey}.png").write_bytes(png(figure))
+    for storey, figure in room_figures(plan):
+        (folder / f"rooms_storey_{storey}.png").write_bytes(png(figure))
 
 
 def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
@@ -33,12 +35,13 @@ def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
     colours = palette(len(groups.group_exit))
     sample, paths = sample_paths(plan)
     between = [edge["path"] for edge in plan.exit_paths.edges.values()]
-    cut_off = cut_off_cells(plan.surface, plan.routes.rooms, people.cell)
+    cut_off = plan.routes.cut_off_cells()
     for storey in used_storeys(plan):
         figure, axes = storey_axes(plan, storey)
         cells = np.flatnonzero(cut_off & (plan.surface.storey == storey))
         paint(axes, plan, cells, np.ones(len(cells)), ListedColormap(["#f2a49b"]), Normalize(0, 1))
         _draw_grid(axes, plan, storey)
+        draw_links(axes, plan, storey, labelled=False)
         _draw_lines(axes, plan, storey, paths, colours[groups.group[sample]], "solid")
         if len(between) <= 15:
             _draw_lines(axes, plan, storey, between, np.full((len(between), 3), 0.3), "dotted")

@@ -22,6 +22,7 @@ from ..scenario.building import joined
 from ..simulation.results import Result
 from .pages import add_legend, chart, embedded, fill
 from .plan import plan_figures
+from .rooms import room_figures
 from .storeys import paint, storey_axes, used_storeys
 
 MOST_LINES = 10
@@ -37,7 +38,7 @@ def report_of(result: Result, analysis: Analysis) -> str:
         (one.name, result.exit_times[result.outcome.exit == index])
         for index, one in enumerate(scenario.exits)
     ]
-    lines = [(one.line.name, one.times[np.isfinite(one.times)]) for one in analysis.lines]
+    lines = analysis.lines
     duration = len(result.tracks.sizes) / result.tracks.fps
     return fill(
         "report.html",
@@ -51,6 +52,8 @@ def report_of(result: Result, analysis: Analysis) -> str:
         densities=analysis.areas and embedded(_densities(analysis, result.tracks.fps)),
         maps=list(_maps(result, analysis)),
         plans=[embedded(figure, 90) for _, figure in plan_figures(result.plan)],
+        layouts=[embedded(figure, 110) for _, figure in room_figures(result.plan)],
+        storey_names=result.plan.routes.layout.storey_names,
         fruin=FRUIN_AREAS,
         congested=CONGESTED,
         queueing=QUEUEING_SPEED,

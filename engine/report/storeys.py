@@ -18,33 +18,34 @@ _MAX_PIXELS = 1300
 
 def used_storeys(plan: Plan) -> Ints:
     surface = plan.surface
-    return np.union1d(surface.storey[plan.routes.rooms.indoors], surface.storey[plan.people.cell])
+    return np.union1d(surface.storey[plan.routes.layout.indoors], surface.storey[plan.people.cell])
 
 
 def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:
     """A figure with the storey's floor in white and its exits named."""
-    surface, rooms = plan.surface, plan.routes.rooms
-    shown = rooms.indoors.copy()
+    surface, layout = plan.surface, plan.routes.layout
+    shown = layout.indoors
     shown[plan.people.cell] = shown[plan.routes.marked_cells()] = True
     points = surface.to_scene(surface.centre[shown], surface.height[shown])
     low, high = points.min(axis=0) - 2, points.max(axis=0) + 2
     shape = float(np.clip((high - low)[1] / (high - low)[0], 0.3, 1.3))
     figure = Figure(figsize=(11, 9 * shape + 1.3), layout="constrained")
     axes = figure.add_subplot(facecolor="#8d939c", xlabel="x (m)", ylabel="y (m)")
-    cells = np.flatnonzero((surface.storey == storey) & (rooms.floor | shown))
+    cells = np.flatnonzero((surface.storey == storey) & (plan.routes.has_way_out | shown))
     paint(axes, plan, cells, shown[cells], ListedColormap(["#dfe3dc", "white"]), Normalize(0, 1))
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1)
     axes.ticklabel_format(useOffset=False, style="plain")
     level = round(float(surface.storey_heights[storey]), 2) + 0.0
-    axes.set_title(f"Storey {storey}, z = {level:g} m", loc="left")
+    axes.set_title(f"{layout.storey_names[storey]}, z = {level:g} m", loc="left", parse_math=False)
 
-    for way_out, pieces in zip(plan.routes.exits, plan.routes.thresholds, strict=True):
+    for index, pieces in enumerate(plan.routes.thresholds):
+        name, width = plan.routes.exits[index].name, plan.routes.exit_width(index)
         goal = np.concatenate([piece.goal for piece in pieces])
         if len(goal := goal[surface.storey[goal] == storey]):
             x, y, _ = surface.to_scene(surface.centre[goal], surface.height[goal]).T
             axes.plot(x, y, "s", color="#0b7a3b", markersize=4, zorder=5)
             axes.annotate(
-                way_out.name,
+                name if width is None else f"{name}, {width:.2f} m",
                 (x.mean(), y.mean()),
                 xytext=(0, -14),
                 textcoords="offset points",

@@ -1,1 +1,6 @@
-"""What the floor is to people: indoors or not, its ways out, and what cuts it off."""
+"""The floor as rooms, storeys and links, decided once for every later stage."""
+
+from .layout import Layout, lay_out
+from .links import OUTSIDE, Link
+
+__all__ = ["OUTSIDE", "Layout", "Link", "lay_out"]

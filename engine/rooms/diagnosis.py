@@ -1,22 +1,39 @@
-"""Which floors are cut off from every exit, and what most likely cuts them off."""
+"""What cuts a floor off from every exit.
+
+The way is sought again with everything allowed at a price: ducking, squeezing, climbing, jumping
+and walking through things. The first thing paid for on the cheapest way is the cause.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import dijkstra
 
-from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label, nearest_points
-from ..scenario.building import Part, joined
+from ..core.arrays import Floats, Ints, Mask
+from ..scenario.building import ifc_class
 from ..surface import Surface
-from ..surface.frame import Frame
-from ..surface.raster import column_at, fragments_of, is_mild, normals
-from ..surface.sizes import CELL, CLEARANCE, HEADROOM, ROOM_HEIGHT, STEP
-from .indoors import Rooms, is_wide
+from ..surface.faces import Faces
+from ..surface.floors import MOVES, SIDES, TRIANGLE_BITS, floors_of, is_clear, link, piece_keys
+from ..surface.raster import between, centre_of, fragments_of
+from ..surface.sizes import CELL, HEADROOM, NARROWEST, STEP
+from ..surface.terrain import without
+from .chords import HEIGHTS, Ruler
+from .layout import Layout
 
 MOST_LISTED = 20
-REACH = 2.5
-"""m within which a cut-off floor is tried against a floor that has a way out."""
+REACH = 6.0
+"""m round a cut-off floor within which a way out is sought."""
 
-_TRIES, _SAMPLES = 600, 40
+HIGHEST_CLIMB, LONGEST_JUMP = 1.3, 10
+"""m and cells."""
+
+DOOR_SIZE = (3.2, 3.2, 3.5)
+"""m. Nothing larger is suspected of being a door."""
+
+_SQUEEZE, _DUCK, _THING, _WALL = 0.3, 0.4, 3.0, 25.0
+"""The price of one cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,105 +44,203 @@ class CutOff:
     area: float
     place: Floats
     cause: str
+    rooms: tuple[str, ...]
 
     def sentence(self) -> str:
         x, y, z = np.round(self.place, 1) + 0.0
-        return f"{self.area:,.1f} m2 of floor at ({x}, {y}, {z}) has no way out: {self.cause}."
+        more = f" and {len(self.rooms) - 3} more" * (len(self.rooms) > 3)
+        what = f" ({', '.join(self.rooms[:3])}{more})" if self.rooms else ", which is no room,"
+        return (
+            f"{self.area:,.1f} m2 of floor{what} has no way out at ({x}, {y}, {z}): {self.cause}."
+        )
 
 
-def cut_off_cells(surface: Surface, rooms: Rooms, occupied: Ints) -> Mask:
-    """Rooms with no way out, small ones such as shafts too, and any such floor that is occupied."""
-    patch, level = surface.patch, surface.levels[surface.storey]
-    standing_room = (np.abs(surface.height - level) < STEP) & (surface.headroom >= ROOM_HEIGHT)
-    closet = (mean_per_label(patch, standing_room & (surface.cover >= 0)) > 0.8) & (
-        np.bincount(patch) * CELL**2 >= 1
-    )
-    closet &= is_wide(surface)
-    closet[patch[occupied]] = True
-    return np.asarray((rooms.indoors | closet[patch]) & ~rooms.has_way_out)
-
-
-def diagnose(parts: tuple[Part, ...], surface: Surface, rooms: Rooms, cells: Mask) -> list[CutOff]:
-    """The largest of the patches that hold the given cells, each with its likely cause."""
-    sizes = np.bincount(surface.patch[cells])
+def diagnose(
+    faces: Faces, surface: Surface, layout: Layout, free: Mask, cells: Mask
+) -> list[CutOff]:
+    """The largest of the patches that hold the given cells. `free` ones have a way out."""
+    sizes = np.bincount(surface.patch[cells], 1 + 1e6 * layout.indoors[cells])
     patches = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_LISTED)]
     if len(patches) == 0:
         return []
-    faces = _Faces([part for part in parts if part.is_solid], surface.frame)
-    rim = surface.roomy & (surface.clearance < CLEARANCE + 1.5 * CELL)
-    free = np.flatnonzero(rim & rooms.has_way_out)
-    found = []
+    search, found = _Search(faces, surface, free, np.isin(surface.patch, patches)), []
     for patch in patches.tolist():
-        own = np.flatnonzero(surface.patch == patch)
-        cell, cause = _likely_cause(surface, faces, own[rim[own]] if rim[own].any() else own, free)
-        place = surface.to_scene(surface.centre[[cell]], surface.height[[cell]])[0]
-        found.append(CutOff(patch, surface.floor_area(own), place, cause))
+        own = np.flatnonzero(cells & (surface.patch == patch))
+        place, cause = search.cause(patch) or (
+            None,
+            "no stair or floor with a way out comes near it",
+        )
+        if place is None:
+            cell = own[[surface.clearance[own].argmax()]]
+            place = surface.to_scene(surface.centre[cell], surface.height[cell])[0]
+        rooms = sorted(
+            (layout.rooms[n] for n in np.unique(layout.room[own]) if n), key=lambda one: -one.area
+        )
+        found.append(
+            CutOff(patch, surface.floor_area(own), place, cause, tuple(one.name for one in rooms))
+        )
     return found
 
 
-class _Faces:
-    def __init__(self, parts: list[Part], frame: Frame) -> None:
-        self.names, self.triangles = [part.name for part in parts], frame.local(joined(parts))
-        self.part = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
-        self.low, self.high = self.triangles.min(axis=1), self.triangles.max(axis=1)
-        self.size = np.bincount(self.part, np.linalg.norm(normals(self.triangles), axis=1))
+class _Search:
+    """Over every point of floor near the `wanted` cells, whether one can stand there or not."""
 
-    def near(self, points: Floats) -> tuple[Floats, Ints]:
-        """The triangles round some points, and their parts. Huge level ones are left out."""
-        low, high = points.min(axis=0) - [0.2, 0.2, STEP], points.max(axis=0) + HEADROOM
-        near = np.flatnonzero(((self.high >= low) & (self.low <= high)).all(axis=1))
-        near = near[(self.high[near] - self.low[near])[:, :2].prod(axis=1) < 2000]
-        return self.triangles[near], self.part[near]
+    def __init__(self, faces: Faces, surface: Surface, free: Mask, wanted: Mask) -> None:
+        self.faces, self.surface = faces, surface
+        places = np.column_stack([surface.centre.real, surface.centre.imag, surface.height])[wanted]
+        low, high = places.min(axis=0) - REACH, places.max(axis=0) + REACH
+        self.near = np.flatnonzero(
+            ((faces.triangles.max(axis=1) > low) & (faces.triangles.min(axis=1) < high)).all(axis=1)
+        )
+        column, triangle = np.divmod(surface.buried, 1 << TRIANGLE_BITS)
+        here = np.isin(triangle, self.near)
+        buried = piece_keys(column[here], np.searchsorted(self.near, triangle[here]))
+        self.triangles = faces.triangles[self.near]
+        self.fragments = without(fragments_of(self.triangles), buried)
+        floors = floors_of(self.triangles, buried)
+        centre = centre_of(floors.column)
+        inside = (
+            (centre.real > low[0])
+            & (centre.real < high[0])
+            & (centre.imag > low[1])
+            & (centre.imag < high[1])
+        )
+        self.floors = floors = floors.where(inside)
+        cell = np.minimum(np.searchsorted(surface.keys, floors.keys()), len(surface) - 1)
+        self.cell = np.where((surface.keys[cell] == floors.keys()) & surface.roomy[cell], cell, -1)
+        self.stands = is_clear(floors, self.fragments)
+        sources = np.flatnonzero((self.cell >= 0) & free[self.cell])
+        self.price, self.previous = np.full(len(cell), np.inf), cell
+        if len(sources):
+            self.price, self.previous = dijkstra(
+                self._graph(), False, sources, True, min_only=True
+            )[:2]
 
+    def _blockers(self, nodes: Ints) -> tuple[Ints, Floats, Floats, Ints]:
+        """(node, bottom, top, the model's face) for all in the way, from the node's floor."""
+        height = self.floors.height[nodes]
+        row, found = self.fragments.within(
+            self.floors.column[nodes], height + STEP, height + HEADROOM - 1e-3
+        )
+        bottom, top = (
+            values[found] - height[row] for values in (self.fragments.low, self.fragments.high)
+        )
+        return nodes[row], bottom, top, self.near[self.fragments.triangle[found]]
 
-def _likely_cause(surface: Surface, faces: _Faces, rim: Ints, free: Ints) -> tuple[int, str]:
-    """Try straight walks from the rim to the nearest free floor, and take the least blocked."""
+    def _graph(self) -> coo_matrix:
+        floors, solids = self.floors, self.faces.solids
+        price = np.where(self.cell >= 0, 1e-3, np.where(self.stands, _SQUEEZE, _DUCK))
+        node, bottom, _, face = self._blockers(np.flatnonzero(~self.stands))
+        small = (np.ptp(solids.bounds, axis=1) <= DOOR_SIZE).all(axis=1)[solids.of[face]]
+        np.maximum.at(price, node, np.where(bottom > STEP, _DUCK, np.where(small, _THING, _WALL)))
+        # The inside of a solid is no short cut.
+        price[(self.cell >= 0) & self.surface.in_solid[self.cell]] = _THING
+        beside = link(floors)[:-1, SIDES]
+        a, side = np.nonzero(beside[:, 1::2] >= 0)
+        b = beside[a, 1 + 2 * side]
+        edges = [(a, b, (price[a] + price[b]) / 2), self._leaps(beside)]
+        a, b, cost = map(np.concatenate, zip(*edges, strict=True))
+        return coo_matrix((cost, (a, b)), (len(price), len(price)))
 
-    def points(cells: Ints) -> Floats:
-        centre = surface.centre[cells]
-        return np.column_stack([centre.real, centre.imag, surface.height[cells]])
+    def _leaps(self, beside: Ints) -> tuple[Ints, Ints, Floats]:
+        """From where standing floor ends to the next one up, down or across, through no wall."""
+        floors, standing = self.floors, np.flatnonzero(self.stands)
+        start, side = np.nonzero(self.stands[:, None] & ((beside < 0) | ~self.stands[beside]))
+        keys, move, found = floors.keys()[standing], MOVES[np.array(SIDES)[side]], []
+        height, highest = floors.height[start], np.full(len(start), -np.inf)
+        for ahead in range(1, LONGEST_JUMP + 1):
+            column = floors.column[start] + ahead * move
+            first, stop = between(keys, column, height - HIGHEST_CLIMB, height + HIGHEST_CLIMB)
+            end = standing[np.maximum(stop - 1, 0)]
+            rise = np.abs(floors.height[end] - height)
+            lands = (stop > first) & (highest <= np.maximum(floors.height[end], height) + STEP)
+            lands &= (ahead <= 3) | (rise <= STEP)
+            found.append(
+                (start[lands], end[lands], 2 + 0.3 * ahead + 4 * rise[lands] * (rise[lands] > STEP))
+            )
+            row, fragment = self.fragments.within(column, height + STEP, height + HEADROOM)
+            np.maximum.at(highest, row, self.fragments.high[fragment])
+            going = (highest < height + HIGHEST_CLIMB + STEP) & ~(lands & (rise <= STEP))
+            start, move, height, highest = start[going], move[going], height[going], highest[going]
+        a, b, cost = map(np.concatenate, zip(*found, strict=True))
+        return a, b, cost
 
-    distance, nearest = (
-        found[:, 0] for found in nearest_points(points(free), points(rim), 1, REACH)
-    )
-    tries = np.flatnonzero(np.isfinite(distance))
-    if len(tries) == 0:
-        return rim[len(rim) // 2], "no stair or floor with a way out comes near it"
-    tries = tries[:: len(tries) // _TRIES + 1]
-    start, end, distance = rim[tries], free[nearest[tries]], distance[tries]
-    low, high = np.sort([surface.height[start], surface.height[end]], axis=0)
-    triangles, part = faces.near(points(np.append(start, end)))
-    shares = np.linspace(0, 1, _SAMPLES)
-    walks = surface.centre[start, None] * (1 - shares) + surface.centre[end, None] * shares
-    walk = np.repeat(np.arange(len(tries)), _SAMPLES)
-    count = len(tries)
-    blocked, bottom, top = np.zeros(count), np.full(count, np.inf), np.full(count, -np.inf)
-    culprit, floored = np.full(count, -1), np.zeros(len(walk), bool)
-    if len(triangles):
-        fragments, columns = fragments_of(triangles), column_at(walks.ravel())
-        sample, found = fragments.within(columns, low[walk] - STEP, high[walk] + STEP)
-        floored[sample[is_mild(triangles)[fragments.triangle[found]]]] = True
-        sample, found = fragments.within(columns, high[walk] + STEP, high[walk] + HEADROOM - 1e-3)
-        hit, owner = walk[sample], part[fragments.triangle[found]]
-        np.minimum.at(bottom, hit, fragments.low[found] - high[hit])
-        np.maximum.at(top, hit, fragments.high[found] - high[hit])
-        largest = least_per_label(hit, -faces.size[owner])
-        culprit[hit[largest]], blocked[hit[largest]] = owner[largest], faces.size[owner[largest]]
-    overhead = np.isfinite(bottom) & (bottom > 0.7) & (top > 1.2)
-    # A clear walk is the best clue, then one that only needs ducking, then the smallest obstacle.
-    rank = np.where(overhead, 1, 2 * (blocked > 0)) + 2.5 * (high - low > 1.3)
-    best = int(np.lexsort((distance, blocked, rank))[0])
-    name, rise = faces.names[culprit[best]] if faces.names else "", (high - low)[best]
-    if overhead[best]:
-        cause = f"low headroom, {bottom[best]:.2f} m under '{name}' where {HEADROOM} m is needed"
-    elif blocked[best]:
-        cause = f"'{name}' is in the way; if it is a door, mark it passable"
-        if top[best] < 1.2:
-            cause = f"'{name}' is in the way, {top[best]:.2f} m high and too high a step"
-    elif rise > STEP:
-        cause = f"a step too high, {rise:.2f} m where people take {STEP:.1f} m"
-    elif not floored.reshape(count, -1)[best].all():
-        cause = "a gap in the floor"
-    else:
-        cause = f"a gap too narrow, under the {2 * CLEARANCE + CELL:.1f} m that people need"
-    return start[best], cause
+    def cause(self, patch: int) -> tuple[Floats, str] | None:
+        own = np.flatnonzero((self.cell >= 0) & (self.surface.patch[self.cell] == patch))
+        if len(own) == 0 or np.isinf(self.price[own].min()):
+            return None
+        way = [int(own[self.price[own].argmin()])]
+        while self.previous[way[-1]] >= 0 and (len(way) == 1 or not self._is_floor(way[-1], patch)):
+            way.append(int(self.previous[way[-1]]))
+        nodes, floors = np.array(way), self.floors
+        at, cause = self._named(nodes)
+        return self.surface.to_scene(centre_of(floors.column[[at]]), floors.height[[at]])[0], cause
+
+    def _is_floor(self, node: int, other_than: int) -> bool:
+        cell = self.cell[node]
+        return bool(
+            cell >= 0 and self.surface.patch[cell] != other_than and not self.surface.in_solid[cell]
+        )
+
+    def _named(self, nodes: Ints) -> tuple[int, str]:
+        """The place and the cause on a short way from one patch to the next."""
+        floors, faces = self.floors, self.faces
+        place, height = centre_of(floors.column[nodes]), floors.height[nodes]
+        node, bottom, top, face = self._blockers(nodes[~self.stands[nodes]])
+        rise, run = np.abs(np.diff(height)), np.abs(np.diff(place))
+        if (standing := np.flatnonzero(bottom <= STEP)).size:
+            size = np.ptp(faces.solids.bounds, axis=1)[faces.solids.of[face[standing]]].sum(axis=1)
+            worst = standing[np.lexsort((size, -np.minimum(top[standing], HEADROOM)))[0]]
+            return node[worst], self._in_the_way(
+                face[worst], top[faces.solids.of[face] == faces.solids.of[face[worst]]].max()
+            )
+        if rise.max() > STEP:
+            ends = nodes[[(at := int(rise.argmax())), at + 1]]
+            lower, upper = (
+                self._name(floors.triangle[one]) for one in ends[np.argsort(floors.height[ends])]
+            )
+            where = f"on '{upper}'" if lower == upper else f"from '{lower}' up to '{upper}'"
+            return ends[
+                0
+            ], f"a step too high, {rise[at]:.2f} m {where}, where people take {STEP:.1f} m"
+        if len(node):
+            least, name = bottom.argmin(), faces.names[faces.part[face[bottom.argmin()]]]
+            return node[
+                least
+            ], f"low headroom, {bottom[least]:.2f} m under '{name}' where {HEADROOM} m is needed"
+        if run.max() > 1.5 * CELL:
+            ends = nodes[[(at := int(run.argmax())), at + 1]]
+            gap = shapely.distance(
+                *(shapely.Polygon(one[:, :2]) for one in self.triangles[floors.triangle[ends]])
+            )
+            names = " and ".join(
+                dict.fromkeys(f"'{self._name(one)}'" for one in floors.triangle[ends])
+            )
+            return ends[0], f"a gap in the floor, {gap:.2f} m wide, at {names}"
+        return self._narrow(nodes, complex(place[-1] - place[0]))
+
+    def _name(self, triangle: int) -> str:
+        return self.faces.names[int(self.faces.part[self.near[triangle]])]
+
+    def _in_the_way(self, face: int, top: float) -> str:
+        faces = self.faces
+        name, whole = faces.names[faces.part[face]], faces.triangles[faces.part == faces.part[face]]
+        if top < 1.2:
+            return f"'{name}' is in the way, {top:.2f} m high and too high a step"
+        if (np.ptp(whole, axis=(0, 1)) <= DOOR_SIZE).all() and "Wall" not in ifc_class(name):
+            return f"'{name}' is in the way; if it is a door, mark it passable"
+        return (
+            f"'{name}' closes it in, with no opening; any door in it must be an object of its own"
+        )
+
+    def _narrow(self, nodes: Ints, onward: complex) -> tuple[int, str]:
+        ruler, across = Ruler(self.surface, self.triangles), onward / abs(onward) * 1j
+        place, height = centre_of(self.floors.column[nodes]), self.floors.height[nodes]
+        widths = [
+            min(sum(ruler.sight(at, level + up, across * way) for way in (1, -1)) for up in HEIGHTS)
+            for at, level in zip(place.tolist(), height.tolist(), strict=True)
+        ]
+        size = f"{min(widths):.2f} m " * bool(min(widths) < NARROWEST)
+        return nodes[
+            np.argmin(widths)
+        ], f"a gap too narrow, {size}under the {NARROWEST + 0.005:.1f} m that people need"

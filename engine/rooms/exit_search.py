@@ -1,44 +1,75 @@
-"""Proposing exits for a building that has none marked."""
-
-from collections import Counter
-from dataclasses import replace
+"""Which of the links that lead out are at ground level, and so can be exits."""
 
 import numpy as np
 
-from ..core.errors import InputError
-from ..core.progress import Progress, silent
-from ..scenario import Exit
-from ..scenario.areas import Prism
-from ..scenario.building import Building
-from ..surface import build_surface
-from ..surface.faces import faces_of
-from .outer_walls import ways_out
+from ..core.arrays import Mask, mean_per_label
+from ..surface import Surface
+from ..surface.floors import SIDES
+from ..surface.raster import column_at
+from ..surface.sizes import CELL, STEP
+from ..surface.walls import TALL_WALL
+from .borders import Brinks, floor_below, outline
+from .links import Link
+from .regions import Joints
 
-_COMPASS = ("East", "North", "West", "South")
+GROUND_RANGE = 1.6
+"""m above the lowest way out within which others are at ground level too, if no ground shows."""
+
+HIGHEST_DROP = 1.0
+"""m from a sill to the ground. Models often lack the steps before a door."""
+
+OPEN_GROUND = 100.0
+"""m2 from which a floor outdoors with nothing below it is the ground, at whatever height."""
 
 
-def find_exits(building: Building, *, progress: Progress = silent) -> tuple[Exit, ...]:
-    """The outer doors and openings at ground level, named after the way they face."""
-    progress("Finding floors", 0)
-    faces = faces_of(building)
-    surface = build_surface(faces)
-    progress("Finding exits", 0.7)
-    found = ways_out(faces, surface)
-    if not found:
-        raise InputError(
-            "There is no exit, and no outer door or opening was found at ground level: "
-            "mark at least one.",
-            "model",
-        )
-    middle = surface.centre[surface.cover >= 0 if (surface.cover >= 0).any() else ...].mean()
-    exits, uses = [], Counter[str]()
-    for one in sorted(
-        found, key=lambda one: (one.rectangle.centre.real, one.rectangle.centre.imag)
-    ):
-        door = replace(one.rectangle, depth=max(one.rectangle.depth, 0.4))
-        outwards = door.local(faces.frame.scene_plan(middle)).imag * -1j * door.along
-        side = _COMPASS[round(float(np.angle(outwards)) / (np.pi / 2)) % 4]
-        uses[side] += 1
-        name = f"{side} {'opening' if one.door is None else 'door'} {uses[side]}"
-        exits.append(Exit(name, (Prism.of_rectangle(door, one.sill, one.sill + 2),)))
-    return tuple(exits)
+def at_ground_level(
+    surface: Surface, joints: Joints, brinks: Brinks, indoors: Mask, links: list[Link]
+) -> dict[Link, str]:
+    """The links that reach open ground, each with what is doubtful about it, if anything.
+
+    A balcony, a roof and a closed courtyard are outdoors, but no way out.
+    """
+    outer = [link for link in links if link.leads_out]
+    if not outer:
+        return {}
+    height, outdoors = surface.height, ~indoors & ~surface.in_solid
+    scene = height + surface.frame.origin[2]
+    lowest = min(height[link.chord.cell] for link in outer)
+    # A basement's door must not hide those of the ground floor, which is usually at z = 0.
+    low = (height <= lowest + GROUND_RANGE) | (np.abs(scene) < 2 * STEP)
+    piece = joints.pieces(len(surface), outdoors[joints.a] & outdoors[joints.b])
+    cells = np.flatnonzero(outdoors)
+    under = floor_below(surface, surface.column[cells], height[cells] - STEP)
+    free = np.bincount(piece[cells[under < 0]], minlength=piece.max() + 1) * CELL**2
+    wide = free >= OPEN_GROUND
+    near = (height[brinks.cell] - height[brinks.beyond] <= HIGHEST_DROP) & outdoors[brinks.beyond]
+    steps_off = np.where(brinks.beyond < 0, low[brinks.cell] | wide[piece[brinks.cell]], near)
+    rim, side = outline(surface, piece, outdoors)
+    walled = (surface.wall_kind[rim] == TALL_WALL) | (
+        surface.links[rim, np.array(SIDES)[side]] >= 0
+    )
+    fenced = wide & (mean_per_label(piece[rim], walled, len(free)) < 0.7)
+    ground = fenced | (np.bincount(piece[brinks.cell], steps_off, len(free)) > 0)
+
+    found, floor = {}, height[indoors].min()
+    for link in outer:
+        cell, chord = link.chord.cell, link.chord
+        if link.across >= 0:
+            reaches, below = ground[piece[link.across]], link.across
+        else:
+            ahead = chord.middle + chord.normal * (min(chord.front, 1) + np.array([0.3, 0.6, 1.0]))
+            beneath = floor_below(surface, column_at(ahead), height[[cell] * 3] + STEP)
+            below = int(max(beneath, key=lambda one: -1 if one < 0 else height[one]))
+            drop = height[cell] - height[below]
+            reaches = low[cell] if below < 0 else drop <= HIGHEST_DROP and ground[piece[below]]
+        if reaches:
+            found[link], rise = "", height[cell] - floor
+            if link.across < 0 <= below and drop > STEP + 0.05:
+                found[link] = f"is {drop:.2f} m above the ground outside, with no steps"
+            elif (
+                (below < 0 or not wide[piece[below]])
+                and rise > 2
+                and abs(scene[cell]) > GROUND_RANGE
+            ):
+                found[link] = f"is {rise:.1f} m above the lowest floor, with no ground outside"
+    return found

@@ -1,104 +1,222 @@
-"""Which walkable cells are floors of rooms, and not roofs, furniture or the ground outside."""
+"""Which regions are rooms, and which are open ground, a yard, a roof or the top of something.
+
+All of it follows from the building alone, and none from what is marked in it.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, mean_per_label
-from ..scenario import Exit
+from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label, nearest_points
 from ..surface import Surface
-from ..surface.sizes import CELL, CLEARANCE, ROOM_HEIGHT, STEP
+from ..surface.floors import SIDES, spread_over
+from ..surface.sizes import CELL, ROOM_HEIGHT, STAIR_GRADE, STEP
 from ..surface.walls import EDGE, TALL_WALL
+from .borders import Brinks, floor_below, outline
+from .regions import Joints
 
 LEAST_ROOM = 6.0
 """m2. A smaller patch with no way out, such as a lift shaft, gets nobody."""
 
-
 LEAST_WIDTH = 0.7
-"""m. Nor does a narrower one."""
+"""m. Nor does a narrower one, such as the hollow inside a wall."""
+
+LEAST_ROOF = 25.0
+"""m2 of roofed rooms from which a walled floor under the sky is a yard, and not a room."""
+
+EAVES = 12
+"""Cells by which a roof may overhang without making a hall."""
 
 
 @dataclass(frozen=True, eq=False)
-class Rooms:
-    """Masks over the cells. Of the first three, each lies within the one before.
+class Shelter:
+    """Masks over the cells. `indoors` is the floor of rooms.
 
-    `spacious` is any patch with a way out or of room size that is not inside a solid. `floor`
-    leaves out roofs and furniture, and `indoors` also the ground beyond the exits.
+    `idle` is floor within the building that gets nobody, such as a shaft or a loft with no stair.
+    `doubtful` is outdoors by a narrow margin: walled with no roof, or roofed with an open side.
+    A `bare` model has no walls to speak of, and all of its floors count as indoors.
     """
 
-    spacious: Mask
-    floor: Mask
     indoors: Mask
-    has_way_out: Mask
+    idle: Mask
+    doubtful: Mask
+    bare: bool
 
 
-def find_rooms(surface: Surface, exits: tuple[Exit, ...], goals: Ints, doorways: Ints) -> Rooms:
-    """`goals` are the cells of all thresholds, and `doorways` those that run from wall to wall."""
+def usable_patches(surface: Surface) -> Mask:
+    """For each cell, whether its patch is large, wide and high enough somewhere to be a floor."""
     patch = surface.patch
-    has_exit = np.bincount(patch[goals], minlength=patch.max() + 1) > 0
-    large = np.bincount(patch) * CELL**2 >= LEAST_ROOM
-    hollow = mean_per_label(patch, _inside_solid(surface, exits)) > 0.5
-    spacious = has_exit | (large & ~hollow & is_wide(surface))
-
-    covered, bounded, walled = _enclosure(surface, patch)
-    above_storey = mean_per_label(patch, surface.height - surface.levels[surface.storey])
-    on_a_storey = np.abs(above_storey) < STEP
-    high = mean_per_label(patch, surface.headroom >= ROOM_HEIGHT) > 0.5
-    bare_ground = (bounded == 0) & on_a_storey & (mean_per_label(patch, surface.storey) == 0)
-    is_room = np.where(covered > 0.5, high & (on_a_storey | (bounded > 0.6)), walled > 0.6)
-    is_room &= (covered > 0.5) | ~_on_a_stray_level(surface, has_exit, spacious & is_room)
-    floor = (has_exit | (spacious & (is_room | bare_ground)))[patch]
-
-    inner = np.flatnonzero(surface.roomy)
-    inner = inner[~np.isin(inner, doorways)]
-    region = np.zeros(len(surface), np.int64)
-    region[inner] = surface.pieces(inner) + 1 if len(inner) else 0
-    region = region[surface.anchor]
-    covered, bounded, _ = _enclosure(surface, region)
-    sheltered = (covered > 0.5) | (bounded > 0.75)
-    # Where the exits do not close off the building, the roof still tells inside from outside.
-    closed_off = (mean_per_label(patch, sheltered[region]) > 0)[patch]
-    roofed_or_raised = (surface.cover >= 0) | (surface.storey > 0)
-    indoors = floor & np.where(closed_off, sheltered[region], roofed_or_raised)
-    if np.count_nonzero(indoors) * CELL**2 < LEAST_ROOM:
-        indoors = floor
-    return Rooms(spacious[patch], floor, indoors, has_exit[patch])
-
-
-def is_wide(surface: Surface) -> Mask:
-    """For each patch, whether it is wider somewhere than the hollow inside a wall."""
-    wide = surface.patch[surface.clearance >= LEAST_WIDTH / 2]
-    return np.asarray(np.bincount(wide, minlength=surface.patch.max() + 1) > 0)
-
-
-def _on_a_stray_level(surface: Surface, has_exit: Mask, rooms: Mask) -> Mask:
-    """Patches on a small level with no way out: tops of ceilings, in a model without a roof."""
-    count, patch = len(surface.levels), surface.patch
-    served = np.bincount(surface.storey[has_exit[patch]], minlength=count)
-    area = np.bincount(surface.storey[rooms[patch]], minlength=count)
-    stray = (served == 0) & (area < 0.2 * served.max())
-    return mean_per_label(patch, stray[surface.storey]) > 0.5
-
-
-def _enclosure(surface: Surface, label: Ints) -> tuple[Floats, Floats, Floats]:
-    """For each label, the share under cover, and of its rim at any obstacle and at tall walls."""
-    count = label.max() + 1
-    rim = surface.roomy & (surface.clearance < CLEARANCE + CELL)
-    kind = surface.wall_kind[rim]
-    return (
-        mean_per_label(label, surface.cover >= 0),
-        mean_per_label(label[rim], kind != EDGE, count),
-        mean_per_label(label[rim], kind == TALL_WALL, count),
+    standing = (surface.clearance >= LEAST_WIDTH / 2) & (surface.headroom >= ROOM_HEIGHT)
+    high = mean_per_label(patch, surface.headroom >= ROOM_HEIGHT) > 0.2
+    large = np.bincount(patch) * CELL**2 >= 1
+    return np.asarray(
+        (large & high & (np.bincount(patch, standing) > 0))[patch] & ~surface.in_solid
     )
 
 
-def _inside_solid(surface: Surface, exits: tuple[Exit, ...]) -> Mask:
-    """Cells under a solid that reaches down to them, unless it is a whole building with an exit."""
-    low, high = surface.solid_bounds[:, 0] - 0.5, surface.solid_bounds[:, 1] + 0.5
-    holds_exit = np.zeros(len(low), bool)
-    for prism in (surface.frame.local_prism(prism) for way_out in exits for prism in way_out.area):
-        centre = prism.footprint.mean()
-        point = np.array([centre.real, centre.imag, prism.bottom])
-        holds_exit |= ((low <= point) & (point <= high)).all(axis=1)
-    reaches_down = surface.solid_bounds[surface.cover, 0, 2] <= surface.height + STEP
-    return np.asarray((surface.cover >= 0) & reaches_down & ~holds_exit[surface.cover])
+def shelter_of(
+    surface: Surface,
+    joints: Joints,
+    region: Ints,
+    kinds: Ints,
+    brinks: Brinks,
+    usable: Mask,
+    said: Ints,
+) -> tuple[Ints, Shelter]:
+    """The regions, with open-sided halls set apart from the ground before them, and their kinds.
+
+    `said` is 1 where the model declares a space indoors, -1 where outdoors, and else 0.
+    """
+    enclosed, walls = _enclosed(surface, region, kinds, brinks, usable, said)
+    hall, sheltered = _halls(surface, joints, kinds, usable & ~enclosed[region])
+    if (hall >= 0).any():
+        region = np.unique(np.where(hall >= 0, hall + len(enclosed), region), return_inverse=True)[
+            1
+        ]
+        forced = np.where(hall >= 0, 2, said)
+        enclosed, walls = _enclosed(surface, region, kinds, brinks, usable, forced)
+    inside, covered = enclosed[region], np.isfinite(surface.headroom)
+    roofless = inside & (mean_per_label(region, covered) < 0.5)[region]
+    yard = np.zeros(len(surface), bool)
+    if roofless.any() and _has_roof(surface, inside & ~roofless, roofless):
+        yard = roofless & (mean_per_label(region, said) < 0.5)[region]
+    inside &= ~yard
+    rooms, idle = _floors(surface, joints, inside, walls[region], brinks, said)
+    if rooms.any():
+        # A flat roof behind high parapets is no yard to speak of: nothing leads to it.
+        entered = np.bincount(surface.patch, rooms)[surface.patch] > 0
+        return region, Shelter(rooms, idle, (yard & entered) | (sheltered & (hall < 0)), bare=False)
+    rooms, idle = _floors(surface, joints, usable, np.zeros(len(surface)), brinks, said)
+    return region, Shelter(rooms, idle & covered, np.zeros(len(surface), bool), bare=True)
+
+
+def _enclosed(
+    surface: Surface, region: Ints, kinds: Ints, brinks: Brinks, usable: Mask, said: Ints
+) -> tuple[Mask, Floats]:
+    """For each region, whether it is bounded like a room, and the share of tall walls round it."""
+    count = int(region.max()) + 1
+    cell, side = outline(surface, region, usable)
+    ends = surface.links[cell, np.array(SIDES)[side]] < 0
+    cell, side = cell[ends], side[ends]
+    walls = mean_per_label(region[cell], kinds[cell] == TALL_WALL, count)
+    beyond = np.full((len(surface), 4), -1, np.int32)
+    beyond[brinks.cell, brinks.side] = brinks.beyond
+    below, falls = beyond[cell, side], kinds[cell] == EDGE
+    covered = mean_per_label(region, np.isfinite(surface.headroom)) > 0.5
+    declared = mean_per_label(region, said)
+    enclosed: Mask = (mean_per_label(region, usable) > 0) & (declared > -0.5)
+    # An edge with a room below it is a gallery's or a stair's. One region after another drops out.
+    for _ in range(4):
+        exposed = falls & ((below < 0) | ~enclosed[region[below]])
+        open_share = mean_per_label(region[cell], exposed, count)
+        inner = mean_per_label(region[cell], falls & ~exposed, count)
+        by_shape = np.where(
+            covered,
+            (open_share < 0.2) & (walls + inner >= 0.25),
+            (open_share < 0.3) & (walls >= 0.3) & (walls + inner >= 0.5),
+        )
+        enclosed &= by_shape | ((declared > 0.5) & covered & (open_share < 0.5)) | (declared > 1.5)
+    return enclosed, walls
+
+
+def _halls(surface: Surface, joints: Joints, kinds: Ints, outside: Mask) -> tuple[Ints, Mask]:
+    """A label for roofed floor with walls on three sides, else -1; and all that is well roofed."""
+    covered = outside & np.isfinite(surface.headroom) & (surface.headroom >= ROOM_HEIGHT)
+    hall = np.full(len(surface), -1)
+    if not covered.any():
+        return hall, covered
+    near_sky = spread_over(
+        surface.links, np.where(outside & np.isinf(surface.headroom), 0, -1), EAVES, covered
+    )
+    core = covered & (near_sky < 0)
+    label = np.where(core, joints.pieces(len(surface), core[joints.a] & core[joints.b]), -1)
+    label = spread_over(surface.links, label, EAVES, covered)
+    cell, side = outline(surface, label, label >= 0)
+    walled = (surface.links[cell, np.array(SIDES)[side]] < 0) & (kinds[cell] == TALL_WALL)
+    area = np.bincount(label[label >= 0], minlength=len(surface)) * CELL**2
+    large = area >= LEAST_ROOF
+    is_hall = large & (mean_per_label(label[cell], walled, len(surface)) >= 0.6)
+    return np.where((label >= 0) & is_hall[label], label, -1), (label >= 0) & large[label]
+
+
+def _has_roof(surface: Surface, covered: Mask, roofless: Mask) -> bool:
+    """Whether rooms have a roof over them, and not just the open floor of the next storey."""
+    cells = np.flatnonzero(covered & np.isfinite(surface.headroom))
+    top = np.searchsorted(surface.column, surface.column[cells], side="right") - 1
+    roofed = np.count_nonzero(~roofless[top]) * CELL**2
+    return bool(roofed >= min(LEAST_ROOF, 0.25 * np.count_nonzero(roofless) * CELL**2))
+
+
+def _floors(
+    surface: Surface, joints: Joints, inside: Mask, walls: Floats, brinks: Brinks, said: Ints
+) -> tuple[Mask, Mask]:
+    """Of the cells `inside`, those of rooms and those that stay idle. The rest are tops of things.
+
+    A patch that people could have been meant to use has a door, a stair, walls all round, or a
+    stair that nearly reaches it.
+    """
+    patch, count = surface.patch, int(surface.patch.max()) + 1
+    cells = np.flatnonzero(inside)
+
+    def share(values: Mask | Floats) -> Floats:
+        return mean_per_label(patch[cells], values, count)
+
+    low, high = np.full(count, np.inf), np.full(count, -np.inf)
+    steep = np.flatnonzero(
+        (np.abs(surface.slope) > STAIR_GRADE) & surface.roomy & _on_steps(surface)
+    )
+    np.minimum.at(low, patch[steep], surface.height[steep])
+    np.maximum.at(high, patch[steep], surface.height[steep])
+    has_stair = high - low > 2 * STEP
+    has_door = np.bincount(patch[joints.a[joints.door >= 0]], minlength=count) > 0
+    has_space = share(said[cells]) > 0.5
+
+    under = floor_below(surface, surface.column[cells], surface.height[cells] - STEP, solids=True)
+    over_air = share((under >= 0) & ~surface.in_solid[under]) > 0.5
+    rim = np.bincount(patch, (surface.links[:-1, SIDES] < 0).sum(axis=1))
+    down = (brinks.beyond >= 0) & (
+        surface.height[brinks.cell] - surface.height[brinks.beyond] > STEP
+    )
+    raised = np.bincount(patch[brinks.cell[down]], minlength=count) > 0.3 * rim
+    walled = (share(walls[cells]) >= 0.6) & (share(surface.headroom[cells] >= ROOM_HEIGHT) > 0.5)
+    meant = has_stair | has_door | has_space
+    unsure = cells[(over_air & ~meant)[patch[cells]]]
+    meant |= _nearly_reached(surface, unsure, steep[has_stair[patch[steep]]], count)
+    # Where the model names its rooms, a sealed void that it does not name is none.
+    names_its_rooms = (
+        np.count_nonzero(said[cells]) > 0.5 * np.count_nonzero(meant[patch[cells]]) > 0
+    )
+    plain = (walled | ~over_air) & ~raised & (not names_its_rooms)
+    area = np.bincount(patch[cells], surface.areas(cells), count)
+    leads_out = area < 0.95 * np.bincount(patch) * CELL**2
+    is_room = (meant | plain) & ((area >= LEAST_ROOM) | leads_out)
+    idle = ~is_room & ~raised & (share(surface.headroom[cells] >= ROOM_HEIGHT) > 0.5)
+    return inside & is_room[patch], inside & idle[patch]
+
+
+def _on_steps(surface: Surface) -> Mask:
+    """Not on a pitched roof, which is as steep as a stair but smooth and under the sky."""
+    return np.asarray(
+        np.isfinite(surface.headroom) | (np.abs(surface.ground - surface.height) > 0.01)
+    )
+
+
+def _nearly_reached(surface: Surface, cells: Ints, stairs: Ints, count: int) -> Mask:
+    """For each patch among the cells, whether the head of another's stair comes close to it."""
+    if len(cells) == 0 or len(stairs) == 0:
+        return np.zeros(count, bool)
+    flight = surface.pieces(stairs, diagonally=True)
+    heads = stairs[least_per_label(flight, -surface.height[stairs])]
+    # A stair that has arrived leads on to level floor, and ends at no edge or ceiling.
+    run = surface.free_run(heads, surface.slope[heads] / np.abs(surface.slope[heads]), 1.0)[0]
+    heads = heads[run < 0.7]
+    if len(heads) == 0:
+        return np.zeros(count, bool)
+    among, points = [
+        np.column_stack([surface.centre[at].real, surface.centre[at].imag, surface.height[at]])
+        for at in (heads, cells)
+    ]
+    distance, head = (found[:, 0] for found in nearest_points(among, points, 1, 2.2))
+    near = np.isfinite(distance)
+    above = surface.height[cells[near]] > surface.height[heads[head[near]]] - STEP
+    return np.asarray(np.bincount(surface.patch[cells[near][above]], minlength=count) > 0)

@@ -1,27 +1,52 @@
-"""The lines that limit the flow: the building's openings, and exits that stand for a door."""
+"""The gates that limit the flow: every link, and every corridor or gap between two things."""
 
 from dataclasses import fields
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, ramp
+from ..core.arrays import Floats, Ints, dot, ramp
+from ..rooms import Link
 from ..surface import Surface
 from ..surface.floors import SIDES
-from ..surface.openings import Openings
-from ..surface.sizes import CELL
-from .thresholds import Threshold
+from ..surface.openings import Openings, find_openings
+from ..surface.sizes import CELL, WALL_RANGE
 
 SHORT, LONG = 1.2, 3.0
 """m. An opening up to the first length is a door, and one from the second a passage."""
+
+SAME_GATE = 0.5
+"""m within which a narrow place is the link itself."""
 
 DOOR_REACH = 3.0
 """m from a door at which people begin to press towards it."""
 
 
-def gates_of(openings: Openings, thresholds: list[Threshold]) -> Openings:
-    found = [openings, *(one.gate for one in thresholds if one.gate)]
-    names = (field.name for field in fields(Openings))
-    return Openings(*(np.concatenate([getattr(one, name) for one in found]) for name in names))
+def gates_of(surface: Surface, links: tuple[Link, ...]) -> Openings:
+    """The links, in their order, and then every other place where the way narrows."""
+    narrows, other = find_openings(surface), []
+    keep = np.ones(len(narrows.cell), bool)
+    for link in links:
+        chord, on_stair = link.chord, link.kind == "stair"
+        local = (narrows.middle - chord.middle) * np.conj(chord.normal)
+        same = np.flatnonzero(
+            (np.abs(local.real) < SAME_GATE)
+            & (np.abs(local.imag) < chord.width / 2)
+            & (np.abs(dot(narrows.normal, np.array(chord.normal))) > 0.7)
+            & (np.abs(surface.height[narrows.cell] - surface.height[chord.cell]) < 1)
+            & (narrows.width > chord.width - 0.05)
+        )
+        keep[same] = False
+        length = narrows.length[same].max(initial=chord.front - chord.back)
+        if chord.width > 2 * WALL_RANGE and len(same) == 0:
+            length = LONG
+        other.append((chord.cell, chord.middle, chord.normal, chord.width, length, on_stair))
+    columns = (getattr(narrows, field.name)[keep] for field in fields(Openings))
+    return Openings(
+        *(
+            np.append(np.array([row[n] for row in other], own.dtype), own)
+            for n, own in enumerate(columns)
+        )
+    )
 
 
 def cells_across(surface: Surface, gates: Openings) -> tuple[Ints, Ints]:

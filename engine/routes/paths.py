@@ -75,7 +75,7 @@ def _whole_paths(surface: Surface, routes: Routes) -> dict[tuple[int, int], Floa
         goal = np.concatenate([piece.goal for piece in pieces])
         beside = np.setdiff1d(surface.links[goal], [-1])
         distance = routes.remaining(np.arange(index + 1, len(routes.exits))[:, None], beside)
-        preference = distance + THROUGH_EXIT * ~routes.rooms.indoors[beside]
+        preference = distance + THROUGH_EXIT * ~routes.layout.indoors[beside]
         preference[distance >= THROUGH_EXIT] = np.inf
         for later in np.flatnonzero(np.isfinite(preference.min(axis=1))).tolist():
             pairs.append((index, index + 1 + later))

@@ -6,16 +6,16 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, least_per_label, ramp
 from ..core.errors import InputError
-from ..rooms.indoors import find_rooms
+from ..rooms import Layout
+from ..rooms.thresholds import Marking, Threshold
 from ..scenario import Exit, Hazard
 from ..surface import Surface
-from ..surface.openings import Openings, find_openings
-from ..surface.sizes import CELL
+from ..surface.openings import Openings
+from ..surface.sizes import CELL, NARROWEST, SHOULDERS
 from .field_store import Field, Fields, cells_on
 from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Solver, Terrain
 from .openings import cells_across, door_nearness, gates_of
 from .routes import JOSTLING_ROOM, Routes, Way
-from .thresholds import Threshold, thresholds_of
 
 WALL_SHYNESS = 0.2
 """Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
@@ -28,6 +28,12 @@ SQUEEZE_WIDTH = 0.45
 
 SQUEEZE_DETOUR = 9.0
 """m that they walk to avoid such a gap."""
+
+SIDLING = 0.5
+"""The share of their speed that people keep in the narrowest gap. This project's assumption."""
+
+FROM_OUTSIDE = 200.0
+"""m charged for coming at an outer exit door from outdoors, so that it serves one side only."""
 
 DANGER_COST = 20
 """A metre in a hazard that blocks counts as this many, so those caught in it leave it first."""
@@ -47,28 +53,28 @@ _BARRED = 1.5 * THROUGH_EXIT
 
 def plan_routes(
     surface: Surface,
+    layout: Layout,
     exits: tuple[Exit, ...],
+    marking: Marking,
     hazards: tuple[Hazard, ...] = (),
     assigned: frozenset[int] = frozenset(),
 ) -> Routes:
     """The routes at the start, with the hazards that are there by then."""
-    openings = find_openings(surface)
-    thresholds = tuple(tuple(thresholds_of(way_out, surface, openings)) for way_out in exits)
-    pieces = [piece for found in thresholds for piece in found]
-    gates = gates_of(openings, pieces)
-    doorways = np.concatenate([np.empty(0, np.int64), *(one.goal for one in pieces if one.divides)])
-
-    terrain = _terrain(surface, gates, doorways)
+    pieces = [piece for found in marking.thresholds for piece in found]
+    gates = gates_of(surface, marking.links)
+    terrain = _terrain(surface, gates, pieces)
     for hazard in hazards:
         cells = hazard_cells(surface, hazard)
         if hazard.starts_at == 0:
             terrain = _endangered(surface, terrain, cells, hazard.speed_factor)
     unsolved = Routes(
         exits=exits,
-        thresholds=thresholds,
+        thresholds=marking.thresholds,
         gates=gates,
         at_door=door_nearness(surface, gates),
-        rooms=find_rooms(surface, exits, _goal(pieces), doorways),
+        layout=layout,
+        links=marking.links,
+        has_way_out=np.isin(surface.patch, surface.patch[_goal(pieces)]),
         terrain=terrain,
         ways=tuple(map(Way, range(len(exits)))),
         fields=Fields.none(len(surface)),
@@ -122,12 +128,19 @@ def _goal(pieces: tuple[Threshold, ...] | list[Threshold]) -> Ints:
     return np.concatenate([piece.goal for piece in pieces])
 
 
-def _terrain(surface: Surface, gates: Openings, doorways: Ints) -> Terrain:
+def _terrain(surface: Surface, gates: Openings, pieces: list[Threshold]) -> Terrain:
     shyness = 1 + WALL_SHYNESS * ramp(surface.clearance, SHY_DISTANCE, 0) ** 2
     cost: Floats = CELL * shyness * np.hypot(1, np.abs(surface.slope))
     around = surface.links[gates.cell[gates.width < SQUEEZE_WIDTH]]
     cost[around[around >= 0]] += SQUEEZE_DETOUR / 3
-    cost[doorways] = _BARRED
+    speed = SIDLING + (1 - SIDLING) * ramp(surface.gap, NARROWEST, SHOULDERS)
+    cost /= speed
+    for piece in pieces:
+        if piece.behind is not None:
+            cost[piece.behind] = FROM_OUTSIDE / 2
+    for piece in pieces:
+        if piece.divides:
+            cost[piece.goal] = _BARRED
 
     # Lines are thickened so that no diagonal step slips through, and the narrower gate wins a cell.
     gate, cell = cells_across(surface, gates)
@@ -135,7 +148,7 @@ def _terrain(surface: Surface, gates: Openings, doorways: Ints) -> Terrain:
     gate, cell = gate[cell >= 0], cell[cell >= 0]
     best = least_per_label(cell, gates.width[gate])
     size = len(surface)
-    return Terrain(cost, np.zeros(size, np.int8), np.ones(size, np.float32), cell[best], gate[best])
+    return Terrain(cost, np.zeros(size, np.int8), speed, cell[best], gate[best])
 
 
 def _endangered(surface: Surface, terrain: Terrain, cells: Ints, speed_factor: float) -> Terrain:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, Points
-from ..rooms.indoors import Rooms
+from ..rooms import Layout, Link
+from ..rooms.thresholds import Threshold
 from ..scenario import Exit
 from ..surface import Surface
 from ..surface.openings import Openings
 from .field_store import COMPASS, Fields
 from .fields import THROUGH_EXIT, Terrain
-from .thresholds import Threshold
 
 JOSTLING_ROOM = 10.0
 """m. Nobody takes a way this close to where it ends, or a crowd could push them off it."""
@@ -37,7 +37,11 @@ class Routes:
     thresholds: tuple[tuple[Threshold, ...], ...]
     gates: Openings
     at_door: Floats
-    rooms: Rooms
+    layout: Layout
+    links: tuple[Link, ...]
+    """The first of the `gates`."""
+    has_way_out: Mask
+    """For each cell, whether the building itself lets people get from it to an exit."""
     terrain: Terrain
     ways: tuple[Way, ...]
     fields: Fields
@@ -80,3 +84,16 @@ class Routes:
 
     def marked_cells(self) -> Ints:
         return np.concatenate([piece.cells for pieces in self.thresholds for piece in pieces])
+
+    def exit_width(self, index: int) -> float | None:
+        """The clear width of all its openings, or None if any of it is open floor."""
+        links = [piece.link for piece in self.thresholds[index]]
+        return (
+            None
+            if min(links) < 0
+            else round(sum(self.links[link].chord.width for link in links), 2)
+        )
+
+    def cut_off_cells(self) -> Mask:
+        """Rooms and idle floors with no way out."""
+        return np.asarray((self.layout.indoors | self.layout.idle) & ~self.has_way_out)

@@ -8,27 +8,40 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from .areas import Area, Prism
+from .areas import Prism
 
 MAX_TRIANGLES = 10_000_000
 
-_NOT_SOLID = re.compile(
-    r"Ifc(Door|DoorStandardCase|Space|SpatialZone|OpeningElement|OpeningStandardCase"
-    r"|VirtualElement|Annotation|Grid)(/|$|\.\d+$)"
+_IFC_CLASS = re.compile(r"Ifc[A-Za-z]+(?=/|$|\.\d+$)")
+_DOORS = ("IfcDoor", "IfcDoorStandardCase")
+_NOT_SOLID = (
+    *_DOORS,
+    *("IfcSpace", "IfcSpatialZone", "IfcBuildingStorey", "IfcOpeningElement"),
+    *("IfcOpeningStandardCase", "IfcVirtualElement", "IfcAnnotation", "IfcGrid"),
 )
+
+
+def ifc_class(name: str) -> str:
+    """Of an object named "IfcClass/Name", as Bonsai and the IFC reader name them; else empty."""
+    return found[0] if (found := _IFC_CLASS.match(name)) else ""
 
 
 def is_solid(name: str) -> bool:
     """IFC doors are open, and IFC room and opening volumes are air."""
-    return not _NOT_SOLID.match(name)
+    return ifc_class(name) not in _NOT_SOLID
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One object of the model: (n, 3, 3) triangles in metres, Z up."""
+    """One object of the model: (n, 3, 3) triangles in metres, Z up.
+
+    An IFC space may also have a `long_name`, and be `external`. An IFC storey is a single point.
+    """
 
     name: str
     triangles: Floats
+    long_name: str = ""
+    external: bool = False
 
     def __post_init__(self) -> None:
         if not (np.abs(self.triangles) < 1e12).all():
@@ -38,13 +51,27 @@ class Part:
                 self.name,
             )
 
+    @classmethod
+    def point(cls, name: str, place: Floats) -> "Part":
+        return cls(name, np.tile(np.asarray(place, np.float64), (1, 3, 1)))
+
+    @property
+    def ifc_class(self) -> str:
+        return ifc_class(self.name)
+
     @property
     def is_solid(self) -> bool:
         return is_solid(self.name)
 
     @property
     def is_door(self) -> bool:
-        return self.name.startswith("IfcDoor") and not self.is_solid
+        return self.ifc_class in _DOORS
+
+    @property
+    def title(self) -> str:
+        """What a reader would call it: an IFC element's name without its class."""
+        own = self.name.partition("/")[2] if self.ifc_class else self.name
+        return own if self.long_name in own else f"{own} {self.long_name}".strip()
 
     def prism(self) -> Prism:
         return Prism.of_triangles(self.triangles)
@@ -60,7 +87,7 @@ class Building:
 
     parts: tuple[Part, ...]
     crowd_markers: tuple[Part, ...] = ()
-    passages: Area = ()
+    passages: tuple[Part, ...] = ()
 
     def __post_init__(self) -> None:
         require_few_enough(sum(len(part.triangles) for part in self.parts))

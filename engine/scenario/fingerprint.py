@@ -23,10 +23,9 @@ def fingerprint(scenario: Scenario) -> str:
 
     return digest(
         [
-            sorted(digest(part.is_solid, part.is_door, part.triangles) for part in parts)
-            for parts in (building.parts, building.crowd_markers)
+            sorted(digest(part.ifc_class, part.external, part.triangles) for part in parts)
+            for parts in (building.parts, building.crowd_markers, building.passages)
         ],
-        sorted(map(digest, building.passages)),
         replace(
             scenario,
             building=replace(building, parts=(), crowd_markers=(), passages=()),

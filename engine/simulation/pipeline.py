@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
 
-from ..core.errors import InputError, some_of
+from ..core.errors import InputError
 from ..core.progress import Progress, scaled, silent
 from ..grouping import form_groups
 from ..grouping.groups import balancer_for
 from ..motion import move
 from ..motion.parameters import CALIBRATED, Parameters
-from ..people import populate
-from ..rooms.exit_search import find_exits
+from ..people import People, populate
+from ..rooms.diagnosis import CutOff, diagnose
 from ..scenario import Scenario
 from ..surface.plausibility import suspicion
 from .cache import Cache
@@ -36,8 +35,7 @@ def simulate(
 def plan(scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent) -> Plan:
     """Everything before anyone moves: the surface, the routes, the people and their groups."""
     with explained(scenario):
-        scenario = with_exits(scenario)
-        site = site_of(scenario, cache, scaled(progress, 0, _PLANNING_SHARE))
+        scenario, site = site_of(scenario, cache, scaled(progress, 0, _PLANNING_SHARE))
         progress("Grouping", 0.9 * _PLANNING_SHARE)
         return plan_crowds(scenario, site)
 
@@ -51,15 +49,6 @@ def explained(scenario: Scenario) -> Iterator[None]:
         if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
             raise
         raise InputError(f"{error} {hint}", "scale", error.subject) from None
-
-
-def with_exits(scenario: Scenario) -> Scenario:
-    """The scenario itself, or with the exits that were found for it if it names none."""
-    if scenario.exits:
-        return scenario
-    exits = find_exits(scenario.building)
-    notice = f"No exit is marked, so these were found: {some_of([one.name for one in exits])}."
-    return replace(scenario, exits=exits, warnings=(*scenario.warnings, notice))
 
 
 def plan_crowds(scenario: Scenario, site: Site) -> Plan:
@@ -77,8 +66,18 @@ def plan_crowds(scenario: Scenario, site: Site) -> Plan:
             surface, routes, people, CALIBRATED[settings.calibration].opening_flow
         )
         groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
-    warnings = tuple(about_plan(scenario, surface, routes, people, groups))
-    return Plan(scenario, surface, routes, people, groups, warnings, timings)
+    cut_off = _cut_off(site, people)
+    warnings = (*about_plan(scenario, site, people, groups, cut_off), *site.notes)
+    return Plan(scenario, site, people, groups, cut_off, warnings, timings)
+
+
+def _cut_off(site: Site, people: People) -> list[CutOff]:
+    """The site's own, and any other floor with no way out that people were put on."""
+    surface, routes = site.surface, site.routes
+    occupied = np.isin(surface.patch, surface.patch[people.cell[~routes.has_way_out[people.cell]]])
+    if not (more := occupied & ~np.isin(surface.patch, [one.patch for one in site.cut_off])).any():
+        return site.cut_off
+    return site.cut_off + diagnose(site.faces, surface, routes.layout, routes.has_way_out, more)
 
 
 def walk(
@@ -104,8 +103,10 @@ def walk(
             progress=scaled(progress, _PLANNING_SHARE, 1),
             keep_tracks=keep_tracks,
         )
+    notes = planned.site.notes
+    early = (one for one in planned.warnings if one not in notes)
     late = about_run(scenario, planned.people, planned.groups, outcome)
-    return Result(planned, outcome, (*planned.warnings, *late), timings)
+    return Result(planned, outcome, (*early, *late, *notes), timings)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from ..grouping import Groups
 from ..motion import Outcome
 from ..motion.tracks import Tracks
 from ..people import People
-from ..rooms.diagnosis import CutOff, cut_off_cells, diagnose
+from ..rooms.diagnosis import CutOff
 from ..routes import Routes
 from ..routes.paths import ExitGraph, paths_between_exits
 from ..scenario import Scenario
@@ -23,24 +23,21 @@ class Plan:
     """Stages 1 to 3. `timings` is the seconds that each took."""
 
     scenario: Scenario
-    surface: Surface
-    routes: Routes
+    site: Site
     people: People
     groups: Groups
+    cut_off: list[CutOff]
+    """The largest floors with no way out, whether or not anyone is on them."""
     warnings: tuple[str, ...]
     timings: dict[str, float]
 
     @property
-    def site(self) -> Site:
-        return Site(
-            self.surface, self.routes, {key: self.timings[key] for key in ("surface", "routes")}
-        )
+    def surface(self) -> Surface:
+        return self.site.surface
 
-    @cached_property
-    def cut_off(self) -> list[CutOff]:
-        """The largest floors with no way out, whether or not anyone is on them."""
-        cells = cut_off_cells(self.surface, self.routes.rooms, self.people.cell)
-        return diagnose(self.scenario.building.parts, self.surface, self.routes.rooms, cells)
+    @property
+    def routes(self) -> Routes:
+        return self.site.routes
 
     @cached_property
     def exit_paths(self) -> ExitGraph:

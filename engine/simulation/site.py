@@ -1,49 +1,117 @@
 """Stages 1 and 2, which many runs share while the building and its exits stay the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.digests import digest
+from ..core.errors import InputError, some_of
 from ..core.progress import Progress, silent
+from ..rooms import Layout, lay_out
+from ..rooms.chords import Ruler
+from ..rooms.diagnosis import CutOff, diagnose
+from ..rooms.thresholds import mark_exits
 from ..routes import Routes, plan_routes
-from ..scenario import Scenario
+from ..scenario import Exit, Scenario
 from ..surface import Surface, build_surface
-from ..surface.faces import faces_of
+from ..surface.faces import Faces, faces_of
 from .cache import Cache
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
-    """`timings` is the seconds that the surface and the routes took this time."""
+class Floors:
+    """What follows from the building alone."""
 
+    faces: Faces
+    surface: Surface
+    layout: Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """`notes` say how the exits' markers were read. `timings` is what each stage took this time."""
+
+    faces: Faces
     surface: Surface
     routes: Routes
+    cut_off: list[CutOff]
+    notes: tuple[str, ...]
     timings: dict[str, float]
 
 
-def site_of(scenario: Scenario, cache: Cache | None = None, progress: Progress = silent) -> Site:
-    cache = cache or Cache()
+def floors_of(scenario: Scenario, cache: Cache) -> tuple[str, Floors]:
+    """With the key under which they are kept."""
+    faces = faces_of(scenario.building, _marks(scenario))
+    if not isinstance(floors := cache.get("surface", key := digest(faces)), Floors):
+        cache.put("surface", key, floors := Floors(faces, *lay_out(faces, build_surface(faces))))
+    return key, floors
+
+
+def found_exits(floors: Floors) -> tuple[Exit, ...]:
+    """The outer doors and openings at ground level, named after the way they face."""
+    if not floors.layout.exits:
+        message = (
+            "There is no exit, and no outer door or opening was found at ground level: "
+            "mark at least one."
+        )
+        raise InputError(" ".join((message, *floors.layout.warnings)), "model")
+    return floors.layout.exits
+
+
+def site_of(
+    scenario: Scenario, cache: Cache | None = None, progress: Progress = silent
+) -> tuple[Scenario, Site]:
+    """The scenario itself, or with the exits that were found if it names none, and its site."""
     progress("Finding floors", 0)
-    start = perf_counter()
-    exits = tuple(prism for way_out in scenario.exits for prism in way_out.area)
-    faces = faces_of(scenario.building, exits, _marks(scenario))
-    key = digest(faces)
-    if not isinstance(surface := cache.get("surface", key), Surface):
-        cache.put("surface", key, surface := build_surface(faces))
-    progress("Planning routes", 0.4)
+    start, cache = perf_counter(), cache or Cache()
+    key, floors = floors_of(scenario, cache)
+    if not scenario.exits:
+        exits = found_exits(floors)
+        notice = f"No exit is marked, so these were found: {some_of([one.name for one in exits])}."
+        scenario = replace(
+            scenario, exits=exits, warnings=(*scenario.warnings, notice, *floors.layout.doubts)
+        )
+    progress("Planning routes", 0.5)
     middle, assigned = perf_counter(), scenario.assigned_exits()
     key = digest(key, scenario.exits, scenario.hazards, sorted(assigned))
-    if not isinstance(routes := cache.get("routes", key), Routes):
-        routes = plan_routes(surface, scenario.exits, scenario.hazards, assigned)
-        cache.put("routes", key, routes)
-    return Site(surface, routes, {"surface": middle - start, "routes": perf_counter() - middle})
+    if not isinstance(ways := cache.get("routes", key), tuple):
+        cache.put("routes", key, ways := _ways(scenario, floors))
+    surface, routes, cut_off, notes = ways
+    timings = {"surface": middle - start, "routes": perf_counter() - middle}
+    return scenario, Site(floors.faces, surface or floors.surface, routes, cut_off, notes, timings)
+
+
+def _ways(
+    scenario: Scenario, floors: Floors
+) -> tuple[Surface | None, Routes, list[CutOff], tuple[str, ...]]:
+    """The surface comes back only if it had to change."""
+    faces, surface, layout = floors.faces, floors.surface, floors.layout
+    if (hollow := _hollowed(surface, scenario.exits)) is not None:
+        surface, layout = hollow, layout = lay_out(faces, hollow)
+    marking = mark_exits(scenario.exits, layout, Ruler(surface, faces.triangles))
+    routes = plan_routes(
+        surface, layout, scenario.exits, marking, scenario.hazards, scenario.assigned_exits()
+    )
+    cut_off = diagnose(faces, surface, layout, routes.has_way_out, routes.cut_off_cells())
+    return hollow, routes, cut_off, marking.notes
+
+
+def _hollowed(surface: Surface, exits: tuple[Exit, ...]) -> Surface | None:
+    """A closed box is a block or a room, and only an exit marked inside it can tell which."""
+    patches = []
+    for prism in (prism for way_out in exits for prism in way_out.area):
+        cells = surface.cells_in(prism, least_depth=0.5)
+        if len(cells) and surface.in_solid[cells].mean() > 0.6:
+            patches += surface.patch[cells].tolist()
+    in_solid = surface.in_solid & ~np.isin(surface.patch, patches)
+    return replace(surface, in_solid=in_solid) if patches else None
 
 
 def _marks(scenario: Scenario) -> Floats:
-    areas = [one.area or () for one in scenario.crowds] + [one.area for one in scenario.hazards]
+    areas = [one.area or () for one in scenario.crowds]
+    areas += [one.area for one in scenario.hazards] + [one.area for one in scenario.exits]
     listed = [one.people.position[:, :2] for one in scenario.crowds if one.people]
     corners = [prism.points() for area in areas for prism in area]
     return np.vstack([np.empty((0, 2)), *listed, *corners])

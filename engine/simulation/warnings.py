@@ -7,17 +7,22 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask
 from ..grouping import Groups
 from ..motion import Outcome
+from ..motion.counting import steady_flow
 from ..people import People
-from ..rooms.diagnosis import diagnose
-from ..routes import Routes
+from ..rooms.diagnosis import CutOff
 from ..scenario import Scenario
-from ..surface import Surface
 from ..surface.plausibility import suspicion
+from .site import Site
+
+MOST_FLOW = {"measured": 3.3, "design": 1.4}
+"""people/(m s) beyond which a link's flow is a fault: over what the model passes at any door, and
+over the design cap with room for chance."""
 
 
 def about_plan(
-    scenario: Scenario, surface: Surface, routes: Routes, people: People, groups: Groups
+    scenario: Scenario, site: Site, people: People, groups: Groups, cut_off: list[CutOff]
 ) -> Iterator[str]:
+    surface, routes = site.surface, site.routes
     yield from scenario.warnings
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
@@ -28,12 +33,20 @@ def about_plan(
         ):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
     yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
-    if (groups.exit < 0).any():
-        sealed = np.isin(surface.patch, surface.patch[people.cell]) & ~routes.rooms.has_way_out
-        found = diagnose(scenario.building.parts, surface, routes.rooms, sealed)
-        yield from (one.sentence() for one in found)
-        if np.mean(groups.exit < 0) > 0.5 and (hint := suspicion(scenario.building)):
-            yield hint
+    yield from about_building(site, cut_off)
+    if np.mean(groups.exit < 0) > 0.5 and (hint := suspicion(scenario.building)):
+        yield hint
+
+
+def about_building(site: Site, cut_off: list[CutOff]) -> Iterator[str]:
+    yield from (one.sentence() for one in cut_off)
+    rest = site.routes.cut_off_cells() & ~np.isin(
+        site.surface.patch, [one.patch for one in cut_off]
+    )
+    if rest.any():
+        area = site.surface.floor_area(np.flatnonzero(rest))
+        yield f"{area:,.1f} m2 more, in smaller pieces, have no way out either."
+    yield from site.routes.layout.warnings
 
 
 def about_run(
@@ -46,6 +59,14 @@ def about_run(
     yield from _who(scenario, people.crowd, people.position, outcome.caught, caught)
     late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"
     yield from _who(scenario, people.crowd, place, (outcome.exit < 0) & ~outcome.trapped, late)
+    most = MOST_FLOW[scenario.settings.calibration]
+    for link, times in zip(groups.routes.links, outcome.counts.link_times, strict=True):
+        width = link.chord.width
+        if len(times) >= 20 and (flow := steady_flow(times)) > most * max(width, 0.55):
+            yield (
+                f"'{link.name}' passed {flow:.2f} people a second, more than its {width:.2f} m "
+                f"can at {most} per metre: the time is too short."
+            )
 
 
 def _who(scenario: Scenario, crowd: Ints, place: Floats, chosen: Mask, fate: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ..core.progress import Progress, scaled, silent
 from ..core.version import VERSION
 from ..scenario import MAX_SEED, Scenario
 from ..simulation.cache import Cache
-from ..simulation.pipeline import explained, with_exits
+from ..simulation.pipeline import explained
 from ..simulation.site import site_of
 from . import runner
 from .journal import journal_in
@@ -49,13 +49,11 @@ def run_ensemble(
     require_range("The last seed", scenario.settings.seed + runs - 1, 0, MAX_SEED)
     seeds = range(scenario.settings.seed, scenario.settings.seed + runs)
     with explained(scenario):
-        scenario = with_exits(scenario)
+        work = scenario, _ = site_of(scenario, cache, scaled(progress, 0, 0.05))
     unseeded = replace(scenario, settings=replace(scenario.settings, seed=0), warnings=())
     with journal_in(Path(resume_in) if resume_in else None, digest(VERSION, unseeded)) as journal:
         done = journal.runs()
         if wanted := [seed for seed in seeds if seed not in done]:
-            with explained(scenario):
-                work = scenario, site_of(scenario, cache, scaled(progress, 0, 0.05))
             progress("Running", 0.05)
             finished = (
                 runner.on_cluster(work, wanted, scheduler)

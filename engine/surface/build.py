@@ -5,37 +5,64 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask, components
 from .blocks import blocks_of
 from .faces import Faces, require_floor
-from .floors import EAST, NORTH, SIDES, add_diagonals, floors_of, link, opened, with_headroom
+from .floors import (
+    EAST,
+    NORTH,
+    SIDES,
+    Floors,
+    add_diagonals,
+    floors_of,
+    is_clear,
+    link,
+    overhead,
+    spread_over,
+)
 from .grid import Surface
-from .levels import smooth, storeys
-from .raster import centre_of, fragments_of
-from .sizes import CLEARANCE, CRACK
-from .solids import covers
-from .walls import find_walls
+from .levels import smooth
+from .raster import Fragments, centre_of, fragments_of
+from .seats import is_furniture
+from .sizes import CELL, CRACK, HEADROOM
+from .solids import solids_round
+from .terrain import terrain_indoors, without
+from .walls import TALL_WALL, find_walls
 
 MARGIN_CELLS = 3
 """Cells too near a wall for a route are kept this many steps from one that is not."""
 
+FURNITURE_CELLS = 30
+"""Floor under furniture counts towards a room's area this many steps from the free floor."""
+
+_SHARES = np.linspace(0.1, 0.9, 5)
+
 
 def build_surface(faces: Faces) -> Surface:
-    triangles = faces.triangles
-    floors = floors_of(triangles)
-    require_floor(len(floors.column) > 0)
-    fragments = opened(fragments_of(triangles), triangles, faces.passages, faces.doors)
-    floors = with_headroom(floors, fragments)
+    """With every cell on one storey: the storeys are those of the rooms, which come later."""
+    triangles, fragments = faces.triangles, fragments_of(faces.triangles)
+    terrain, buried = terrain_indoors(faces, fragments)
+    fragments = without(fragments, buried)
+    everywhere = floors_of(triangles, buried)
+    stands = is_clear(everywhere, fragments)
+    floors = everywhere.where(stands)
     require_floor(len(floors.column) > 0)
     links = link(floors)
-    walls = find_walls(floors, links, fragments, triangles)
-    require_floor(bool((walls.clearance >= CLEARANCE).any()))
+    furniture = floors.where(on_top := is_furniture(floors, links))
+    if on_top.any():
+        stands[stands] = ~on_top
+        links = link(floors := everywhere.where(stands))
+    require_floor(len(floors.column) > 0)
+    walls = find_walls(floors, links, fragments, triangles, furniture)
+    roomy = walls.roomy
+    require_floor(bool(roomy.any()))
     ground, slope = smooth(floors.height, links)
 
-    anchor, patch = _patches(walls.clearance, links)
+    anchor, patch = _patches(roomy, walls.clearance, links)
     keep = anchor >= 0
     renumber = np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
-    floors = floors.where(keep)
-    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch[keep])
-    cover, headroom, solid_bounds = covers(floors, fragments, triangles)
-    storey, levels = storeys(floors.height, slope[keep], headroom)
+    floors, patch, stands[stands] = floors.where(keep), patch[keep], keep
+    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch)
+    headroom, lid = overhead(floors, fragments)
+    rim = np.flatnonzero((links[:-1, SIDES] < 0).any(axis=1) & (walls.kind[keep] == TALL_WALL))
+    wall_faces = rim, walls.triangle[keep][rim]
     return Surface(
         frame=faces.frame,
         column=floors.column,
@@ -47,20 +74,63 @@ def build_surface(faces: Faces) -> Surface:
         clearance=walls.clearance[keep],
         away=walls.away[keep],
         wall_kind=walls.kind[keep].astype(np.int8),
+        gap=np.minimum(walls.gap, walls.gap[anchor])[keep],
+        roomy=roomy[keep],
         anchor=renumber[anchor[keep]],
-        patch=patch[keep],
+        patch=patch,
         block=blocks_of(floors.column, links),
-        cover=cover,
         headroom=headroom,
-        solid_bounds=solid_bounds,
-        storey=storey,
-        levels=levels,
+        in_solid=_in_solid(faces, fragments, floors, links, patch, lid, wall_faces, terrain)[patch],
+        furnished=_furnished(everywhere, stands, fragments),
+        buried=buried,
+        storey=np.zeros(len(patch), np.int16),
+        levels=floors.height.min(keepdims=True),
     )
 
 
-def _patches(clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
+def _in_solid(
+    faces: Faces,
+    fragments: Fragments,
+    floors: Floors,
+    links: Ints,
+    patch: Ints,
+    lid: Ints,
+    wall_faces: tuple[Ints, Ints],
+    terrain: Ints,
+) -> Mask:
+    """For each patch, whether it lies inside a solid and has no walls and ceiling of its own."""
+    solid_of, count = faces.solids.of, int(patch.max()) + 1
+    size, order = np.bincount(patch), np.argsort(patch, kind="stable")
+    sample = order[
+        (np.cumsum(size) - size)[:, None] + (size[:, None] * _SHARES).astype(int)
+    ].ravel()
+    point, solid = solids_round(
+        floors.column[sample], floors.height[sample], fragments, faces.triangles, faces.solids
+    )
+    cell = sample[point]
+    rim, wall = wall_faces
+    keys = np.sort(patch[rim].astype(np.int64) * len(faces.solids.open_to) + solid_of[wall])
+    wanted = patch[cell].astype(np.int64) * len(faces.solids.open_to) + solid
+    own = np.searchsorted(keys, wanted, side="right") - np.searchsorted(keys, wanted)
+    foreign = np.bincount(patch[rim], minlength=count)[patch[cell]] - own
+    outline = np.bincount(patch, (links[:-1, SIDES] < 0).any(axis=1))[patch[cell]]
+    under_its_lid = (solid_of[lid[cell]] == solid) & ~np.isin(solid, terrain)
+    inside = np.zeros(len(sample), bool)
+    inside[point[(foreign < 0.6 * outline) | under_its_lid]] = True
+    return np.asarray(inside.reshape(count, -1).mean(axis=1) > 0.5)
+
+
+def _furnished(everywhere: Floors, stands: Mask, fragments: Fragments) -> Floats:
+    """For each floor that `stands`, the m2 under low furniture to which it is the nearest."""
+    open_above = stands | is_clear(everywhere, fragments, HEADROOM - 0.05, HEADROOM)
+    label = np.where(stands, np.cumsum(stands) - 1, -1)[open_above]
+    owner = spread_over(link(everywhere.where(open_above)), label, FURNITURE_CELLS)[label < 0]
+    return (np.bincount(owner[owner >= 0], minlength=stands.sum()) * CELL**2).astype(np.float32)
+
+
+def _patches(roomy: Mask, clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
     """Each cell's nearest roomy cell or -1, and the connected patch that this belongs to."""
-    roomy: Mask = np.append(clearance >= CLEARANCE, False)
+    roomy = np.append(roomy, False)
     cells = np.flatnonzero(roomy)
     beside = links[cells][:, [EAST, NORTH]]
     here, side = np.nonzero(roomy[beside])

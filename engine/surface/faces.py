@@ -1,19 +1,23 @@
 """The faces that the surface is built from, picked out of a building and checked for size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.errors import InputError
-from ..scenario.areas import REACH_ABOVE, REACH_BELOW, Area, Prism
+from ..core.arrays import Floats, Ints
+from ..core.errors import InputError, some_of
+from ..core.sections import beyond
+from ..scenario.areas import REACH_ABOVE, REACH_BELOW, Prism
 from ..scenario.building import Building, Part, joined
+from ..scenario.doors import frame_of
+from .doorways import DOOR_REACH, PASSAGE_REACH, Piercer
 from .floors import floors_of
 from .frame import Frame, frame_along_walls
-from .ground import cropped
+from .ground import near_the_building
 from .plausibility import require_plausible
 from .raster import between, is_mild, normals
 from .sizes import HEADROOM, MAX_EXTENT, MAX_FACE_AREA, MAX_WALL_LENGTH, STEP
+from .solids import Solids, solids_of
 
 THICKEST_SLAB = 0.6
 """m. A crowd marker with upright sides that is higher than this is a volume, not a floor."""
@@ -23,45 +27,87 @@ THICKEST_SLAB = 0.6
 class Faces:
     """Everything is in `frame`, at a corner below and outside the model.
 
-    `passages` always open the wall behind them, and IFC `doors` where it has no hole.
+    `part` is each triangle's index into `names`. Every one of the `doors` has its hole and its
+    frame. `spaces` and `storeys` are those that an IFC model declares.
     """
 
     frame: Frame
     triangles: Floats
-    passages: Area
-    doors: Area
+    part: Ints
+    names: tuple[str, ...]
+    solids: Solids
+    doors: tuple[Part, ...]
+    spaces: tuple[Part, ...]
+    storeys: tuple[Part, ...]
+    warnings: tuple[str, ...]
 
 
-def faces_of(building: Building, exits: Area = (), marks: Floats | None = None) -> Faces:
-    """`marks` are (n, 2) places besides the exits around which the ground must be kept."""
+def faces_of(building: Building, marks: Floats | None = None) -> Faces:
+    """`marks` are (n, 2) places around which the ground must be kept."""
+    everything = [
+        part for part in (*building.parts, *building.crowd_markers) if len(part.triangles)
+    ]
     parts = [part for part in building.parts if part.is_solid and len(part.triangles)]
     markers = [part for part in building.crowd_markers if part.is_solid]
     require_floor(bool(parts or markers))
     require_plausible(building)
     turned = frame_along_walls(joined(parts or markers))
-    parts, markers = (
-        [Part(part.name, turned.local(part.triangles)) for part in some]
-        for some in (parts, markers)
-    )
-    triangles = joined(parts)
-    if parts:
-        places = [np.empty((0, 2)) if marks is None else marks, *(one.points() for one in exits)]
-        middle = min(((one.bottom + one.top) / 2 for one in exits), default=None)
-        kept = turned.local(np.pad(np.vstack(places), ((0, 0), (0, 1))))[:, :2]
-        triangles = cropped(triangles, kept, middle)
+    parts, markers = _local(turned, parts), _local(turned, markers)
     thin = [one for one in markers if np.ptp(one.triangles[..., 2]) <= THICKEST_SLAB]
     maybe = thin + [one for one in markers if one not in thin and is_mild(one.triangles).all()]
-    _require_within_limits(np.concatenate([triangles, joined(maybe)]), parts + maybe)
-    slabs = joined(part for part in maybe if _is_floor_itself(part.triangles, triangles))
-    triangles = np.concatenate([triangles, slabs[is_mild(slabs)]])
-    require_floor(len(triangles) > 0)
+    others = joined(parts)
+    _require_within_extent(np.concatenate([others, joined(maybe)]), parts + maybe)
+    _require_within_limits(joined(maybe), maybe)
+    parts += [
+        replace(one, triangles=one.triangles[is_mild(one.triangles)])
+        for one in maybe
+        if _is_floor_itself(one.triangles, others)
+    ]
+    whole = joined(parts)
+    require_floor(len(whole) > 0)
+    places = np.empty((0, 3)) if marks is None else np.pad(marks, ((0, 0), (0, 1)))
+    triangles, source, stray = near_the_building(whole, turned.local(places)[:, :2])
+    _require_within_limits(triangles, parts)
+
     frame = turned.below(triangles)
+    shift, part = turned.local(frame.origin), _part_of_each(parts)
+    solids = solids_of(whole - shift, part)
+    doors = _local(frame, [one for one in everything if one.is_door])
+    passages = _local(frame, [one for one in building.passages if len(one.triangles)])
+    piercer = Piercer(triangles - shift, solids.of[source])
+    for some, reach in ((doors, DOOR_REACH), (passages, PASSAGE_REACH)):
+        for door in some:
+            piercer.open(door, reach)
+    frames = [replace(one, triangles=frame_of(one)) for one in (*doors, *passages)]
+    source, post = source[piercer.source], _part_of_each(frames)
+    # A frame is one more solid, which like a pierced wall encloses nothing.
+    open_to = np.append(solids.open_to, np.inf)
+    open_to[np.concatenate([[-1], *piercer.cut]).astype(int)] = np.inf
+    strays = [parts[index].name for index in np.unique(part[stray])]
     return Faces(
         frame,
-        triangles - turned.local(frame.origin),
-        tuple(map(frame.local_prism, building.passages)),
-        tuple(frame.local_prism(part.prism()) for part in building.parts if part.is_door),
+        np.concatenate([piercer.triangles, joined(frames)]),
+        np.append(part[source], len(parts) + post),
+        tuple(one.name for one in (*parts, *frames)),
+        Solids(
+            np.append(solids.of[source], np.full(len(post), len(open_to) - 1)),
+            np.concatenate([solids.bounds, np.zeros((1, 2, 3))]),
+            open_to,
+        ),
+        (*doors, *passages),
+        tuple(_local(frame, [one for one in everything if one.ifc_class == "IfcSpace"])),
+        tuple(_local(frame, [one for one in everything if one.ifc_class == "IfcBuildingStorey"])),
+        (f"Left out, being far from the building: all or part of {some_of(strays)}.",)
+        * bool(strays),
     )
+
+
+def _local(frame: Frame, parts: list[Part]) -> list[Part]:
+    return [replace(part, triangles=frame.local(part.triangles)) for part in parts]
+
+
+def _part_of_each(parts: list[Part]) -> Ints:
+    return np.repeat(np.arange(len(parts), dtype=np.int32), [len(one.triangles) for one in parts])
 
 
 def require_floor(found: bool) -> None:
@@ -73,20 +119,23 @@ def require_floor(found: bool) -> None:
         )
 
 
-def _require_within_limits(triangles: Floats, parts: list[Part]) -> None:
+def _require_within_extent(triangles: Floats, parts: list[Part]) -> None:
     require_floor(len(triangles) > 0)
-    extent = np.ptp(triangles, axis=(0, 1)).max()
-    area = np.abs(normals(triangles)[:, 2]).sum() / 2
-    if extent > MAX_EXTENT or area > MAX_FACE_AREA:
-        middle = np.median(triangles[:, 0], axis=0)
-        furthest = max(parts, key=lambda part: np.abs(part.triangles - middle).max())
-        raise InputError(
-            f"The model is {extent:,.0f} m across with {area:,.0f} m2 of faces in plan, over the "
-            f"limit of {MAX_EXTENT:,} m or {MAX_FACE_AREA:,} m2: check its unit, or ignore "
-            f"'{furthest.name}', which reaches furthest.",
-            "limit",
-            furthest.name,
-        )
+    if (extent := np.ptp(triangles, axis=(0, 1)).max()) > MAX_EXTENT:
+        _refuse(f"is {extent:,.0f} m across, over the limit of {MAX_EXTENT:,} m", triangles, parts)
+
+
+def _refuse(fault: str, triangles: Floats, parts: list[Part]) -> None:
+    middle = np.median(triangles[:, 0], axis=0)
+    furthest = max(parts, key=lambda part: np.abs(part.triangles - middle).max(initial=0))
+    advice = f"check its unit, or ignore '{furthest.name}', which reaches furthest"
+    raise InputError(f"The model {fault}: {advice}.", "limit", furthest.name)
+
+
+def _require_within_limits(triangles: Floats, parts: list[Part]) -> None:
+    if (area := np.abs(normals(triangles)[:, 2]).sum() / 2) > MAX_FACE_AREA:
+        fault = f"has {area:,.0f} m2 of faces in plan, over the limit of {MAX_FACE_AREA:,} m2"
+        _refuse(fault, triangles, parts)
     if (length := _length_in_plan(triangles)) > MAX_WALL_LENGTH:
         busiest = max(parts, key=lambda part: _length_in_plan(part.triangles))
         raise InputError(
@@ -106,6 +155,9 @@ def _is_floor_itself(marker: Floats, others: Floats) -> bool:
     """Whether the triangles of a crowd's marker are the floor, or only lie over one."""
     low, high = marker.min(axis=(0, 1)) - 2 * STEP, marker.max(axis=(0, 1)) + STEP
     near = others[((others.max(axis=1) >= low) & (others.min(axis=1) <= high)).all(axis=1)]
+    for axis in (0, 1):
+        near = beyond(near, near[..., axis] - low[axis])[0]
+        near = beyond(near, high[axis] - near[..., axis])[0]
     origin = Frame(np.zeros(3)).below(np.concatenate([marker, near])).origin
     prism, own = Prism.of_triangles(marker - origin), floors_of(marker - origin)
     if len(own.column) == 0:

@@ -1,13 +1,12 @@
 """Floors with room to stand on them, and the steps that join them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, to_plan
-from ..scenario.areas import Area, Rectangle
+from ..core.arrays import Floats, Ints, Mask, distinct, to_plan
 from .raster import ROW, Fragments, Planes, between, centre_of, is_mild, key, touched
-from .sizes import CELL, CRACK, HEADROOM, STEP
+from .sizes import CRACK, HEADROOM, STEP
 
 MOVES = np.array([dx * ROW + dy for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 """Column offsets of the nine links of a cell. The link for (dx, dy) is 3 dx + dy + 4."""
@@ -15,8 +14,7 @@ MOVES = np.array([dx * ROW + dy for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 WEST, SOUTH, STAY, NORTH, EAST = 1, 3, 4, 5, 7
 SIDES = (WEST, EAST, SOUTH, NORTH)
 
-PASSAGE_REACH = 0.35
-"""m. A passable door opens the wall this far in front of it and behind it."""
+TRIANGLE_BITS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,58 +23,60 @@ class Floors:
 
     column: Ints
     height: Floats
+    triangle: Ints
 
     def where(self, chosen: Mask | Ints) -> "Floors":
-        return Floors(self.column[chosen], self.height[chosen])
+        return Floors(self.column[chosen], self.height[chosen], self.triangle[chosen])
 
     def keys(self) -> Ints:
         return key(self.column, self.height)
 
 
-def floors_of(triangles: Floats) -> Floors:
-    """Every mild face, whichever way it faces. Of two within a step, the upper one counts."""
-    planes = Planes(triangles[is_mild(triangles)])
-    found = [(np.empty(0, np.int64), np.empty(0, np.float32))]
+def floors_of(triangles: Floats, without: Ints | None = None) -> Floors:
+    """Every mild face, whichever way it faces. Of two within a step, the upper one counts.
+
+    `without` lists pieces of faces to leave out, as `piece_keys` gives them.
+    """
+    index = np.flatnonzero(is_mild(triangles)).astype(np.int32)
+    planes = Planes(triangles[index])
+    found = [(np.empty(0, np.int64), np.empty(0, np.float32), index[:0])]
     for triangle, column in touched(to_plan(planes.triangles), CRACK / 2):
-        found.append((column, planes.height(triangle, centre_of(column)).astype(np.float32)))
+        height = planes.height(triangle, centre_of(column)).astype(np.float32)
+        found.append((column, height, index[triangle]))
     floors = Floors(*map(np.concatenate, zip(*found, strict=True)))
+    if without is not None and len(without):
+        floors = floors.where(~np.isin(piece_keys(floors.column, floors.triangle), without))
     floors = floors.where(np.argsort(floors.keys(), kind="stable"))
     same_column = np.diff(floors.column, append=-1) == 0
     return floors.where(~same_column | (np.diff(floors.height, append=0) > STEP))
 
 
-def opened(fragments: Fragments, triangles: Floats, passages: Area, doors: Area) -> Fragments:
-    """The fragments without the wall behind each passage, and each door whose wall has no hole."""
-    keep = np.ones(len(fragments.column), bool)
-
-    def upright_in(hole: Rectangle, low: float, high: float) -> Ints:
-        sides = (hole.centre.real + np.array([-1, 1]) * (hole.length + hole.depth)) // CELL * ROW
-        near = np.arange(*np.searchsorted(fragments.column, sides.astype(np.int64)))
-        near = near[(fragments.high[near] > low) & (fragments.low[near] < high)]
-        near = near[hole.contains(centre_of(fragments.column[near]))]
-        return np.asarray(near[~is_mild(triangles[fragments.triangle[near]])])
-
-    for number, prism in enumerate((*passages, *doors)):
-        door, sill = prism.rectangle(), prism.bottom
-        middle = replace(door, length=1.5 * CELL, depth=door.depth + 2 * CELL)
-        if number < len(passages) or all(
-            len(upright_in(middle, sill + at, sill + at)) for at in (0.5, 1.0, 1.4)
-        ):
-            # Narrowed, so that the cells which hold the jambs stay.
-            hole = replace(door, length=door.length - CELL, depth=door.depth + 2 * PASSAGE_REACH)
-            keep[upright_in(hole, sill + STEP, prism.top)] = False
-    return fragments.where(keep)
+def piece_keys(column: Ints, triangle: Ints) -> Ints:
+    return np.asarray((column << TRIANGLE_BITS) + triangle)
 
 
-def with_headroom(floors: Floors, fragments: Fragments) -> Floors:
-    """The floors whose whole cell is free from a step above them up to head height."""
+def is_clear(
+    floors: Floors, fragments: Fragments, low: float = STEP, high: float = HEADROOM
+) -> Mask:
+    """Whether each floor's whole cell is free between two heights above it."""
     first, stop = between(
-        floors.keys(), fragments.column, fragments.low - HEADROOM + 1e-3, fragments.high - STEP
+        floors.keys(), fragments.column, fragments.low - high + 1e-3, fragments.high - low
     )
     blocks = stop > first
     size = len(floors.column) + 1
     changes = np.bincount(first[blocks], minlength=size) - np.bincount(stop[blocks], minlength=size)
-    return floors.where(np.cumsum(changes)[:-1] == 0)
+    return np.asarray(np.cumsum(changes)[:-1] == 0)
+
+
+def overhead(floors: Floors, fragments: Fragments) -> tuple[Floats, Ints]:
+    """The height up to the next face above each floor, or infinity, and that face or -1."""
+    keys = key(fragments.column, fragments.low)
+    above = np.minimum(
+        np.searchsorted(keys, key(floors.column, floors.height + STEP)), len(keys) - 1
+    )
+    room = fragments.low[above] - floors.height
+    found = (fragments.column[above] == floors.column) & (room > 0)
+    return np.where(found, room, np.float32(np.inf)), np.where(found, fragments.triangle[above], -1)
 
 
 def link(floors: Floors) -> Ints:
@@ -100,3 +100,22 @@ def add_diagonals(links: Ints) -> None:
     for x in (WEST, EAST):
         for y in (SOUTH, NORTH):
             links[:, x + y - STAY] = np.maximum(links[links[:, x], y], links[links[:, y], x])
+
+
+def spread_over(links: Ints, label: Ints, steps: int, allowed: Mask | None = None) -> Ints:
+    """Hand each label of 0 or more on to the unlabelled cells within so many steps."""
+    label = np.append(label, 0)
+    free = np.append(label[:-1] < 0, False)
+    if allowed is not None:
+        free[:-1] &= allowed
+    beside = links[:-1][free[:-1]][:, SIDES].ravel()
+    front = distinct(beside[(beside >= 0) & (label[beside] >= 0)])
+    for _ in range(steps):
+        reached = []
+        for side in SIDES:
+            target = links[front, side]
+            source, target = front[free[target]], target[free[target]]
+            label[target], free[target] = label[source], False
+            reached.append(target)
+        front = np.concatenate(reached)
+    return label[:-1]

@@ -9,8 +9,11 @@ from ..core.arrays import Floats, Ints, Mask, Points, components, dot, expand_ra
 from ..scenario.areas import Prism, Rectangle
 from .floors import EAST, NORTH, SIDES, STAY
 from .frame import Frame
-from .raster import ROW, column_at, touched
-from .sizes import CELL, CLEARANCE, STEP
+from .raster import ROW, column_at, key, touched
+from .sizes import CELL, STEP
+
+SIDLING_ROOM = 0.2
+"""m that someone in the middle of a narrow gap seems to have on each side, so no wall pushes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +28,9 @@ class Surface:
     - `clearance`, `away` and `wall_kind` describe the nearest wall or edge.
     - Routes run over roomy cells. `anchor` is the nearest roomy cell, often the cell itself.
     - Cells with the same `patch` are joined by routes. A `block` is about a metre square.
-    - `cover` is the number of the solid `headroom` above, or -1 under the sky. `solid_bounds` is
-      (solids, 2, 3), the least and greatest corner of each.
+    - `gap` is the width where people must sidle, and infinite elsewhere.
+    - `headroom` is infinite under the sky. `in_solid` is true for a patch inside a solid.
+    - `furnished` is the m2 of floor under furniture beside the cell.
     - `storey` indexes `levels`, the heights of the storeys.
     """
 
@@ -40,12 +44,16 @@ class Surface:
     clearance: Floats
     away: Points
     wall_kind: Ints
+    gap: Floats
+    roomy: Mask
     anchor: Ints
     patch: Ints
     block: Ints
-    cover: Ints
     headroom: Floats
-    solid_bounds: Floats
+    in_solid: Mask
+    furnished: Floats
+    buried: Ints
+    """The pieces of terrain that were cut out of the building, as `piece_keys`."""
     storey: Ints
     levels: Floats
 
@@ -53,17 +61,21 @@ class Surface:
         return len(self.column)
 
     @property
-    def roomy(self) -> Mask:
-        return np.asarray(self.clearance >= CLEARANCE)
-
-    @property
     def storey_heights(self) -> Floats:
         """`levels` in the scene."""
         return np.asarray(self.levels + self.frame.origin[2])
 
     @cached_property
+    def keys(self) -> Ints:
+        return key(self.column, self.height)
+
+    @cached_property
     def is_level(self) -> bool:
         return not self.slope.any()
+
+    def turning_room(self, cell: Ints | slice) -> Floats:
+        """m on each side that people gain by turning their shoulders in a narrow gap."""
+        return np.asarray(np.maximum(SIDLING_ROOM - self.gap[cell] / 2, 0))
 
     @cached_property
     def underfoot(self) -> Floats:
@@ -72,6 +84,7 @@ class Surface:
         records = np.empty(len(self), list(columns.items()))
         for name in columns:
             records[name] = getattr(self, name)
+        records["clearance"] += self.turning_room(slice(None))
         return records
 
     @cached_property
@@ -82,14 +95,19 @@ class Surface:
         if np.prod(shape) > 6 * len(self) + 1_000_000:
             return None
         atlas = np.full(shape, -1, np.int32)
-        atlas[self.storey, x, y] = np.arange(len(self))
+        # Of several cells at one place, that on the storey's own level comes last, and stays.
+        order = np.argsort(np.abs(self.height - self.levels[self.storey]) < STEP, kind="stable")
+        atlas[self.storey[order], x[order], y[order]] = order
         return atlas
 
     def floor_area(self, cells: Ints) -> float:
-        """m2, with the strips between the outermost cells and their walls."""
+        return float(self.areas(cells).sum(dtype=np.float64))
+
+    def areas(self, cells: Ints) -> Floats:
+        """m2 of each, with the strips between the outermost cells and their walls."""
         open_sides = (self.links[cells][:, SIDES] < 0).sum(axis=1)
         strips = open_sides * np.clip(self.clearance[cells] - CELL / 2, -CELL / 2, CELL)
-        return float(len(cells) * CELL**2 + strips.sum(dtype=np.float64) * CELL)
+        return np.asarray((CELL + strips) * CELL)
 
     def to_scene(self, position: Points, height: Floats) -> Floats:
         """Local positions as (n, 3) float64 scene coordinates."""
@@ -122,7 +140,9 @@ class Surface:
 
     def cells_in(self, prism: Prism, least_depth: float = 0) -> Ints:
         """The cells whose centre lies in a prism in scene coordinates, widened if it is thin."""
-        local = self.frame.local_prism(prism)
+        return self.cells_in_local(self.frame.local_prism(prism), least_depth)
+
+    def cells_in_local(self, local: Prism, least_depth: float = 0) -> Ints:
         rectangle = local.rectangle()
         if thin := rectangle.depth < least_depth:
             rectangle = replace(
@@ -135,12 +155,32 @@ class Surface:
         columns = [column for _, column in touched(local.footprint, 1e-6)]
         return np.asarray(cells[np.isin(self.column[cells], np.concatenate([cells[:0], *columns]))])
 
-    def pieces(self, cells: Ints) -> Ints:
+    def pieces(self, cells: Ints, *, diagonally: bool = False) -> Ints:
         """A label for each of the sorted `cells`, equal where they hang together."""
-        beside = self.links[cells][:, [EAST, NORTH]]
+        beside = (
+            self.links[cells, STAY + 1 :] if diagonally else self.links[cells][:, [EAST, NORTH]]
+        )
         at = np.minimum(np.searchsorted(cells, beside), len(cells) - 1)
         here, side = np.nonzero(cells[at] == beside)
         return components(len(cells), here, at[here, side])
+
+    def free_run(self, cell: Ints, direction: Points, reach: float) -> tuple[Floats, Ints]:
+        """How far a straight walk from each cell gets, up to `reach`, and its last cell."""
+        last, run = cell.copy(), np.zeros(len(cell))
+        going, links = np.arange(len(cell)), self.links.ravel()
+        longest = np.maximum(np.abs(direction.real), np.abs(direction.imag))
+        stride = direction / np.maximum(longest, 1e-9)
+        for number in range(1, int(reach / CELL) + 1):
+            x, y = (
+                np.rint(number * axis[going]) - np.rint((number - 1) * axis[going])
+                for axis in (stride.real, stride.imag)
+            )
+            ahead = links.take(last[going] * 9 + (3 * x + y + STAY).astype(np.int64))
+            going = going[ahead >= 0]
+            last[going], run[going] = ahead[ahead >= 0], number * CELL
+            if len(going) == 0:
+                break
+        return np.minimum(run * np.abs(stride), reach), last
 
     def follow_far(self, cell: Ints, start: Points, end: Points) -> Ints:
         """`follow`, quicker for many long walks: across open, level floor it looks the end up."""

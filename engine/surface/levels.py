@@ -1,21 +1,13 @@
-"""Heights: stairs smoothed into slopes, and level floors gathered into storeys."""
+"""Stairs smoothed into slopes."""
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Points
 from .floors import EAST, NORTH, SOUTH, WEST
-from .sizes import CELL, ROOM_HEIGHT, STEP
+from .sizes import CELL
 
 SMOOTHING_PASSES = 4
 """Enough to iron out treads up to 0.4 m deep."""
-
-STOREY_GAP = 2.0
-"""m. Level floors closer together than this, such as half landings, are one storey."""
-
-STOREY_AREA = 8.0
-"""m2 of level floor that it takes to make a storey."""
-
-_BIN = 0.1
 
 
 def smooth(height: Floats, links: Ints) -> tuple[Floats, Points]:
@@ -34,22 +26,3 @@ def smooth(height: Floats, links: Ints) -> tuple[Floats, Points]:
         for back, on in axes
     )
     return ground, (x + 1j * y).astype(np.complex64)
-
-
-def storeys(height: Floats, slope: Points, headroom: Floats) -> tuple[Ints, Floats]:
-    """Each cell's storey, and the storeys' heights. Stairs and tiers go with the one below."""
-    level = height[(np.abs(slope) < 0.02) & (headroom >= ROOM_HEIGHT)]
-    bins = (level / _BIN).astype(np.int64)
-    area = np.bincount(bins, minlength=1) * CELL**2
-    least = max(STOREY_AREA, 0.02 * area.max())
-    gap = round(STOREY_GAP / _BIN)
-    found = []
-    while area.max() >= least:
-        peak = int(area.argmax())
-        # A wide roof or terrace must not claim the storey of a smaller floor just below it.
-        start = max(peak - gap // 2, 0)
-        lowest = start + np.argmax(area[start : peak + 1] >= 0.2 * area[peak])
-        found.append(np.median(level[bins == lowest]))
-        area[max(peak - gap, 0) : peak + gap] = 0
-    levels = np.sort(found or [height.min()])
-    return np.maximum(np.searchsorted(levels, height + STEP) - 1, 0).astype(np.int16), levels

@@ -15,6 +15,12 @@ ROOM_HEIGHT = 1.95
 CLEARANCE = 0.15
 """Routes keep a body's centre this far from walls and edges."""
 
+NARROWEST = 0.295
+"""The narrowest gap that people sidle through: 0.3, and a margin for rounding."""
+
+SHOULDERS = 0.5
+"""The narrowest that they walk through without turning."""
+
 MAX_SLOPE = 1.0
 """Rise over run of the steepest floor, so that stairs drawn as ramps count."""
 

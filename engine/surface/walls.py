@@ -12,33 +12,51 @@ from ..core.arrays import (
     Points,
     batches,
     distinct,
+    dot,
     least_per_label,
     nearest_on_segments,
     to_plan,
     unit,
 )
 from .floors import MOVES, SIDES, Floors
-from .raster import Fragments, centre_of, clip_to_band
-from .sizes import CELL, HEADROOM, STEP, WALL_RANGE
+from .raster import Fragments, between, centre_of, clip_to_band, normals
+from .sizes import CELL, CLEARANCE, HEADROOM, NARROWEST, SHOULDERS, STEP, WALL_RANGE
 
 EDGE, LOW_WALL, TALL_WALL = 0, 1, 2
 """Kinds of boundary: a drop, something like a desk or a railing, or a wall above head height."""
 
 
+LOOK_BEHIND = 4
+"""Cells beyond a sill, a radiator or a slab's edge in which a wall still makes it a wall."""
+
+
 @dataclass(frozen=True, eq=False)
 class Walls:
-    """For each floor, the nearest wall: how far it is, the way away from it, and its kind."""
+    """For each floor, the nearest wall: how far it is, the way away from it, its kind and face.
+
+    `gap` is the width between that wall and one opposite where people must sidle, else infinite.
+    """
 
     clearance: Floats
     away: Points
     kind: Ints
+    triangle: Ints
+    gap: Floats
+
+    @property
+    def roomy(self) -> Mask:
+        """Where a body fits: clear of walls, or in the middle of a gap that is wide enough."""
+        middle = (self.gap >= NARROWEST) & (self.clearance >= self.gap / 2 - 0.75 * CELL)
+        return np.asarray((self.clearance >= CLEARANCE) | middle)
 
 
-def find_walls(floors: Floors, links: Ints, fragments: Fragments, triangles: Floats) -> Walls:
+def find_walls(
+    floors: Floors, links: Ints, fragments: Fragments, triangles: Floats, furniture: Floors
+) -> Walls:
+    """`furniture` is in the way although it is within a step of the floor."""
     centre = centre_of(floors.column)
-    cell, start, end, kind = map(
-        np.concatenate, zip(*_boundary(floors, links, fragments, triangles), strict=True)
-    )
+    boundary = _boundary(floors, links, fragments, triangles, furniture)
+    cell, start, end, kind, triangle = map(np.concatenate, zip(*boundary, strict=True))
     distance = np.abs(centre[cell] - nearest_on_segments(centre[cell], start, end))
     best = least_per_label(cell, distance)
     front = cell[best]
@@ -61,33 +79,51 @@ def find_walls(floors: Floors, links: Ints, fragments: Fragments, triangles: Flo
 
     away = unit(centre - nearest_on_segments(centre, start[piece], end[piece]))
     away[clearance >= WALL_RANGE] = 0
-    return Walls(clearance.astype(np.float32), away.astype(np.complex64), kind[piece])
+
+    # The wall opposite is a piece of the cell's own, or the nearest one of a neighbour.
+    near = np.flatnonzero((clearance > 0.07) & (clearance < SHOULDERS / 2))
+    other = links[near]
+    row, move = np.nonzero((other >= 0) & (dot(away[near, None], away[other]) < 0.5))
+    own = np.flatnonzero(dot(away[cell], centre[cell] - (start + end) / 2) < 0)
+    here, offer = np.append(near[row], cell[own]), np.append(piece[other[row, move]], own)
+    foot = centre[here] - away[here] * clearance[here]
+    across = nearest_on_segments(foot, start[offer], end[offer])
+    opposite = dot(away[here], unit(centre[here] - across)) < -0.25
+    gap = np.full(len(centre), np.inf, np.float32)
+    np.minimum.at(gap, here[opposite], np.abs(across - foot)[opposite].astype(np.float32))
+    gap[gap > SHOULDERS - 0.005] = np.inf
+    return Walls(
+        clearance.astype(np.float32), away.astype(np.complex64), kind[piece], triangle[piece], gap
+    )
 
 
 def _boundary(
-    floors: Floors, links: Ints, fragments: Fragments, triangles: Floats
-) -> Iterator[tuple[Ints, Points, Points, Ints]]:
-    """Batches of (cell, start, end, kind): a short piece of wall for each missing link."""
+    floors: Floors, links: Ints, fragments: Fragments, triangles: Floats, furniture: Floors
+) -> Iterator[tuple[Ints, Points, Points, Ints, Ints]]:
+    """Batches of (cell, start, end, kind, face): a short piece of wall for each missing link."""
     cells, moves = np.nonzero(links[:-1] < 0)
     columns = floors.column[cells] + MOVES[moves]
     crowding = np.searchsorted(fragments.column, columns + 1) - np.searchsorted(
         fragments.column, columns
     )
+    normal = normals(triangles)
+    upright = np.abs(normal[:, 2]) < 0.3 * np.abs(to_plan(normal))
+    standing, seats = fragments.where(upright[fragments.triangle]), furniture.keys()
     for batch in batches(crowding + 1, 200_000):
         cell, beyond = cells[batch], columns[batch]
         own, height = floors.column[cell], floors.height[cell]
+        tall = _walled(standing, own, beyond - own, height)
 
-        low, high = height + STEP, height + HEADROOM
+        first, stop = between(seats, beyond, height + 0.05, height + STEP)
+        low, high = height + np.where(stop > first, 0.04, STEP), height + HEADROOM
         query, found = fragments.within(beyond, low, high)
-        tall = np.bincount(query, fragments.high[found] > high[query] - 0.05, len(cell)) > 0
-        hit, point, start, end = _nearest(
-            centre_of(own), query, triangles[fragments.triangle[found]], low, high
-        )
+        face = fragments.triangle[found]
+        best, point, start, end = _nearest(centre_of(own), query, triangles[face], low, high)
         # Only the stretch beside this cell is known to be in the way: further on, the same
         # edge may be a riser that people step over.
-        reach = unit(end - start) * 0.7 * CELL
+        reach, hit = unit(end - start) * 0.7 * CELL, query[best]
         start, end = (nearest_on_segments(point + d, start, end) for d in (-reach, reach))
-        yield cell[hit], start, end, np.where(tall[hit], TALL_WALL, LOW_WALL)
+        yield cell[hit], start, end, np.where(tall[hit], TALL_WALL, LOW_WALL), face[best]
 
         # With nothing in the way, the floor ends: at its point nearest to the missing cell.
         drop = np.delete(np.arange(len(cell)), hit)
@@ -96,10 +132,21 @@ def _boundary(
             np.concatenate,
             zip(*(fragments.within(at, low, high) for at in (own[drop], beyond)), strict=True),
         )
-        hit, point, _, _ = _nearest(
-            centre_of(beyond), query, triangles[fragments.triangle[found]], low, high
-        )
-        yield cell[hit], point, point, np.full(len(hit), EDGE)
+        face = fragments.triangle[found]
+        best, point, _, _ = _nearest(centre_of(beyond), query, triangles[face], low, high)
+        hit = query[best]
+        yield cell[hit], point, point, np.where(tall[drop[hit]], TALL_WALL, EDGE), face[best]
+
+
+def _walled(upright: Fragments, column: Ints, move: Ints, height: Floats) -> Mask:
+    """Whether an upright face reaches head height within a few cells in each direction."""
+    tall, rest = np.zeros(len(column), bool), np.arange(len(column))
+    for ahead in range(1, LOOK_BEHIND + 1):
+        top = height[rest] + HEADROOM
+        tall[rest[upright.within(column[rest] + ahead * move[rest], top - 0.05, top)[0]]] = True
+        # Looking on at a slant would find the jamb beside an open doorway.
+        rest = rest[~tall[rest] & np.isin(move[rest], MOVES[list(SIDES)])]
+    return tall
 
 
 def _nearest(
@@ -107,8 +154,8 @@ def _nearest(
 ) -> tuple[Ints, Points, Points, Points]:
     """For each point, the nearest outline in plan of its candidate triangles between two heights.
 
-    `triangles[i]` is a candidate for `points[query[i]]`. Returns the points that have an answer,
-    the nearest place, and the two ends of the segment it lies on.
+    `triangles[i]` is a candidate for `points[query[i]]`. Returns the best candidate of each point
+    that has one, the nearest place, and the two ends of the segment it lies on.
     """
     start, end, exists = _outline(triangles, low[query], high[query])
     nearest = nearest_on_segments(points[query], start, end)
@@ -117,7 +164,7 @@ def _nearest(
     best = least_per_label(query, least)
     best = best[np.isfinite(least[best])]
     at = side[best], best
-    return query[best], nearest[at], start[at], end[at]
+    return best, nearest[at], start[at], end[at]
 
 
 def _outline(triangles: Floats, low: Floats, high: Floats) -> tuple[Points, Points, Mask]:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..analysis.flows import steady_flow
 from ..analysis.walks import Walks
 from ..formats.wkt import plan_parts
+from ..motion.counting import steady_flow
 from ..scenario.building import Part
 from .cases import Case, Keys, rooms, strangers, zone
 

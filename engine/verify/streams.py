@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..analysis.flows import steady_flow
 from ..analysis.walks import Walks
 from ..core.arrays import Floats, nearest_points
+from ..motion.counting import steady_flow
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import (
     CORRIDOR_SPEEDS,

@@ -107,14 +107,14 @@ class EVAC_OT_compare(EngineOperator):
 class EVAC_OT_check(EngineOperator):
     bl_idname = "evac.check"
     bl_label = "Check"
-    bl_description = "Show where people can walk in blue, and what has no way out in orange"
+    bl_description = "Show the rooms in blue with their doors, and what has no way out in orange"
     bl_options = {"UNDO"}
     task = tasks.check_model
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
         show_check(scene, answer.layer)
-        found = {"sentences": answer.sentences, "signature": state.partition("/")[0]}
-        scene_settings(scene).check = json.dumps(found)
+        found = {key: getattr(answer, key) for key in ("sentences", "notes", "rooms", "links")}
+        scene_settings(scene).check = json.dumps(found | {"signature": state.partition("/")[0]})
 
 
 class EVAC_OT_find_exits(EngineOperator):

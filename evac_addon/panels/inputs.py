@@ -1,12 +1,14 @@
 """The panels that set a run up."""
 
+from typing import ClassVar
+
 from ...engine.scenario import Crowd, Exit, Grouping, Hazard, Settings
 from ..bake.baked import parsed
 from ..operators.background import status
 from ..operators.marking import is_markable
 from ..properties import Context, marked, object_settings, scene_settings
 from ..properties.keys import shown
-from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, warning
+from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, table, warning
 
 
 class EVAC_PT_building(Sidebar):
@@ -24,6 +26,38 @@ class EVAC_PT_building(Sidebar):
                 warning(layout, context, sentence)
             if not check["sentences"]:
                 paragraph(layout, context, "Every room has a way out.", "CHECKMARK")
+            for note in check.get("notes", ()):
+                paragraph(layout, context, note, "INFO")
+
+
+class OfTheCheck(Sidebar):
+    """A list from the last check, with a button that goes to each entry."""
+
+    bl_parent_id = "EVAC_PT_building"
+    bl_options = {"DEFAULT_CLOSED"}
+    entries: ClassVar[str]
+    figure: ClassVar[str]
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(parsed(scene_settings(context.scene).check).get(cls.entries))
+
+    def draw(self, context: Context) -> None:
+        rows = parsed(scene_settings(context.scene).check)[self.entries]
+        ends = table(self.layout, [(row["name"], self.figure.format(**row)) for row in rows])
+        for end, row in zip(ends, rows, strict=True):
+            button = end.operator("evac.show_cause", text="", icon="VIEWZOOM")
+            button.sentence = "({:.2f}, {:.2f}, {:.2f})".format(*row["place"])
+
+
+class EVAC_PT_rooms(OfTheCheck):
+    bl_label = "Rooms"
+    entries, figure = "rooms", "{area:,.0f} m²"
+
+
+class EVAC_PT_links(OfTheCheck):
+    bl_label = "Doors and Stairs"
+    entries, figure = "links", "{width:.2f} m"
 
 
 class EVAC_PT_objects(Sidebar):
@@ -154,6 +188,8 @@ class EVAC_PT_measures(Sidebar):
 
 CLASSES = (
     EVAC_PT_building,
+    EVAC_PT_rooms,
+    EVAC_PT_links,
     EVAC_PT_objects,
     EVAC_PT_exits,
     EVAC_PT_crowds,

@@ -96,7 +96,9 @@ class DisplaySettings:
             update=_refresh,
             description="Show its own materials, and not each person's colour",
         )
-        show_surface: _layer("Walkable Surface", "Blue with a way out, and orange without")
+        show_surface: _layer(
+            "Walkable Surface", "Rooms in blue, doors dark, and orange with no way out"
+        )
         show_paths: _layer("Paths", "To the exits by group, and between the exits in black")
         show_grid: _layer("Grid", "The grouping's cells, darker with more value, and cores ringed")
         show_trails: _layer("Trails", "Where people walked")

@@ -1,5 +1,6 @@
 """The scene's evaluated meshes as triangles in metres."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ import bpy
 import numpy as np
 
 from ...engine.core.arrays import Floats
-from ...engine.scenario.building import Part, require_few_enough
+from ...engine.formats.ifc import space_facts
+from ...engine.scenario.building import Part, ifc_class, is_solid, require_few_enough
 from ...engine.scenario.shapes import box
 from ..blender.ownership import is_ours
 from ..properties import metres_per_unit, object_settings, own_figure, scene_settings
@@ -52,7 +54,7 @@ def read_pieces(
             continue
         if visible:
             wanted.add(obj)
-        elif role != "BUILDING" or (obj in in_layer and renders):
+        elif role != "BUILDING" or (obj in in_layer and renders) or not is_solid(obj.name):
             hidden.append(obj)
         else:
             left_out.append(obj.name)
@@ -73,7 +75,9 @@ def counts_for_nothing(scene: bpy.types.Scene) -> Callable[[bpy.types.Object], b
     def test(obj: bpy.types.Object) -> bool:
         if is_ours(obj) or obj in figure or (role := object_settings(obj).role) == "IGNORE":
             return True
-        return role == "BUILDING" and not (obj.type in SHAPED or obj.is_instancer)
+        return role == "BUILDING" and not (
+            obj.type in SHAPED or obj.is_instancer or _is_storey(obj)
+        )
 
     return test
 
@@ -133,9 +137,25 @@ def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iter
             found[obj, obj.name].append(
                 _placed(cube, obj.evaluated_get(depsgraph).matrix_world, scale)
             )
+        elif _is_storey(obj):
+            place = np.array(obj.evaluated_get(depsgraph).matrix_world.translation) * scale
+            yield Piece(obj, Part.point(obj.name, place))
     for (owner, name), lists in found.items():
         if len(triangles := np.concatenate(lists)):
-            yield Piece(owner, Part(name, triangles))
+            yield Piece(owner, Part(name, triangles, *_space_facts(owner)))
+
+
+def _is_storey(obj: bpy.types.Object) -> bool:
+    """Bonsai makes an empty for each."""
+    return obj.type == "EMPTY" and ifc_class(obj.name) == "IfcBuildingStorey"
+
+
+def _space_facts(obj: bpy.types.Object) -> tuple[str, bool]:
+    """A space's long name and whether it is outdoors. Bonsai keeps those in its IFC file."""
+    bonsai = sys.modules.get("bonsai.tool")
+    if bonsai and ifc_class(obj.name) == "IfcSpace" and (product := bonsai.Ifc.get_entity(obj)):
+        return space_facts(product)
+    return "", bool(obj.get("evac_external"))
 
 
 def _triangles(evaluated: bpy.types.Object) -> Floats:

@@ -1,6 +1,7 @@
 """A scenario as Blender objects and settings, so that it can be baked into and run again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -55,9 +56,17 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
         if part.is_solid or part.is_door:
             collection.objects.link(obj := _object_of(part))
             obj.data.materials.append(material)
+    for part in (*building.parts, *building.crowd_markers):
+        if part.ifc_class == "IfcSpace":
+            collection.objects.link(obj := _object_of(replace(part, name=f"IfcSpace/{part.title}")))
+            obj.display_type, obj.hide_render, obj["evac_external"] = "WIRE", True, part.external
+        elif part.ifc_class == "IfcBuildingStorey":
+            collection.objects.link(obj := bpy.data.objects.new(part.name, None))
+            obj.location = part.triangles[0, 0]
     exits = {one.name: add_exit(scene, one) for one in scenario.exits}
     for passage in building.passages:
-        _add_area(scene, "Door", "PASSABLE", (passage,))
+        collection.objects.link(obj := _object_of(passage))
+        object_settings(obj).role = "PASSABLE"
     for hazard in scenario.hazards:
         write_keys(hazard, object_settings(_add_area(scene, hazard.name, "HAZARD", hazard.area)))
     for one in scenario.measures:

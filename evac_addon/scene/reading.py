@@ -19,6 +19,7 @@ from ...engine.scenario import (
 )
 from ...engine.scenario.areas import Area
 from ...engine.scenario.building import Building, Part
+from ...engine.scenario.doors import left_by_marker
 from ..properties import marked, object_settings, scene_settings
 from ..properties.keys import read_keys
 from ..properties.spread import as_typed
@@ -45,11 +46,17 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
 
     exits = tuple(_exit(obj, part) for obj, part in having("EXIT"))
     crowds = tuple(_crowd(obj, part.name, (part.prism(),)) for obj, part in having("CROWD"))
+    kept = [
+        one
+        for role in ("EXIT", "HAZARD", "MEASURE")
+        for part in parts(role)
+        for one in left_by_marker(part, is_exit=role == "EXIT")
+    ]
     return Scenario(
         building=Building(
-            parts("BUILDING"),
+            (*parts("BUILDING"), *kept),
             tuple(part for obj, part in having("CROWD") if obj.type != "EMPTY"),
-            tuple(part.prism() for part in parts("PASSABLE")),
+            parts("PASSABLE"),
         ),
         exits=exits,
         hazards=tuple(_hazard(obj, part) for obj, part in having("HAZARD")),

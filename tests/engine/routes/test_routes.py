@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evac.engine import InputError, plan, simulate
-from evac.engine.analysis.flows import steady_flow
+from evac.engine.motion.counting import steady_flow
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.shapes import box, sheet, wall
 from evac.engine.verify.cases import rooms

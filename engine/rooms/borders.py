@@ -1,0 +1,118 @@
+"""Where two parts of the floor meet, or a floor ends in the open."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, components, dot, least_per_label
+from ..surface import Surface
+from ..surface.floors import SIDES
+from ..surface.raster import ROW, between
+from ..surface.walls import EDGE
+from .regions import Joints
+
+DIRECTIONS = np.array([-1, 1, -1j, 1j])
+"""Of `SIDES`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Border:
+    """The `cells` along it on the side of the first of `labels`, and those `across` it if any."""
+
+    labels: tuple[int, int]
+    cells: Ints
+    across: Ints
+    normal: complex
+    door: int
+
+
+@dataclass(frozen=True, eq=False)
+class Brinks:
+    """Sides of cells at which the floor falls away, and the floor just beyond each, or -1."""
+
+    cell: Ints
+    side: Ints
+    beyond: Ints
+
+    @classmethod
+    def of(cls, surface: Surface, kinds: Ints) -> "Brinks":
+        cell, side = np.nonzero((surface.links[:-1, SIDES] < 0) & (kinds == EDGE)[:, None])
+        facing = dot(surface.away[cell], DIRECTIONS[side]) < -0.2
+        cell, side = cell[facing], side[facing]
+        beyond, move = np.full(len(cell), -1), np.array([-ROW, ROW, -1, 1])[side]
+        for ahead in (10, 6, 3):
+            found = floor_below(
+                surface, surface.column[cell] + ahead * move, surface.height[cell] + 0.5
+            )
+            higher = (found >= 0) & (
+                (beyond < 0) | (surface.height[found] > surface.height[beyond] - 0.05)
+            )
+            beyond[higher] = found[higher]
+        return cls(cell, side, beyond)
+
+
+def floor_below(surface: Surface, column: Ints, height: Floats, *, solids: bool = False) -> Ints:
+    """The highest cell in each column up to a height, or -1. One inside a solid counts if asked."""
+    first, stop = between(surface.keys, column, 0, height)
+    found = np.where(stop > first, stop - 1, -1)
+    return found if solids else np.where(surface.in_solid[found], -1, found)
+
+
+def borders_of(
+    surface: Surface,
+    joints: Joints,
+    label: Ints,
+    brinks: Brinks | None = None,
+    open_: Mask | None = None,
+) -> list[Border]:
+    """Each unbroken stretch that people can cross, seen from the side of the greater label.
+
+    The brinks that are `open_` count as borders with label 0.
+    """
+    rows = np.flatnonzero(label[joints.a] != label[joints.b])
+    flip = label[joints.a[rows]] < label[joints.b[rows]]
+    a, b = np.where(flip, [joints.b[rows], joints.a[rows]], [joints.a[rows], joints.b[rows]])
+    towards, door, other = joints.towards[rows] * np.where(flip, -1, 1), joints.door[rows], label[b]
+    passable = surface.roomy[a] & surface.roomy[b]
+    if brinks is not None and open_ is not None:
+        cell = brinks.cell[open_]
+        a, b, door = (
+            np.append(a, cell),
+            np.append(b, np.full(len(cell), -1)),
+            np.append(door, np.full(len(cell), -1)),
+        )
+        towards = np.append(towards, DIRECTIONS[brinks.side[open_]])
+        other, passable = np.append(other, np.zeros(len(cell), int)), np.append(passable, cell >= 0)
+    if len(a) == 0:
+        return []
+    size = len(surface) + 1
+    nodes, node = np.unique(other.astype(np.int64) * size + a, return_inverse=True)
+    around = surface.links[nodes % size]
+    wanted = (nodes // size * size)[:, None] + around
+    at = np.minimum(np.searchsorted(nodes, wanted), len(nodes) - 1)
+    here, move = np.nonzero(
+        (nodes[at] == wanted) & (around >= 0) & (label[around] == label[nodes % size, None])
+    )
+    piece = components(len(nodes), here, at[here, move])[node]
+    found = []
+    for own in np.split(np.argsort(piece, kind="stable"), np.cumsum(np.bincount(piece))[:-1]):
+        # The steps across a crooked border add up to the normal of the line between its ends.
+        total = complex(towards[own].sum())
+        if passable[own].any():
+            normal = total / abs(total) if total else complex(towards[own[0]])
+            labels = int(label[a[own[0]]]), int(other[own[0]])
+            found.append(
+                Border(labels, np.unique(a[own]), b[own][b[own] >= 0], normal, int(door[own].max()))
+            )
+    return found
+
+
+def outline(surface: Surface, label: Ints, among: Mask) -> tuple[Ints, Ints]:
+    """(cell, side) round the outside of each label: the ends of its rows and columns."""
+    cell, side = np.nonzero(
+        among[:, None] & (np.append(label, -1)[surface.links[:-1, SIDES]] != label[:, None])
+    )
+    x, y = np.divmod(surface.column[cell], ROW)
+    strip, outwards = np.where(side < 2, y, x), np.choose(side, [x, -x, y, -y])
+    last = least_per_label((label[cell].astype(np.int64) * 4 + side) * ROW + strip, outwards)
+    return cell[last], side[last]

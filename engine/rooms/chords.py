@@ -1,0 +1,139 @@
+"""The line from jamb to jamb, measured on the model's own faces and not on cells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..core.arrays import Floats, Ints, Points, dot, expand_ranges
+from ..core.sections import crossings, section
+from ..scenario.areas import Rectangle
+from ..surface import Surface
+from ..surface.raster import clip_to_band
+from ..surface.sizes import CELL
+from ..surface.walls import EDGE
+
+HEIGHTS = (0.6, 1.0, 1.4)
+"""m above the floor at which a width is measured. The least counts."""
+
+SEARCH = 0.4
+"""m from where the cells put a jamb within which the real one is looked for."""
+
+REVEAL = 0.16
+"""m by which a doorway may widen behind its frame."""
+
+
+@dataclass(frozen=True)
+class Chord:
+    """`normal` leads through it. Both jambs run on side by side, from `back` to `front` along that.
+
+    `cell` is the floor at its `middle`, or nearest to that. It is `walled` if it has two jambs.
+    """
+
+    cell: int
+    middle: complex
+    normal: complex
+    width: float
+    back: float = 0
+    front: float = 0
+    walled: bool = False
+
+    def rectangle(self, margin: float = 0) -> Rectangle:
+        """The floor between its jambs, and `margin` before and behind."""
+        centre = self.middle + self.normal * (self.back + self.front) / 2
+        return Rectangle(centre, self.normal * 1j, self.width, self.front - self.back + 2 * margin)
+
+
+class Ruler:
+    def __init__(self, surface: Surface, triangles: Floats) -> None:
+        self.surface, self._triangles = surface, triangles
+        self._low, self._high = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
+        self._sections: dict[int, Points] = {}
+
+    def section(self, height: float) -> Points:
+        """(2, n): the ends of the segments at about that height."""
+        if (step := round(height / CELL)) not in self._sections:
+            at = step * CELL + 0.0137
+            cut = self._triangles[(self._low <= at) & (self._high > at)]
+            self._sections[step] = np.stack(section(cut, at)[:2])
+        return self._sections[step]
+
+    def sight(self, place: complex, height: float, direction: complex) -> float:
+        """m to the first face."""
+        hits = crossings(*((self.section(height) - place) * np.conj(direction)))[1]
+        return float(hits[hits > 0].min(initial=np.inf))
+
+    def chord(self, cells: Ints, normal: complex, *, ends_at_edges: bool = True) -> Chord:
+        """Across a row of `cells`, through which the way leads roughly along `normal`."""
+        surface, axis = self.surface, normal * 1j
+        along = dot(surface.centre[cells], np.array(axis))
+        ends = surface.centre[cells[[along.argmin(), along.argmax()]]].astype(complex)
+        near = cells
+        for _ in range(4):
+            near = np.setdiff1d(surface.links[near], [-1])
+        height = float(np.median(surface.ground[cells]))
+        segments = np.hstack([self.section(height + up) for up in HEIGHTS])
+        drop = near[
+            (surface.wall_kind[near] == EDGE) & (surface.clearance[near] < 2 * CELL) & ends_at_edges
+        ]
+        edges = surface.centre[drop] - surface.away[drop] * surface.clearance[drop]
+        segments = np.hstack([segments, np.tile(edges, (2, 1))])
+        half = np.ptp(along) / 2
+        jambs = [
+            end + outwards * _points_in((segments - end) * np.conj(outwards), min(0.25, half))
+            for end, outwards in zip(ends, (-axis, axis), strict=True)
+        ]
+        walled = all(map(len, jambs))
+        left, right = (
+            found if len(found) else np.array([end + outwards * CELL / 2])
+            for found, end, outwards in zip(jambs, ends, (-axis, axis), strict=True)
+        )
+        tree = cKDTree(np.column_stack([right.real, right.imag]))
+        distance, nearest = map(np.asarray, tree.query(np.column_stack([left.real, left.imag])))
+        closest = np.flatnonzero(distance <= distance.min() + 0.002)
+        first, last = left[closest].mean(), right[nearest[closest]].mean()
+        if dot(np.array(last - first), np.array(axis)) > 0.8 * abs(last - first) > 0:
+            axis = (last - first) / abs(last - first)
+        middle, normal, width = (
+            complex(first + last) / 2,
+            complex(axis * -1j),
+            float(distance.min()),
+        )
+        usable = near[surface.roomy[near]] if surface.roomy[near].any() else near
+        cell = int(usable[np.abs(surface.centre[usable] - middle).argmin()])
+        local = (self.section(height + HEIGHTS[1]) - middle) * np.conj(normal)
+        (back, front), (other_back, other_front) = (_jamb(local, side, width) for side in (1, -1))
+        return Chord(
+            cell, middle, normal, width, max(back, other_back), min(front, other_front), walled
+        )
+
+
+def _points_in(segments: Points, inwards: float) -> Points:
+    """Every centimetre of the segments, within `SEARCH` of the origin and `inwards` before it."""
+    start, end = segments[:, segments.real.max(axis=0) > -inwards]
+    close = (np.minimum(start.real, end.real) < SEARCH) & (
+        np.minimum(start.imag, end.imag) < SEARCH
+    )
+    start, end = start[close], end[close]
+    enter_x, leave_x = clip_to_band(start.real, end.real, np.array(-inwards), np.array(SEARCH))
+    enter_y, leave_y = clip_to_band(start.imag, end.imag, np.array(-SEARCH), np.array(SEARCH))
+    enter, leave = np.maximum(enter_x, enter_y), np.minimum(leave_x, leave_y)
+    start, end = (np.array([start + share * (end - start) for share in (enter, leave)]))[
+        :, enter <= leave
+    ]
+    count = (np.abs(end - start) / 0.01).astype(int) + 1
+    row, step = expand_ranges(np.zeros(len(count), int), count + 1)
+    points: Points = np.round(start[row] + (end - start)[row] * step / count[row], 4)
+    return np.unique(points)
+
+
+def _jamb(local: Points, side: int, width: float) -> tuple[float, float]:
+    """From where to where along the real axis a face runs on unbroken at one side of a gap."""
+    aside = side * local.imag - width / 2
+    beside = ((aside > -0.03) & (aside < REVEAL)).all(axis=0)
+    low, high = np.sort(np.append(local.real[:, beside], [[0], [0]], axis=1), axis=0)
+    order = np.argsort(low)
+    low, high = low[order], np.maximum.accumulate(high[order])
+    run = np.cumsum(np.append(False, low[1:] > high[:-1] + REVEAL))
+    own = run == run[np.searchsorted(low, 0, side="right") - 1]
+    return float(low[own].min()), float(high[own].max())

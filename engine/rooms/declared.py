@@ -1,0 +1,47 @@
+"""What the model itself says: where its doors stand, and which floor belongs to which space."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..scenario.areas import Prism
+from ..scenario.building import Part
+from ..scenario.doors import THICKEST_DOOR
+from ..surface import Surface
+from ..surface.raster import normals
+from ..surface.sizes import CELL, HEADROOM, STEP
+from .regions import Joints
+
+
+def with_doors(surface: Surface, doors: tuple[Part, ...]) -> Joints:
+    joints = Joints.of(surface)
+    for number, door in enumerate(doors):
+        prism = door.prism()
+        plan = prism.rectangle()
+        if plan.depth > min(THICKEST_DOOR, plan.length) or prism.top - prism.bottom < HEADROOM:
+            continue
+        cells = surface.cells_in_rectangle(replace(plan, length=plan.length + CELL, depth=3 * CELL))
+        cells = cells[np.abs(surface.height[cells] - prism.bottom - STEP / 2) < 1.5 * STEP]
+        first, stop = (
+            np.searchsorted(joints.a, cells.astype(np.int32), side) for side in ("left", "right")
+        )
+        rows = np.append(first[stop > first], first[stop > first + 1] + 1)
+        a, b = (plan.local(surface.centre[end[rows]]).imag > 0 for end in (joints.a, joints.b))
+        joints.door[rows[a != b]] = number
+    return joints
+
+
+def spaces_of(surface: Surface, spaces: tuple[Part, ...]) -> Ints:
+    """Each cell's space, or -1. Where they overlap, as a flat does its rooms, the smallest."""
+    space = np.full(len(surface), -1, np.int32)
+    facing = [normals(one.triangles)[:, 2] for one in spaces]
+    for number in np.argsort([-np.abs(up).sum() for up in facing], kind="stable").tolist():
+        triangles = spaces[number].triangles[np.abs(facing[number]) > 1e-6]
+        if len(triangles):
+            whole = spaces[number].prism()
+            # A space that reaches up to the next storey's floor does not hold that floor.
+            top = max(whole.top - 1, whole.bottom + STEP)
+            prism = Prism(Prism.of_triangles(triangles).footprint, whole.bottom, top)
+            space[surface.cells_in_local(prism)] = number
+    return space

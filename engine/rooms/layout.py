@@ -1,0 +1,221 @@
+"""The building as rooms, storeys and links."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label
+from ..core.errors import some_of
+from ..scenario import Exit
+from ..scenario.areas import Prism, Rectangle
+from ..surface import Surface
+from ..surface.faces import Faces
+from ..surface.floors import TRIANGLE_BITS, spread_over
+from ..surface.sizes import CELL, HEADROOM, STAIR_GRADE
+from .borders import Brinks, borders_of
+from .chords import Ruler
+from .declared import spaces_of, with_doors
+from .exit_search import at_ground_level
+from .indoors import Shelter, shelter_of, usable_patches
+from .links import OUTSIDE, Link, links_of
+from .names import named, unique
+from .regions import Joints, merged, regions_of, wall_kinds
+from .storeys import storey_names, storeys
+
+LONGEST_DOORWAY = 1.5
+"""m. A longer one is a passage: a room of its own, with a link at each end."""
+
+LEAST_LEVEL = 1.0
+"""m2 of level floor without which a piece is a flight or a corner of the room beside it."""
+
+
+@dataclass(frozen=True)
+class Room:
+    """`area` is m2, furniture included. `cell` is well inside it."""
+
+    name: str
+    storey: int
+    area: float
+    cell: int
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`room` is each cell's index into `rooms`, of which the first is everything that is no room.
+
+    `floor` is where a crowd can be put on purpose, outdoors too, and `idle` is floor within the
+    building that gets nobody. `exits` are the ways out at ground level, as they would be marked,
+    and `doubts` what should be said if they are used.
+    """
+
+    room: Ints
+    rooms: tuple[Room, ...]
+    links: tuple[Link, ...]
+    storey_names: tuple[str, ...]
+    floor: Mask
+    idle: Mask
+    exits: tuple[Exit, ...]
+    doubts: tuple[str, ...]
+    doubtful: Mask
+    """Taken for outdoors by a narrow margin."""
+    warnings: tuple[str, ...]
+
+    @property
+    def indoors(self) -> Mask:
+        return np.asarray(self.room != OUTSIDE)
+
+
+def lay_out(faces: Faces, surface: Surface) -> tuple[Surface, Layout]:
+    """The surface with its storeys, and its layout."""
+    joints, kinds = with_doors(surface, faces.doors), wall_kinds(surface)
+    brinks, ruler = Brinks.of(surface, kinds), Ruler(surface, faces.triangles)
+    usable, space = usable_patches(surface), spaces_of(surface, faces.spaces)
+    said = np.array([*(-1 if one.external else 1 for one in faces.spaces), 0], np.int8)[space]
+    region = _with_passages(ruler, joints, regions_of(surface, joints, kinds, usable))
+    region, shelter = shelter_of(surface, joints, region, kinds, brinks, usable, said)
+
+    storey, levels = storeys(surface, shelter.indoors)
+    ruler.surface = surface = replace(surface, storey=storey, levels=levels)
+    room, rooms = _rooms(surface, joints, region, shelter, space, faces)
+    within = shelter.indoors | shelter.idle
+    to_the_open = shelter.indoors[brinks.cell] & ((brinks.beyond < 0) | ~within[brinks.beyond])
+    over_ground = np.zeros(len(surface), bool)
+    over_ground[brinks.cell[to_the_open & (brinks.beyond >= 0) & usable[brinks.beyond]]] = True
+    borders = borders_of(surface, joints, room, brinks, to_the_open & (not shelter.bare))
+    links = links_of(borders, ruler, faces.doors, over_ground)
+    ways_out = at_ground_level(surface, joints, brinks, shelter.indoors, links)
+    titled, signs = named(surface, links, list(ways_out))
+    exits = [link for link in titled if link in ways_out]
+    return surface, Layout(
+        room=room,
+        rooms=rooms,
+        links=tuple(titled.values()),
+        storey_names=storey_names(levels, faces.storeys),
+        floor=usable,
+        idle=shelter.idle,
+        exits=tuple(Exit(signs[link], (_marker(surface, link),)) for link in exits),
+        doubts=tuple(f"Exit '{signs[link]}' {ways_out[link]}." for link in exits if ways_out[link]),
+        doubtful=shelter.doubtful,
+        warnings=(
+            *faces.warnings,
+            *_about_terrain(faces, surface),
+            *_about_doors(faces, surface, room, links),
+        ),
+    )
+
+
+def _with_passages(ruler: Ruler, joints: Joints, region: Ints) -> Ints:
+    surface, region = ruler.surface, region.copy()
+    for border in borders_of(surface, joints, region):
+        if border.door >= 0:
+            continue
+        chord = ruler.chord(border.cells, border.normal)
+        if chord.front - chord.back > LONGEST_DOORWAY:
+            cells = surface.cells_in_rectangle(
+                replace(chord.rectangle(), length=chord.width + 0.35)
+            )
+            cells = cells[np.isin(region[cells], border.labels)]
+            if len(cells) and np.ptp(surface.height[cells]) < 0.5:
+                region[cells] = region.max() + 1
+    region = joints.pieces(len(region), region[joints.a] == region[joints.b])
+    return merged(joints, region, np.bincount(region) * CELL**2 < 0.6)
+
+
+def _rooms(
+    surface: Surface, joints: Joints, region: Ints, shelter: Shelter, space: Ints, faces: Faces
+) -> tuple[Ints, tuple[Room, ...]]:
+    """The model's spaces where it has them, and else the regions, each cut at doors and storeys."""
+    indoors, a, b = shelter.indoors, joints.a, joints.b
+    together = (region[a] == region[b]) & (surface.storey[a] == surface.storey[b])
+    if faces.spaces:
+        # Doorways and window recesses lie in no space.
+        links = surface.links.copy()
+        links[:-1][region[links[:-1]] != region[:, None]] = -1
+        space = spread_over(links, np.where(indoors, space, -1), 8, indoors)
+        named_alike = (space[a] >= 0) & (joints.door < 0) & (surface.storey[a] == surface.storey[b])
+        together = (space[a] == space[b]) & (together | named_alike)
+    label = joints.pieces(
+        len(surface), np.where(indoors[a] | indoors[b], together & indoors[a] & indoors[b], True)
+    )
+    member = np.empty(label.max() + 1, np.int64)
+    member[label] = np.arange(len(label))
+    small = np.bincount(label, np.abs(surface.slope) < STAIR_GRADE) * CELL**2 < LEAST_LEVEL
+    behind_door = (
+        np.bincount(label[np.append(a, b)[np.tile(joints.door >= 0, 2)]], minlength=len(small)) > 0
+    )
+    small &= indoors[member] & ~(
+        behind_door & (np.bincount(label) * CELL**2 >= 0.6) & (space[member] >= 0)
+    )
+    label = merged(joints, label, small, np.where(indoors[member], surface.storey[member], -1))
+
+    cells = np.flatnonzero(indoors)
+    index = np.unique(label[cells], return_inverse=True)[1]
+    centre = mean_per_label(index, surface.centre.real[cells]) + 1j * mean_per_label(
+        index, surface.centre.imag[cells]
+    )
+    aside = np.abs(surface.centre[cells] - centre[index])
+    heart = cells[least_per_label(index, 0.2 * aside - np.minimum(surface.clearance[cells], 1.5))]
+    place = surface.frame.scene_plan(surface.centre[heart])
+    order = np.lexsort((place.real, -np.round(place.imag / 3), surface.storey[heart]))
+    room = np.zeros(len(surface), np.int32)
+    room[cells] = np.argsort(order)[index] + 1
+    areas: Floats = np.bincount(index, _whole_areas(surface, cells))[order]
+    heart = heart[order]
+    storey = surface.storey[heart]
+    numbers = np.arange(len(heart)) - np.searchsorted(storey, storey) + 1
+    titles = [
+        (faces.spaces[own].title if own >= 0 else "") or f"Room {level}.{number:02d}"
+        for own, level, number in zip(space[heart], storey, numbers, strict=True)
+    ]
+    rooms = map(
+        Room,
+        unique(["Outside", *titles]),
+        [0, *storey.tolist()],
+        [0, *areas.tolist()],
+        [0, *heart.tolist()],
+    )
+    return room, tuple(rooms)
+
+
+def _whole_areas(surface: Surface, cells: Ints) -> Floats:
+    """A cell beside furniture counts the cells under that, in place of the strip up to it."""
+    furnished = surface.furnished[cells]
+    return np.where(furnished > 0, CELL**2 + furnished, surface.areas(cells))
+
+
+def _marker(surface: Surface, link: Link) -> Prism:
+    chord, frame = link.chord, surface.frame
+    centre = complex(frame.scene_plan(np.array(chord.middle)))
+    sill = float(surface.height[chord.cell] + frame.origin[2])
+    return Prism.of_rectangle(
+        Rectangle(centre, chord.normal * 1j * frame.turn, chord.width, 0.25), sill, sill + 2
+    )
+
+
+def _about_terrain(faces: Faces, surface: Surface) -> list[str]:
+    names = [
+        faces.names[part] for part in np.unique(faces.part[surface.buried % (1 << TRIANGLE_BITS)])
+    ]
+    return [
+        f"Taken for terrain, and cut out where it runs through the building: {some_of(names)}."
+    ] * bool(names)
+
+
+def _about_doors(faces: Faces, surface: Surface, room: Ints, links: list[Link]) -> list[str]:
+    """Doors with a room's floor before them, in which nobody can stand."""
+    used, blocked = {link.door for link in links}, []
+    for door in (door for door in faces.doors if door not in used):
+        prism = door.prism()
+        plan = prism.rectangle()
+        near = surface.cells_in_rectangle(replace(plan, depth=plan.depth + 1.2))
+        near = near[np.abs(surface.height[near] - prism.bottom) < 0.5]
+        local = plan.local(surface.centre[near]).imag
+        through = (
+            np.isin(surface.patch[near[local > 0.1]], surface.patch[near[local < -0.1]]).any()
+            and (np.abs(local[surface.roomy[near]]) < CELL).any()
+        )
+        if prism.top - prism.bottom >= HEADROOM and room[near].any() and not through:
+            blocked.append(door.name)
+    return [
+        f"Nobody can pass {some_of(blocked)}: it is blocked, or has no floor in or behind it."
+    ] * bool(blocked)

@@ -1,0 +1,64 @@
+"""Doors that a plan shows only as a recess in its outline, with no room or ground beyond."""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Points, dot
+from ..scenario.areas import Prism, Rectangle
+from ..surface import Surface
+from ..surface.sizes import CELL, WALL_RANGE
+from ..surface.walls import TALL_WALL
+from .chords import Chord, Ruler
+
+_STEP_BACK = 0.35
+"""m from a recess's mouth at which the floor is wider by as much again."""
+
+
+def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
+    """Their mouths, where two walls face each other and the floor widens before them."""
+    surface = ruler.surface
+    rim = surface.cells_in_rectangle(plan.grown(WALL_RANGE))
+    rim = rim[(surface.clearance[rim] < 1.5 * CELL) & (surface.wall_kind[rim] == TALL_WALL)]
+    rim = rim[prism.spans(surface.height[rim]) & ~surface.in_solid[rim]]
+    across = surface.away[rim]
+    run, other = surface.free_run(rim, across, 2 * WALL_RANGE)
+    faces = (dot(surface.away[other], across) < -0.98) & (surface.wall_kind[other] == TALL_WALL)
+    faces &= surface.clearance[other] < 1.5 * CELL
+    rim, other, across, run = rim[faces], other[faces], across[faces], run[faces]
+    middle = surface.follow(
+        rim, surface.centre[rim], (surface.centre[rim] + surface.centre[other]) / 2
+    )
+    rim, across, run, middle = (values[middle >= 0] for values in (rim, across, run, middle))
+    found: list[Chord] = []
+    for side in (1j, -1j):
+        gone, before = surface.free_run(middle, across * side, _STEP_BACK)
+        widens = (gone > 2 * CELL) & (_width(surface, before, across) > run + _STEP_BACK)
+        for row in np.flatnonzero(widens)[np.argsort(run[widens], kind="stable")].tolist():
+            place = surface.centre[middle[row]]
+            near = plan.grown(run[row] / 2 + 1).contains(place)
+            if near and not any(one.rectangle(0.5).contains(place) for one in found):
+                line = Rectangle(
+                    complex(place), complex(across[row]), run[row] + 2 * CELL, 1.5 * CELL
+                )
+                if len(cells := _cut(surface, line, middle[row])):
+                    found.append(ruler.chord(cells, complex(across[row] * -side)))
+    return found
+
+
+def _width(surface: Surface, cell: Ints, across: Points) -> Floats:
+    return np.asarray(
+        sum(surface.free_run(cell, across * way, 3 * WALL_RANGE)[0] for way in (1, -1))
+    )
+
+
+def _cut(surface: Surface, line: Rectangle, cell: int) -> Ints:
+    """The cells on a line, if there is no way round it nearby, as there is round a pillar."""
+    near = surface.cells_in_rectangle(line.grown(2 * WALL_RANGE))
+    near = near[
+        (surface.patch[near] == surface.patch[cell])
+        & (np.abs(surface.height[near] - surface.height[cell]) < 1)
+    ]
+    on_line = line.contains(surface.centre[near])
+    rest = near[~on_line]
+    beside = np.isin(rest, surface.links[near[on_line]])
+    label, ahead = surface.pieces(rest)[beside], line.local(surface.centre[rest[beside]]).imag > 0
+    return np.asarray(near[on_line & ~np.isin(label[ahead], label[~ahead]).any()])

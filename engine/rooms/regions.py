@@ -1,0 +1,208 @@
+"""Dividing the floor where it narrows between walls.
+
+Distance from the walls is a landscape with a summit in each room and a pass in each doorway. Hills
+are joined from the highest pass down, unless the pass is much lower than both summits.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Points,
+    components,
+    least_per_label,
+    mean_per_label,
+    unit,
+)
+from ..surface import Surface
+from ..surface.floors import EAST, NORTH, SIDES
+from ..surface.sizes import CELL, WALL_RANGE
+from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
+
+DOOR, UNDER_A_LINTEL, PASSAGE = 0.82, 0.97, 0.6
+"""A gap divides two rooms if it is at most this share of the width of the narrower one."""
+
+PILLAR = 1.5
+"""m. Anything that stands free and is no larger divides no room, unless it is a piece of wall."""
+
+SMALLEST = 0.6
+"""m2. A smaller region is a corner of its neighbour."""
+
+_FAR_SIDE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Joints:
+    """Every two cells side by side: `b` lies `towards` east or north of `a`."""
+
+    a: Ints
+    b: Ints
+    towards: Points
+    door: Ints
+    """The declared door that stands between them, or -1."""
+
+    @classmethod
+    def of(cls, surface: Surface) -> "Joints":
+        beside = surface.links[:-1, [EAST, NORTH]]
+        a, side = np.nonzero(beside >= 0)
+        towards = np.array([1, 1j], np.complex64)[side]
+        return cls(a.astype(np.int32), beside[a, side], towards, np.full(len(a), -1, np.int32))
+
+    def pieces(self, count: int, joined: Mask) -> Ints:
+        return components(count, self.a[joined], self.b[joined])
+
+
+def wall_kinds(surface: Surface) -> Ints:
+    """The surface's, but in a model with hardly any tall wall the low ones are its walls."""
+    kinds = np.bincount(surface.wall_kind[surface.clearance < CELL], minlength=3)
+    if kinds[TALL_WALL] < 0.02 * kinds[LOW_WALL]:
+        return np.where(surface.wall_kind == EDGE, EDGE, TALL_WALL).astype(np.int8)
+    return surface.wall_kind
+
+
+def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> Ints:
+    """A label for each cell. Patches that are not `usable` stay whole."""
+    distance, away = _from_walls(surface, kinds, usable)
+    count, open_joint = len(surface), joints.door < 0
+    # Ties go to the higher index, so that no two cells point at each other.
+    a, b = joints.a[open_joint], joints.b[open_joint]
+    level = (distance[a] >= WALL_RANGE) & (distance[b] >= WALL_RANGE)
+    uphill, best = np.arange(count, dtype=np.int32), distance.copy()
+    for towards in (1, 1j):
+        some = np.flatnonzero((joints.towards[open_joint] == towards) & ~level)
+        for here, there in ((a[some], b[some]), (b[some], a[some])):
+            higher = (distance[there] > best[here]) | (
+                (distance[there] == best[here]) & (there > uphill[here])
+            )
+            uphill[here[higher]], best[here[higher]] = there[higher], distance[there[higher]]
+    hill = components(count, np.append(np.arange(count), a[level]), np.append(uphill, b[level]))
+
+    tops = np.flatnonzero(uphill == np.arange(count))
+    summit = tops[least_per_label(hill[tops], -distance[tops])]
+    at_edge = (kinds[summit] == EDGE) & (surface.clearance[summit] < 1.5 * CELL)
+    between = np.flatnonzero(hill[a] != hill[b])
+    a, b = a[between], b[between]
+    lower = np.where(distance[a] < distance[b], a, b)
+    pair = np.minimum(hill[a], hill[b]).astype(np.int64) * len(summit) + np.maximum(
+        hill[a], hill[b]
+    )
+    highest = least_per_label(pair, -distance[lower])
+    highest = highest[np.argsort(-distance[lower[highest]], kind="stable")]
+    col = lower[highest]
+    region = _join_hills(
+        np.column_stack([hill[a[highest]], hill[b[highest]]]),
+        distance[col],
+        _narrowing_needed(surface, col, away[col], distance[col]),
+        np.where(at_edge, WALL_RANGE, distance[summit]),
+    )[hill]
+    return merged(joints, region, np.bincount(region) * CELL**2 < SMALLEST)
+
+
+def _from_walls(surface: Surface, kinds: Ints, usable: Mask) -> tuple[Floats, Points]:
+    """Each cell's distance from the nearest wall and the way away from it, ignoring furniture."""
+    rim = np.flatnonzero((surface.links[:-1, SIDES] < 0).any(axis=1) & usable)
+    foot = surface.centre[rim] - surface.away[rim] * surface.clearance[rim]
+    is_wall = (kinds[rim] == TALL_WALL) & ~_is_pillar(surface, rim, foot)
+    rim, foot = rim[is_wall], foot[is_wall]
+    distance, away = np.full(len(surface), WALL_RANGE, np.float32), np.zeros_like(surface.away)
+    cells = np.flatnonzero(usable & (surface.clearance < WALL_RANGE))
+    if len(rim) == 0:
+        return distance, away
+
+    def points(cells: Ints, plan: Points) -> Floats:
+        return np.column_stack(
+            [plan.real, plan.imag, 2 * surface.ground[cells] + 50.0 * surface.patch[cells]]
+        )
+
+    tree = cKDTree(points(rim, foot), 32, balanced_tree=False)
+    places = points(cells, surface.centre[cells])
+    found, nearest = map(np.asarray, tree.query(places, eps=0.02, distance_upper_bound=WALL_RANGE))
+    cells, nearest = cells[near := np.isfinite(found)], nearest[near]
+    offset = surface.centre[cells] - foot[nearest]
+    distance[cells], away[cells] = np.abs(offset), unit(offset)
+    return distance, away
+
+
+def _is_pillar(surface: Surface, rim: Ints, foot: Points) -> Mask:
+    """For each rim cell, whether it runs round something small and stout."""
+    if len(rim) == 0:
+        return np.zeros(0, bool)
+    island = surface.pieces(rim, diagonally=True)
+    offset = (
+        foot - (mean_per_label(island, foot.real) + 1j * mean_per_label(island, foot.imag))[island]
+    )
+    spread = mean_per_label(island, np.abs(offset) ** 2)
+    square = offset**2
+    lopsided = np.hypot(mean_per_label(island, square.real), mean_per_label(island, square.imag))
+    stout = (lopsided < 0.6 * spread) | (spread < 0.2**2)
+    outwards = mean_per_label(island, (surface.away[rim] * np.conj(offset)).real) > 0
+    return np.asarray((stout & outwards & (spread < PILLAR**2 / 3))[island])
+
+
+def _narrowing_needed(surface: Surface, cell: Ints, across: Points, half: Floats) -> Floats:
+    """For each pass: a doorway has jambs or a lintel, and a passage runs on as wide as it is."""
+    runs_on, lintel = [], np.ones(len(cell), bool)
+    for side in (1j, -1j):
+        run, there = surface.free_run(cell, across * side, _FAR_SIDE)
+        width = sum(surface.free_run(there, across * way, 2 * WALL_RANGE)[0] for way in (1, -1))
+        runs_on.append((run > _FAR_SIDE - CELL) & (width < 2 * half + 1.5 * CELL))
+        lintel &= surface.headroom[there] > _least_headroom(surface, cell) + 0.05
+    needed = np.where(runs_on[0] | runs_on[1], PASSAGE, DOOR)
+    return np.where(lintel & ~(runs_on[0] & runs_on[1]), UNDER_A_LINTEL, needed)
+
+
+def _least_headroom(surface: Surface, cell: Ints) -> Floats:
+    """Within two steps, since a lintel with no thickness covers one row of cells."""
+    around = surface.links[surface.links[cell]].reshape(len(cell), 81)
+    return np.asarray(np.where(around >= 0, surface.headroom[around], np.inf).min(axis=1))
+
+
+def _join_hills(pairs: Ints, passes: Floats, needed: Floats, summits: Floats) -> Ints:
+    """Each hill's region. The passes come from the highest down."""
+    parent, summit = list(range(len(summits))), summits.tolist()
+    apart: list[set[int]] = [set() for _ in parent]
+
+    def root(hill: int) -> int:
+        while parent[hill] != hill:
+            parent[hill] = parent[parent[hill]]
+            hill = parent[hill]
+        return hill
+
+    for (a, b), height, share in zip(pairs.tolist(), passes.tolist(), needed.tolist(), strict=True):
+        if (a := root(a)) == (b := root(b)) or b in apart[a]:
+            continue
+        a, b = (a, b) if summit[a] >= summit[b] else (b, a)
+        # A pass lies up to half a cell off the middle of its gap.
+        if height + CELL / 2 <= share * summit[b] and summit[b] >= 0.35:
+            apart[a].add(b)
+            apart[b].add(a)
+            continue
+        parent[b] = a
+        for other in apart[b]:
+            apart[other].add(a)
+        apart[a] |= apart[b]
+    return np.unique([root(hill) for hill in range(len(parent))], return_inverse=True)[1]
+
+
+def merged(joints: Joints, label: Ints, small: Mask, kind: Ints | None = None) -> Ints:
+    """Each `small` label joined to the neighbour that it shares most with, a door aside.
+
+    With `kind`, only a neighbour of the same kind will do.
+    """
+    between = np.flatnonzero(label[joints.a] != label[joints.b])
+    a, b = label[joints.a[between]], label[joints.b[between]]
+    a, b, weight = np.append(a, b), np.append(b, a), np.tile(joints.door[between] < 0, 2) + 1e-3
+    wanted = small[a] & (True if kind is None else kind[a] == kind[b])
+    pairs, pair = np.unique(
+        a[wanted].astype(np.int64) * len(small) + b[wanted], return_inverse=True
+    )
+    a, b = np.divmod(pairs, len(small))
+    best = least_per_label(
+        a, -np.bincount(pair, weight[wanted], len(pairs)) * np.where(small[b], 0.01, 1)
+    )
+    return np.asarray(components(len(small), a[best], b[best])[label])

@@ -1,0 +1,274 @@
+"""What an exit's marker means.
+
+A marker that holds or touches an opening in a wall selects that opening, and then its own size and
+place play no part. Any other marker counts people out as they enter it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from ..core.arrays import Ints, Points, dot
+from ..core.errors import InputError, some_of
+from ..scenario import Exit
+from ..scenario.areas import Prism, Rectangle
+from ..surface import Surface
+from ..surface.sizes import CELL, CLEARANCE, WALL_RANGE
+from .chords import Chord, Ruler
+from .layout import LONGEST_DOORWAY, Layout
+from .links import OUTSIDE, Link
+from .recesses import recesses_near
+
+TOUCH = 0.15
+"""m between a marker and the wall's face within which it touches an opening."""
+
+LEAST_DEPTH = 0.3
+"""m. A thinner marker, such as a plane, widens to this."""
+
+GROWN_DEPTHS = (0.5, 0.7, 0.9)
+"""m. Tried in turn for a marker that lies in a wall, where nobody can stand."""
+
+DOOR_DEPTH = 3.0
+"""m. A deeper marker on open floor is a place to reach, and stands for no door."""
+
+_SIDES = np.array([1j, -1j, 1, -1])
+
+
+@dataclass(frozen=True, eq=False)
+class Threshold:
+    """One connected piece of an exit. People are out when they step on any of its `cells`.
+
+    They walk to the `goal` cells and leave along `onward`: in either sense if the threshold is
+    `two_sided`, and as they came if it is 0. A threshold that `divides` runs from wall to wall.
+    `link` indexes the links, or is -1 on open floor. `behind` lies just outside an outer door.
+    """
+
+    cells: Ints
+    goal: Ints
+    onward: complex = 0
+    two_sided: bool = True
+    divides: bool = False
+    link: int = -1
+    behind: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    """The pieces of each exit. `links` are the layout's, and then those that only markers make."""
+
+    thresholds: tuple[tuple[Threshold, ...], ...]
+    links: tuple[Link, ...]
+    notes: tuple[str, ...]
+
+
+def mark_exits(exits: tuple[Exit, ...], layout: Layout, ruler: Ruler) -> Marking:
+    surface, links = ruler.surface, list(layout.links)
+    thresholds, notes, doorless = [], [], []
+
+    def add(chord: Chord, name: str) -> int:
+        room = int(layout.room[chord.cell])
+        links.append(Link(name, "door", (room, OUTSIDE), chord))
+        return len(links) - 1
+
+    for way_out in exits:
+        pieces, chosen = [], dict[int, float]()
+        for marker in (_Marker(prism, surface) for prism in way_out.area):
+            if not (touched := marker.openings(links, len(layout.links))):
+                chords = [
+                    one
+                    for one in recesses_near(marker.rectangle, marker.prism, ruler)
+                    if marker.share_of(one)
+                ]
+                touched = [add(chord, way_out.name) for chord in chords]
+            for number in touched:
+                chosen[number] = chosen.get(number, 0) + marker.share_of(links[number].chord)
+            for piece, chord in [] if touched else marker.on_open_floor():
+                pieces.append(replace(piece, link=add(chord, way_out.name)) if chord else piece)
+                doorless.append(way_out.name)
+        for number, share in chosen.items():
+            link = links[number]
+            one_way = number < len(layout.links) and link.leads_out
+            pieces += _across(surface, link.chord, number, one_way=one_way)
+            if share < 0.8:
+                notes.append(
+                    f"Exit '{way_out.name}' is marked over only part of its opening, "
+                    f"and people use all {link.chord.width:.2f} m of that."
+                )
+            if number < len(layout.links) and not link.leads_out and layout.exits:
+                between = " and ".join(layout.rooms[room].name for room in link.rooms)
+                notes.append(
+                    f"Exit '{way_out.name}' is a door within the building, between {between}."
+                )
+        if not pieces:
+            message = f"Exit '{way_out.name}' is not on any floor that people can stand on."
+            raise InputError(message, "place", way_out.name)
+        thresholds.append(tuple(pieces))
+    if doorless:
+        notes.append(
+            "People count as out on entering the marker of "
+            f"{some_of(list(dict.fromkeys(doorless)))}, where there is no door or opening."
+        )
+    return Marking(tuple(thresholds), tuple(links), tuple(notes))
+
+
+def _across(surface: Surface, chord: Chord, link: int, *, one_way: bool) -> list[Threshold]:
+    """The cells on an opening's line, or just before it where the floor ends there."""
+    cells = surface.cells_in_rectangle(Rectangle(chord.middle, chord.normal * 1j, chord.width, 1.6))
+    cells = cells[surface.patch[cells] == surface.patch[chord.cell]]
+    cells = cells[np.abs(surface.ground[cells] - surface.ground[chord.cell]) < 0.8]
+    local = (surface.centre[cells] - chord.middle) * np.conj(chord.normal)
+    usable = surface.roomy[cells] & (
+        np.abs(local.imag) <= max(chord.width / 2 - CLEARANCE, 0.8 * CELL)
+    )
+    shifts = CELL * np.array([0, -1, 1, -2, 2, -3, -4, -5])
+    bands = np.abs(local.real - shifts[:, None]) <= 0.75 * CELL
+    lanes = np.array(
+        [np.ptp(local.imag[band]) + CELL if band.any() else 0 for band in bands & usable]
+    )
+    if not lanes.any():
+        return []
+    best = int(np.argmax(lanes >= 0.8 * lanes.max()))
+    past = local.real - shifts[best]
+    behind = cells[(past > 0.75 * CELL) & (past < 3 * CELL)] if one_way else None
+    band = bands[best]
+    return [
+        Threshold(cells[band], cells[band & usable], chord.normal, not one_way, True, link, behind)
+    ]
+
+
+class _Marker:
+    def __init__(self, prism: Prism, surface: Surface) -> None:
+        self.surface, self.prism = surface, surface.frame.local_prism(prism)
+        self.rectangle = self.prism.rectangle()
+        footprint = self.prism.footprint
+        if self.rectangle.depth < LEAST_DEPTH or self.prism.is_rectangle():
+            footprint = Prism.of_rectangle(self.rectangle, 0, 0).footprint
+        self._pieces = _hulls(footprint)
+
+    def share_of(self, chord: Chord) -> float:
+        """How much of an opening's width it spans; 0 unless it holds or touches the opening."""
+        if abs(chord.middle - self.rectangle.centre) > self.rectangle.length + chord.width + 2:
+            return 0
+        if not self.prism.spans(self.surface.height[chord.cell] + np.array([0, -CELL])).any():
+            return 0
+        if chord.front - chord.back > LONGEST_DOORWAY:
+            chord = replace(chord, back=max(chord.back, -0.3), front=min(chord.front, 0.3))
+        doorway = replace(chord.rectangle(TOUCH), length=chord.width - 0.04)
+        zone = shapely.union_all(_hulls(Prism.of_rectangle(doorway, 0, 0).footprint))
+        x, y = shapely.get_coordinates(shapely.intersection(self._pieces, zone)).T
+        return float(np.ptp(doorway.local(x + 1j * y).real) + 0.04) / chord.width if len(x) else 0
+
+    def openings(self, links: list[Link], count: int) -> list[int]:
+        """Those of the first `count` links that it selects: outer ones if it touches any."""
+        shares = {
+            n: self.share_of(link.chord)
+            for n, link in enumerate(links[:count])
+            if link.kind == "door" or link.leads_out
+        }
+        # A small marker in a hall's open side does not make all of that side an exit.
+        touched = [
+            n
+            for n, share in shares.items()
+            if share > 0.5 * (links[n].chord.width > 2 * WALL_RANGE)
+        ]
+        if outer := [n for n in touched if links[n].leads_out]:
+            return outer
+        return [
+            n
+            for n in touched
+            if links[n].chord.walled and not self._ends_a_passage_beside(links[n].chord)
+        ]
+
+    def _ends_a_passage_beside(self, door: Chord) -> bool:
+        """Whether it fills the end of a passage that merely has this door in its side."""
+        rectangle, cells = self._cells()
+        sideways = dot(self.surface.centre[cells] - door.middle, np.array(door.normal))
+        if len(cells) == 0 or min(sideways.max() - door.front, door.back - sideways.min()) > 0:
+            return False
+        open_sides = _SIDES[self._open_sides(rectangle, cells, door)] * rectangle.along
+        return len(open_sides) == 1 and abs(dot(open_sides, np.array(door.normal))[0]) < 0.5
+
+    def _cells(self) -> tuple[Rectangle, Ints]:
+        surface, rectangle = self.surface, self.rectangle
+        cells = (
+            surface.cells_in_local(self.prism)
+            if rectangle.depth >= LEAST_DEPTH
+            else np.empty(0, np.int64)
+        )
+        for depth in (LEAST_DEPTH, *GROWN_DEPTHS):
+            if (cells := cells[~surface.in_solid[cells]]).size and surface.roomy[cells].any():
+                break
+            rectangle = replace(
+                rectangle,
+                length=max(rectangle.length, LEAST_DEPTH),
+                depth=max(rectangle.depth, depth),
+            )
+            cells = surface.cells_in_rectangle(rectangle)
+            cells = cells[self.prism.spans(surface.height[cells])]
+        return rectangle, cells[~surface.in_solid[cells]]
+
+    def _open_sides(self, rectangle: Rectangle, cells: Ints, but: Chord | None = None) -> Ints:
+        """Which of the four `_SIDES` people can come in by."""
+        surface = self.surface
+        around = np.setdiff1d(surface.links[cells[surface.roomy[cells]]], np.append(cells, -1))
+        around = surface.centre[around[surface.roomy[around]]]
+        if but:
+            around = around[~but.rectangle(2 * TOUCH).contains(around)]
+        halves = np.repeat([rectangle.depth, rectangle.length], 2) / 2
+        return np.asarray((dot(rectangle.local(around)[:, None], _SIDES) > halves).any(axis=0))
+
+    def on_open_floor(self) -> list[tuple[Threshold, Chord | None]]:
+        """Its connected pieces, each with the door that it stands for, if it stands for one."""
+        rectangle, cells = self._cells()
+        label = self.surface.pieces(cells) if len(cells) else cells
+        pieces = np.unique(label[self.surface.roomy[cells]])
+        return [self._piece(rectangle, cells[label == piece]) for piece in pieces]
+
+    def _piece(self, rectangle: Rectangle, cells: Ints) -> tuple[Threshold, Chord | None]:
+        roomy = cells[self.surface.roomy[cells]]
+        if rectangle.depth > DOOR_DEPTH:
+            return Threshold(cells, roomy), None
+        is_open = self._open_sides(rectangle, cells)
+        for first in (0, 2):
+            if is_open[first] != is_open[first + 1]:
+                back = complex(_SIDES[first + 1 if is_open[first] else first])
+                return _along_the_back(cells, rectangle, back, self.surface)
+        if is_open[0] != is_open[2]:
+            return Threshold(
+                cells, roomy, rectangle.along * (1j if is_open[0] else 1), divides=True
+            ), None
+        return Threshold(cells, roomy), None
+
+
+def _hulls(footprint: Points) -> Points:
+    return np.asarray(
+        shapely.convex_hull(
+            shapely.multipoints(np.stack([footprint.real, footprint.imag], axis=-1))
+        )
+    )
+
+
+def _along_the_back(
+    cells: Ints, rectangle: Rectangle, back: complex, surface: Surface
+) -> tuple[Threshold, Chord]:
+    """A marker against a wall or the floor's edge stands for a door as wide as itself there."""
+    onward = back * rectangle.along
+    local = (surface.centre[cells] - rectangle.centre) * np.conj(onward)
+    half = (rectangle.length if back.imag else rectangle.depth) / 2
+    roomy, aside = surface.roomy[cells], np.abs(local.imag)
+    between_jambs = roomy & (aside <= max(half - CLEARANCE, aside[roomy].min() + CELL))
+    at_back = local.real > local.real[between_jambs].max() - 1.2 * CELL
+    goal = between_jambs & at_back
+
+    # The door reaches to the marker's ends, or to real jambs within them.
+    away = surface.away[cells] * np.conj(onward)
+    wall = (local - away * surface.clearance[cells]).imag
+    centre = local[goal].mean()
+    left = wall[at_back & (away.imag < -0.9) & (wall > centre.imag)].min(initial=half)
+    right = wall[at_back & (away.imag > 0.9) & (wall < centre.imag)].max(initial=-half)
+    middle = rectangle.centre + complex(local.real[goal].min() - CELL, (left + right) / 2) * onward
+    cell = int(cells[np.abs(surface.centre[cells] - middle).argmin()])
+    return Threshold(cells, cells[goal], onward, two_sided=False), Chord(
+        cell, middle, onward, float(left - right)
+    )

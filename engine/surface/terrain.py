@@ -1,0 +1,76 @@
+"""Terrain that runs through a building, since nobody cut the building's pit out of it."""
+
+import numpy as np
+
+from ..core.arrays import Ints, Mask, distinct
+from ..scenario.building import ifc_class
+from .faces import Faces
+from .floors import piece_keys
+from .raster import ROW, Fragments, between, is_mild, key
+from .sizes import CELL, MAX_EXTENT, ROOM_HEIGHT, STEP
+
+_TERRAIN = ("IfcSite", "IfcGeographicElement")
+
+
+def terrain_indoors(faces: Faces, fragments: Fragments) -> tuple[Ints, Ints]:
+    """The solids that are such terrain, and its pieces that are in the way, as `piece_keys`."""
+    solids, size = faces.solids, np.ptp(faces.solids.bounds, axis=1)
+    declared = np.zeros(len(size), bool)
+    declared[solids.of[np.isin(list(map(ifc_class, faces.names)), _TERRAIN)[faces.part]]] = True
+    footprint = size[:, :2].prod(axis=1)
+    largest = np.argsort(-footprint, kind="stable")[:3]
+    candidates = np.union1d(
+        largest[footprint[largest] > 0.5 * footprint.max()], np.flatnonzero(declared)
+    )
+    solid, mild = solids.of[fragments.triangle], is_mild(faces.triangles)[fragments.triangle]
+    found, pieces = [], [np.empty(0, np.int64)]
+    for number in candidates.tolist():
+        own = fragments.where(mild & (solid == number))
+        if (
+            not declared[number]
+            and _bare_share(own.column, fragments.column[solid != number]) < 0.25
+        ):
+            continue
+        others = fragments.where(mild & (solid != number) & ~declared[solid])
+        is_earth = size[number, 2] > 2 * STEP
+        if (cut := _in_the_way(own, others, declared=declared[number], is_earth=is_earth)).any():
+            found.append(number)
+            pieces.append(piece_keys(own.column[cut], own.triangle[cut]))
+    return np.array(found, np.int64), np.concatenate(pieces)
+
+
+def _bare_share(column: Ints, others: Ints) -> float:
+    """How much of a solid has nothing else above or below it. Both are sorted."""
+    column = column[:: len(column) // 2000 + 1]
+    alone = np.searchsorted(others, column) == np.searchsorted(others, column, side="right")
+    return float(alone.sum() / max(len(alone), 1))
+
+
+def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: bool) -> Mask:
+    """Pieces that lie low over a built floor which has a ceiling or a roof.
+
+    A slab with a terrace looks much the same, so a thin level one counts only if it reaches out
+    all round, and another floor does its work.
+    """
+    keys = key(others.column, others.low)
+
+    def any_between(low: float, high: float) -> Mask:
+        first, stop = between(keys, own.column, own.low + low, own.low + high)
+        return np.asarray(stop > first)
+
+    indoors = any_between(-MAX_EXTENT, 0) & any_between(0.01, MAX_EXTENT)
+    if len(distinct(own.column[indoors])) * CELL**2 < (1 if declared else 6):
+        return np.zeros(len(indoors), bool)
+    places = np.divmod(own.column, ROW)
+    margins = [axis[indoors].min() - axis.min() for axis in places]
+    margins += [axis.max() - axis[indoors].max() for axis in places]
+    surrounds = sum(margin * CELL > 0.5 for margin in margins) >= 3
+    replaced = any_between(-STEP, ROOM_HEIGHT)[indoors].mean() > 0.8
+    is_terrain = declared or (surrounds and (replaced or is_earth))
+    return np.asarray(indoors & any_between(-ROOM_HEIGHT, 0) & is_terrain)
+
+
+def without(fragments: Fragments, buried: Ints) -> Fragments:
+    if len(buried) == 0:
+        return fragments
+    return fragments.where(~np.isin(piece_keys(fragments.column, fragments.triangle), buried))
