@@ -98,8 +98,10 @@ class Balancer:
             if candidate is None:
                 break
             tried.add(candidate)
-            routes = with_way(self.surface, self.routes, candidate)
             allowed: Mask = np.isfinite(cohorts.distance[candidate.exit])
+            routes = with_way(self.surface, self.routes, candidate, cohorts.cell[allowed])
+            if routes is self.routes:
+                continue
             distance = np.where(allowed, routes.open_distances(cohorts.cell, -1)[-1], np.inf)
             # Where it is the same as a way they have, it is no choice.
             same = routes.exit_of_way[: len(cohorts.distance)] == candidate.exit

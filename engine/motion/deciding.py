@@ -88,9 +88,7 @@ class Decisions:
         )
         most = np.minimum(wish, in_crowd)
         if self.caps:
-            most = np.minimum(
-                most, self.caps.limits(walkers, routes, route, walking, model.reaction)
-            )
+            most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
         opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0

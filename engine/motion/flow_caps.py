@@ -5,7 +5,7 @@ Each gate hands out turns at that rate, and people close before it walk so as to
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask, Points, dot, rank_within_label
+from ..core.arrays import Floats, Mask, dot, rank_within_label
 from ..routes import Routes
 from ..routes.openings import cells_across, spread
 from ..surface import Surface
@@ -21,15 +21,14 @@ class FlowCaps:
         # Where zones overlap, the narrower gate is the one that matters.
         reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
         self.zone = spread(surface, *cells_across(surface, gates), reach)[0]
-        links = [piece.link for pieces in routes.thresholds for piece in pieces]
-        self.is_exit = np.isin(np.arange(len(gates.width)), links)
+        self.exit = np.full(len(gates.width), -1)
+        for index, pieces in enumerate(routes.thresholds):
+            self.exit[[piece.link for piece in pieces if piece.link >= 0]] = index
         self.rate = flow * gates.width
         self.owed = np.full(len(gates.width), -CREDIT)
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
-    def limits(
-        self, walkers: Walkers, routes: Routes, route: Points, walking: Mask, elapsed: float
-    ) -> Floats:
+    def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:
         """m/s for each walker. Also counts who has passed a gate since the last call."""
         gates = routes.gates
         zone = self.zone[walkers.cell]
@@ -37,19 +36,18 @@ class FlowCaps:
         gate, person = zone[near], walkers.person[near]
         local = (walkers.position[near] - gates.middle[gate]) * np.conj(gates.normal[gate])
         aside = np.maximum(np.abs(local.imag) - gates.width[gate] / 2, 0)
-        # Whoever has left through an exit is past its line, even where the floor ends before that.
-        left = dot(walkers.onward[near], gates.normal[gate])
-        side = np.where(
-            np.where(walkers.beyond[near] & self.is_exit[gate], left, local.real) < 0, -1, 1
+        side = np.where(local.real < 0, -1, 1)
+        before = (
+            side * dot(routes.heading(walkers.way[near], gates.cell[gate]), gates.normal[gate])
+            < -0.3
         )
-        way = routes.heading(walkers.way[near], gates.cell[gate])
-        # On an exit's own threshold the route has ended, and the walker's heading decides.
-        through = dot(np.where(way == 0, route[near], way), gates.normal[gate])
-        before = through * side < -0.3
+        # An exit is passed by leaving through it, even where the floor ends before its line.
+        leaving = self.exit[gate] == routes.exit_of_way[walkers.way[near]]
+        before = np.where(leaving, ~walkers.beyond[near], before)
+        side = np.where(leaving, np.where(before, -2, 2), side)
 
-        crossed = (
-            (self.last_gate[person] == gate) & (self.last_side[person] != side) & (aside < 0.1)
-        )
+        crossed = (self.last_gate[person] == gate) & (self.last_side[person] == -side)
+        crossed &= leaving | (aside < 0.1)
         turns = np.bincount(gate[crossed], np.where(before[crossed], -1, 1), len(self.rate))
         self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT)
         self.last_gate[walkers.person], self.last_side[person] = zone, side

@@ -16,7 +16,7 @@ from ..display.overlays import sample_paths
 from ..simulation.results import Plan
 from .pages import png
 from .rooms import draw_links, room_figures
-from .storeys import INK, paint, storey_axes, used_storeys
+from .storeys import INK, cut_off_on, paint, storey_axes, used_storeys
 
 _SHADES = ListedColormap([(0.33, 0.2, 0.65, alpha) for alpha in np.linspace(0.03, 0.6, 64)])
 """Ever less clear, so that walls show through."""
@@ -35,10 +35,9 @@ def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
     colours = palette(len(groups.group_exit))
     sample, paths = sample_paths(plan)
     between = [edge["path"] for edge in plan.exit_paths.edges.values()]
-    cut_off = plan.routes.cut_off_cells()
     for storey in used_storeys(plan):
         figure, axes = storey_axes(plan, storey)
-        cells = np.flatnonzero(cut_off & (plan.surface.storey == storey))
+        cells = np.flatnonzero(cut_off_on(plan, storey))
         paint(axes, plan, cells, np.ones(len(cells)), ListedColormap(["#f2a49b"]), Normalize(0, 1))
         _draw_grid(axes, plan, storey)
         draw_links(axes, plan, storey, labelled=False)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ..display.overlays import room_shades
 from ..simulation.results import Plan
-from .storeys import INK, paint, storey_axes, used_storeys
+from .storeys import INK, cut_off_on, paint, storey_axes, used_storeys
 
 MOST_LABELS = 150
 """Rooms, and links, that are labelled on one storey: the largest. The tables have them all."""
@@ -26,9 +26,10 @@ _LINKS = {"door": "#0059b3", "stair": "#8a3ab9", "ramp": "#b36b00"}
 def room_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
     """Floors with no way out are red, and the ground outside is grey-green."""
     surface, routes = plan.surface, plan.routes
-    shade = np.where(cut_off := routes.cut_off_cells(), 6, room_shades(routes))
+    shades = room_shades(routes)
     for storey in used_storeys(plan).tolist():
         figure, axes = storey_axes(plan, storey)
+        shade = np.where(cut_off := cut_off_on(plan, storey), 6, shades)
         cells = np.flatnonzero((routes.layout.indoors | cut_off) & (surface.storey == storey))
         paint(axes, plan, cells, shade[cells], _TINTS, Normalize(-0.5, 6.5))
         rooms = [room for room in routes.layout.rooms[1:] if room.storey == storey]

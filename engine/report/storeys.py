@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.transforms import Affine2D
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, Mask
 from ..simulation.results import Plan
 from ..surface.raster import ROW
 from ..surface.sizes import CELL
@@ -19,6 +19,13 @@ _MAX_PIXELS = 1300
 def used_storeys(plan: Plan) -> Ints:
     surface = plan.surface
     return np.union1d(surface.storey[plan.routes.layout.indoors], surface.storey[plan.people.cell])
+
+
+def cut_off_on(plan: Plan, storey: int) -> Mask:
+    """Not what lies high above its rooms, such as the top of a lift shaft."""
+    surface, routes = plan.surface, plan.routes
+    near = routes.layout.indoors | (np.abs(surface.height - surface.levels[storey]) < 1)
+    return np.asarray(routes.cut_off_cells() & near & (surface.storey == storey))
 
 
 def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..core.arrays import Floats, Ints, Points, dot, expand_ranges
+from ..core.arrays import Floats, Ints, Points, distinct, dot, expand_ranges
 from ..core.sections import crossings, section
 from ..scenario.areas import Rectangle
 from ..surface import Surface
@@ -58,6 +58,10 @@ class Ruler:
             self._sections[step] = np.stack(section(cut, at)[:2])
         return self._sections[step]
 
+    def _near(self, height: float, place: complex, reach: float) -> Points:
+        start, end = segments = self.section(height)
+        return segments[:, np.abs(start + end - 2 * place) < np.abs(end - start) + 2 * reach]
+
     def sight(self, place: complex, height: float, direction: complex) -> float:
         """m to the first face."""
         hits = crossings(*((self.section(height) - place) * np.conj(direction)))[1]
@@ -70,9 +74,11 @@ class Ruler:
         ends = surface.centre[cells[[along.argmin(), along.argmax()]]].astype(complex)
         near = cells
         for _ in range(4):
-            near = np.setdiff1d(surface.links[near], [-1])
+            near = distinct(surface.links[near])
+            near = near[near >= 0]
         height = float(np.median(surface.ground[cells]))
-        segments = np.hstack([self.section(height + up) for up in HEIGHTS])
+        reach = abs(ends[1] - ends[0]) / 2 + 2 * SEARCH
+        segments = np.hstack([self._near(height + up, ends.mean(), reach) for up in HEIGHTS])
         drop = near[
             (surface.wall_kind[near] == EDGE) & (surface.clearance[near] < 2 * CELL) & ends_at_edges
         ]
@@ -101,7 +107,7 @@ class Ruler:
         )
         usable = near[surface.roomy[near]] if surface.roomy[near].any() else near
         cell = int(usable[np.abs(surface.centre[usable] - middle).argmin()])
-        local = (self.section(height + HEIGHTS[1]) - middle) * np.conj(normal)
+        local = (self._near(height + HEIGHTS[1], middle, width + 3) - middle) * np.conj(normal)
         (back, front), (other_back, other_front) = (_jamb(local, side, width) for side in (1, -1))
         return Chord(
             cell, middle, normal, width, max(back, other_back), min(front, other_front), walled

@@ -32,16 +32,23 @@ def with_doors(surface: Surface, doors: tuple[Part, ...]) -> Joints:
     return joints
 
 
-def spaces_of(surface: Surface, spaces: tuple[Part, ...]) -> Ints:
+def spaces_of(surface: Surface, held: list[Ints]) -> Ints:
     """Each cell's space, or -1. Where they overlap, as a flat does its rooms, the smallest."""
     space = np.full(len(surface), -1, np.int32)
-    facing = [normals(one.triangles)[:, 2] for one in spaces]
-    for number in np.argsort([-np.abs(up).sum() for up in facing], kind="stable").tolist():
-        triangles = spaces[number].triangles[np.abs(facing[number]) > 1e-6]
-        if len(triangles):
-            whole = spaces[number].prism()
-            # A space that reaches up to the next storey's floor does not hold that floor.
-            top = max(whole.top - 1, whole.bottom + STEP)
-            prism = Prism(Prism.of_triangles(triangles).footprint, whole.bottom, top)
-            space[surface.cells_in_local(prism)] = number
+    for number in sorted(range(len(held)), key=lambda one: -len(held[one])):
+        space[held[number]] = number
     return space
+
+
+def plan_area(space: Part) -> float:
+    return float(np.abs(normals(space.triangles)[:, 2]).sum() / 4)
+
+
+def cells_of_space(surface: Surface, space: Part) -> Ints:
+    triangles = space.triangles[np.abs(normals(space.triangles)[:, 2]) > 1e-6]
+    if len(triangles) == 0:
+        return np.empty(0, np.int64)
+    whole = space.prism()
+    # A space that reaches up to the next storey's floor does not hold that floor.
+    top = max(whole.top - 1, whole.bottom + STEP)
+    return surface.cells_in_local(Prism(Prism.of_triangles(triangles).footprint, whole.bottom, top))

@@ -5,6 +5,7 @@ and walking through things. The first thing paid for on the cheapest way is the 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -16,23 +17,25 @@ from ..scenario.building import ifc_class
 from ..surface import Surface
 from ..surface.faces import Faces
 from ..surface.floors import MOVES, SIDES, TRIANGLE_BITS, floors_of, is_clear, link, piece_keys
-from ..surface.raster import between, centre_of, fragments_of
+from ..surface.raster import ROW, between, centre_of, fragments_of
 from ..surface.sizes import CELL, HEADROOM, NARROWEST, STEP
 from ..surface.terrain import without
 from .chords import HEIGHTS, Ruler
 from .layout import Layout
 
 MOST_LISTED = 20
-REACH = 6.0
+REACH = 4.0
 """m round a cut-off floor within which a way out is sought."""
 
 HIGHEST_CLIMB, LONGEST_JUMP = 1.3, 10
 """m and cells."""
 
+_COARSE = 4
+
 DOOR_SIZE = (3.2, 3.2, 3.5)
 """m. Nothing larger is suspected of being a door."""
 
-_SQUEEZE, _DUCK, _THING, _WALL = 0.3, 0.4, 3.0, 25.0
+_SQUEEZE, _DUCK, _THING, _WALL = 0.3, 0.4, 3.0, 10.0
 """The price of one cell."""
 
 
@@ -63,9 +66,10 @@ def diagnose(
     patches = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_LISTED)]
     if len(patches) == 0:
         return []
-    search, found = _Search(faces, surface, free, np.isin(surface.patch, patches)), []
-    for patch in patches.tolist():
-        own = np.flatnonzero(cells & (surface.patch == patch))
+    cut_off, found = np.flatnonzero(cells), []
+    members = [cut_off[surface.patch[cut_off] == patch] for patch in patches]
+    search = _Search(faces, surface, free, members)
+    for patch, own in zip(patches.tolist(), members, strict=True):
         place, cause = search.cause(patch) or (
             None,
             "no stair or floor with a way out comes near it",
@@ -85,27 +89,43 @@ def diagnose(
 class _Search:
     """Over every point of floor near the `wanted` cells, whether one can stand there or not."""
 
-    def __init__(self, faces: Faces, surface: Surface, free: Mask, wanted: Mask) -> None:
+    def __init__(self, faces: Faces, surface: Surface, free: Mask, wanted: list[Ints]) -> None:
         self.faces, self.surface = faces, surface
-        places = np.column_stack([surface.centre.real, surface.centre.imag, surface.height])[wanted]
-        low, high = places.min(axis=0) - REACH, places.max(axis=0) + REACH
+        places = [
+            np.array([surface.centre[one].real, surface.centre[one].imag, surface.height[one]])
+            for one in wanted
+        ]
+        boxes = [(one.min(axis=1) - REACH, one.max(axis=1) + REACH) for one in places]
+
+        def reached(low: Floats, high: Floats) -> Mask:
+            return np.asarray(
+                np.any([((high > a) & (low < b)).all(axis=1) for a, b in boxes], axis=0)
+            )
+
         self.near = np.flatnonzero(
-            ((faces.triangles.max(axis=1) > low) & (faces.triangles.min(axis=1) < high)).all(axis=1)
+            reached(faces.triangles.min(axis=1), faces.triangles.max(axis=1))
         )
+        corners = np.array(boxes)[..., :2]
+        # Only the squares of a coarse grid that a box touches are looked at.
+        squares = {
+            x * ROW + y
+            for (x0, y0), (x1, y1) in (corners / CELL).astype(int).clip(0) >> _COARSE
+            for x in range(x0, x1 + 1)
+            for y in range(y0, y1 + 1)
+        }
+
+        def inside(column: Ints) -> Mask:
+            x, y = np.divmod(column, ROW)
+            return np.isin((x >> _COARSE) * ROW + (y >> _COARSE), list(squares))
+
         column, triangle = np.divmod(surface.buried, 1 << TRIANGLE_BITS)
         here = np.isin(triangle, self.near)
         buried = piece_keys(column[here], np.searchsorted(self.near, triangle[here]))
         self.triangles = faces.triangles[self.near]
         self.fragments = without(fragments_of(self.triangles), buried)
         floors = floors_of(self.triangles, buried)
-        centre = centre_of(floors.column)
-        inside = (
-            (centre.real > low[0])
-            & (centre.real < high[0])
-            & (centre.imag > low[1])
-            & (centre.imag < high[1])
-        )
-        self.floors = floors = floors.where(inside)
+        self.floors = floors = floors.where(inside(floors.column))
+        self.fragments = self.fragments.where(inside(self.fragments.column))
         cell = np.minimum(np.searchsorted(surface.keys, floors.keys()), len(surface) - 1)
         self.cell = np.where((surface.keys[cell] == floors.keys()) & surface.roomy[cell], cell, -1)
         self.stands = is_clear(floors, self.fragments)
@@ -115,6 +135,16 @@ class _Search:
             self.price, self.previous = dijkstra(
                 self._graph(), False, sources, True, min_only=True
             )[:2]
+
+    @cached_property
+    def _could_be_a_door(self) -> Mask:
+        """For each object of the model."""
+        faces = self.faces
+        low, high = (np.full((len(faces.names), 3), far) for far in (np.inf, -np.inf))
+        np.minimum.at(low, faces.part, faces.triangles.min(axis=1))
+        np.maximum.at(high, faces.part, faces.triangles.max(axis=1))
+        wall = np.array(["Wall" in ifc_class(name) for name in faces.names])
+        return np.asarray((high - low <= DOOR_SIZE).all(axis=1) & ~wall)
 
     def _blockers(self, nodes: Ints) -> tuple[Ints, Floats, Floats, Ints]:
         """(node, bottom, top, the model's face) for all in the way, from the node's floor."""
@@ -131,14 +161,22 @@ class _Search:
         floors, solids = self.floors, self.faces.solids
         price = np.where(self.cell >= 0, 1e-3, np.where(self.stands, _SQUEEZE, _DUCK))
         node, bottom, _, face = self._blockers(np.flatnonzero(~self.stands))
-        small = (np.ptp(solids.bounds, axis=1) <= DOOR_SIZE).all(axis=1)[solids.of[face]]
-        np.maximum.at(price, node, np.where(bottom > STEP, _DUCK, np.where(small, _THING, _WALL)))
+        size = np.ptp(solids.bounds, axis=1)[solids.of[face]]
+        through = np.where((size <= DOOR_SIZE).all(axis=1), _THING, _WALL)
+        through *= np.where(self._could_be_a_door[self.faces.part[face]], 1, 4)
+        np.maximum.at(price, node, np.where(bottom > STEP, _DUCK, through))
         # The inside of a solid is no short cut.
         price[(self.cell >= 0) & self.surface.in_solid[self.cell]] = _THING
         beside = link(floors)[:-1, SIDES]
         a, side = np.nonzero(beside[:, 1::2] >= 0)
         b = beside[a, 1 + 2 * side]
-        edges = [(a, b, (price[a] + price[b]) / 2), self._leaps(beside)]
+        # A slab with no hole for its stair is reached by ducking, and then going through it.
+        lid = np.flatnonzero((np.diff(floors.column) == 0) & (np.diff(floors.height) < 2.1 * STEP))
+        edges = [
+            (a, b, (price[a] + price[b]) / 2),
+            self._leaps(beside),
+            (lid, lid + 1, np.full(len(lid), 3 * _THING)),
+        ]
         a, b, cost = map(np.concatenate, zip(*edges, strict=True))
         return coo_matrix((cost, (a, b)), (len(price), len(price)))
 
@@ -194,8 +232,8 @@ class _Search:
             return node[worst], self._in_the_way(
                 face[worst], top[faces.solids.of[face] == faces.solids.of[face[worst]]].max()
             )
-        if rise.max() > STEP:
-            ends = nodes[[(at := int(rise.argmax())), at + 1]]
+        if (steps := rise * (run > 0)).max() > STEP:
+            ends = nodes[[(at := int(steps.argmax())), at + 1]]
             lower, upper = (
                 self._name(floors.triangle[one]) for one in ends[np.argsort(floors.height[ends])]
             )
@@ -224,10 +262,10 @@ class _Search:
 
     def _in_the_way(self, face: int, top: float) -> str:
         faces = self.faces
-        name, whole = faces.names[faces.part[face]], faces.triangles[faces.part == faces.part[face]]
+        name = faces.names[faces.part[face]]
         if top < 1.2:
             return f"'{name}' is in the way, {top:.2f} m high and too high a step"
-        if (np.ptp(whole, axis=(0, 1)) <= DOOR_SIZE).all() and "Wall" not in ifc_class(name):
+        if self._could_be_a_door[faces.part[face]]:
             return f"'{name}' is in the way; if it is a door, mark it passable"
         return (
             f"'{name}' closes it in, with no opening; any door in it must be an object of its own"

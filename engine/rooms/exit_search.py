@@ -12,8 +12,8 @@ from .borders import Brinks, floor_below, outline
 from .links import Link
 from .regions import Joints
 
-GROUND_RANGE = 1.6
-"""m above the lowest way out within which others are at ground level too, if no ground shows."""
+GROUND_RANGE = 1.9
+"""m, half a storey. Where no ground shows, ways out this near the ground floor's count too."""
 
 HIGHEST_DROP = 1.0
 """m from a sill to the ground. Models often lack the steps before a door."""
@@ -34,9 +34,10 @@ def at_ground_level(
         return {}
     height, outdoors = surface.height, ~indoors & ~surface.in_solid
     scene = height + surface.frame.origin[2]
-    lowest = min(height[link.chord.cell] for link in outer)
+    sills = np.array([link.chord.cell for link in outer])
     # A basement's door must not hide those of the ground floor, which is usually at z = 0.
-    low = (height <= lowest + GROUND_RANGE) | (np.abs(scene) < 2 * STEP)
+    grade = height[sills[np.abs(scene[sills]) < 2 * STEP]].max(initial=height[sills].min())
+    low = height <= grade + GROUND_RANGE
     piece = joints.pieces(len(surface), outdoors[joints.a] & outdoors[joints.b])
     cells = np.flatnonzero(outdoors)
     under = floor_below(surface, surface.column[cells], height[cells] - STEP)
@@ -51,7 +52,7 @@ def at_ground_level(
     fenced = wide & (mean_per_label(piece[rim], walled, len(free)) < 0.7)
     ground = fenced | (np.bincount(piece[brinks.cell], steps_off, len(free)) > 0)
 
-    found, floor = {}, height[indoors].min()
+    found = {}
     for link in outer:
         cell, chord = link.chord.cell, link.chord
         if link.across >= 0:
@@ -63,13 +64,13 @@ def at_ground_level(
             drop = height[cell] - height[below]
             reaches = low[cell] if below < 0 else drop <= HIGHEST_DROP and ground[piece[below]]
         if reaches:
-            found[link], rise = "", height[cell] - floor
+            found[link], rise = "", height[cell] - grade
             if link.across < 0 <= below and drop > STEP + 0.05:
                 found[link] = f"is {drop:.2f} m above the ground outside, with no steps"
-            elif (
-                (below < 0 or not wide[piece[below]])
-                and rise > 2
-                and abs(scene[cell]) > GROUND_RANGE
+            elif (below < 0 or not wide[piece[below]]) and rise > HIGHEST_DROP:
+                found[link] = f"is {rise:.1f} m above other ways out, with no ground outside"
+            elif below < 0 and (rise := height[cell] - height[indoors].min()) > 2 < abs(
+                scene[cell]
             ):
                 found[link] = f"is {rise:.1f} m above the lowest floor, with no ground outside"
     return found

@@ -182,14 +182,20 @@ def _floors(
     meant = has_stair | has_door | has_space
     unsure = cells[(over_air & ~meant)[patch[cells]]]
     meant |= _nearly_reached(surface, unsure, steep[has_stair[patch[steep]]], count)
-    # Where the model names its rooms, a sealed void that it does not name is none.
-    names_its_rooms = (
-        np.count_nonzero(said[cells]) > 0.5 * np.count_nonzero(meant[patch[cells]]) > 0
+    # Where the model names the rooms at a level, a sealed void that it does not name is none.
+    metre = surface.height[cells].astype(np.int64)
+    named, used = (
+        np.convolve(np.bincount(metre, of, 3), [1, 1, 1], "same")
+        for of in (said[cells] != 0, meant[patch[cells]])
     )
-    plain = (walled | ~over_air) & ~raised & (not names_its_rooms)
+    unnamed = share(((named > 0.5 * used) & (used > 0))[metre]) > 0.5
+    plain = (walled | ~over_air) & ~raised & ~unnamed
     area = np.bincount(patch[cells], surface.areas(cells), count)
     leads_out = area < 0.95 * np.bincount(patch) * CELL**2
-    is_room = (meant | plain) & ((area >= LEAST_ROOM) | leads_out)
+    above = np.minimum(cells + 1, len(surface) - 1)
+    soffit = (surface.column[above] == surface.column[cells]) & np.isin(above, steep)
+    under_a_stair = (share(soffit) > 0.15) & ~has_door & ~has_stair
+    is_room = (meant | plain) & (((area >= LEAST_ROOM) & ~under_a_stair) | leads_out)
     idle = ~is_room & ~raised & (share(surface.headroom[cells] >= ROOM_HEIGHT) > 0.5)
     return inside & is_room[patch], inside & idle[patch]
 

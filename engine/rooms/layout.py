@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label
-from ..core.errors import some_of
 from ..scenario import Exit
 from ..scenario.areas import Prism, Rectangle
 from ..surface import Surface
 from ..surface.faces import Faces
-from ..surface.floors import TRIANGLE_BITS, spread_over
-from ..surface.sizes import CELL, HEADROOM, STAIR_GRADE
+from ..surface.floors import spread_over
+from ..surface.sizes import CELL, STAIR_GRADE
 from .borders import Brinks, borders_of
 from .chords import Ruler
-from .declared import spaces_of, with_doors
+from .declared import cells_of_space, spaces_of, with_doors
 from .exit_search import at_ground_level
 from .indoors import Shelter, shelter_of, usable_patches
 from .links import OUTSIDE, Link, links_of
 from .names import named, unique
+from .notices import about_doors, about_spaces, about_terrain, doubts
 from .regions import Joints, merged, regions_of, wall_kinds
 from .storeys import storey_names, storeys
 
@@ -69,7 +69,8 @@ def lay_out(faces: Faces, surface: Surface) -> tuple[Surface, Layout]:
     """The surface with its storeys, and its layout."""
     joints, kinds = with_doors(surface, faces.doors), wall_kinds(surface)
     brinks, ruler = Brinks.of(surface, kinds), Ruler(surface, faces.triangles)
-    usable, space = usable_patches(surface), spaces_of(surface, faces.spaces)
+    held = [cells_of_space(surface, one) for one in faces.spaces]
+    usable, space = usable_patches(surface), spaces_of(surface, held)
     said = np.array([*(-1 if one.external else 1 for one in faces.spaces), 0], np.int8)[space]
     region = _with_passages(ruler, joints, regions_of(surface, joints, kinds, usable))
     region, shelter = shelter_of(surface, joints, region, kinds, brinks, usable, said)
@@ -94,12 +95,13 @@ def lay_out(faces: Faces, surface: Surface) -> tuple[Surface, Layout]:
         floor=usable,
         idle=shelter.idle,
         exits=tuple(Exit(signs[link], (_marker(surface, link),)) for link in exits),
-        doubts=tuple(f"Exit '{signs[link]}' {ways_out[link]}." for link in exits if ways_out[link]),
+        doubts=tuple(doubts(ways_out, signs)),
         doubtful=shelter.doubtful,
         warnings=(
             *faces.warnings,
-            *_about_terrain(faces, surface),
-            *_about_doors(faces, surface, room, links),
+            *about_terrain(faces, surface),
+            *about_spaces(faces, held, room),
+            *about_doors(faces, surface, room, links),
         ),
     )
 
@@ -190,32 +192,3 @@ def _marker(surface: Surface, link: Link) -> Prism:
     return Prism.of_rectangle(
         Rectangle(centre, chord.normal * 1j * frame.turn, chord.width, 0.25), sill, sill + 2
     )
-
-
-def _about_terrain(faces: Faces, surface: Surface) -> list[str]:
-    names = [
-        faces.names[part] for part in np.unique(faces.part[surface.buried % (1 << TRIANGLE_BITS)])
-    ]
-    return [
-        f"Taken for terrain, and cut out where it runs through the building: {some_of(names)}."
-    ] * bool(names)
-
-
-def _about_doors(faces: Faces, surface: Surface, room: Ints, links: list[Link]) -> list[str]:
-    """Doors with a room's floor before them, in which nobody can stand."""
-    used, blocked = {link.door for link in links}, []
-    for door in (door for door in faces.doors if door not in used):
-        prism = door.prism()
-        plan = prism.rectangle()
-        near = surface.cells_in_rectangle(replace(plan, depth=plan.depth + 1.2))
-        near = near[np.abs(surface.height[near] - prism.bottom) < 0.5]
-        local = plan.local(surface.centre[near]).imag
-        through = (
-            np.isin(surface.patch[near[local > 0.1]], surface.patch[near[local < -0.1]]).any()
-            and (np.abs(local[surface.roomy[near]]) < CELL).any()
-        )
-        if prism.top - prism.bottom >= HEADROOM and room[near].any() and not through:
-            blocked.append(door.name)
-    return [
-        f"Nobody can pass {some_of(blocked)}: it is blocked, or has no floor in or behind it."
-    ] * bool(blocked)

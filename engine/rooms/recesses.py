@@ -8,6 +8,7 @@ from ..surface import Surface
 from ..surface.sizes import CELL, WALL_RANGE
 from ..surface.walls import TALL_WALL
 from .chords import Chord, Ruler
+from .layout import LONGEST_DOORWAY
 
 _STEP_BACK = 0.35
 """m from a recess's mouth at which the floor is wider by as much again."""
@@ -28,19 +29,22 @@ def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
         rim, surface.centre[rim], (surface.centre[rim] + surface.centre[other]) / 2
     )
     rim, across, run, middle = (values[middle >= 0] for values in (rim, across, run, middle))
-    found: list[Chord] = []
+    found = []
     for side in (1j, -1j):
+        tried: list[Rectangle] = []
         gone, before = surface.free_run(middle, across * side, _STEP_BACK)
         widens = (gone > 2 * CELL) & (_width(surface, before, across) > run + _STEP_BACK)
+        widens &= surface.free_run(middle, -across * side, 2)[0] <= LONGEST_DOORWAY
         for row in np.flatnonzero(widens)[np.argsort(run[widens], kind="stable")].tolist():
             place = surface.centre[middle[row]]
-            near = plan.grown(run[row] / 2 + 1).contains(place)
-            if near and not any(one.rectangle(0.5).contains(place) for one in found):
-                line = Rectangle(
-                    complex(place), complex(across[row]), run[row] + 2 * CELL, 1.5 * CELL
-                )
-                if len(cells := _cut(surface, line, middle[row])):
-                    found.append(ruler.chord(cells, complex(across[row] * -side)))
+            if not plan.grown(run[row] / 2 + 1).contains(place):
+                continue
+            if any(line.grown(0.3).contains(place) for line in tried):
+                continue
+            along = complex(across[row] * side * 1j)
+            tried.append(line := Rectangle(complex(place), along, run[row] + 2 * CELL, 1.5 * CELL))
+            if len(cells := _mouth(surface, line, middle[row])):
+                found.append(ruler.chord(cells, along * 1j))
     return found
 
 
@@ -50,15 +54,15 @@ def _width(surface: Surface, cell: Ints, across: Points) -> Floats:
     )
 
 
-def _cut(surface: Surface, line: Rectangle, cell: int) -> Ints:
-    """The cells on a line, if there is no way round it nearby, as there is round a pillar."""
-    near = surface.cells_in_rectangle(line.grown(2 * WALL_RANGE))
-    near = near[
-        (surface.patch[near] == surface.patch[cell])
-        & (np.abs(surface.height[near] - surface.height[cell]) < 1)
-    ]
+def _mouth(surface: Surface, line: Rectangle, cell: int) -> Ints:
+    """The cells on a line, if it closes off no more floor to its left than a doorway has."""
+    near = surface.cells_in_rectangle(line.grown(LONGEST_DOORWAY + 0.5))
+    near = near[surface.patch[near] == surface.patch[cell]]
+    near = near[np.abs(surface.height[near] - surface.height[cell]) < 1]
     on_line = line.contains(surface.centre[near])
     rest = near[~on_line]
+    label, local = surface.pieces(rest), line.local(surface.centre[rest])
     beside = np.isin(rest, surface.links[near[on_line]])
-    label, ahead = surface.pieces(rest)[beside], line.local(surface.centre[rest[beside]]).imag > 0
-    return np.asarray(near[on_line & ~np.isin(label[ahead], label[~ahead]).any()])
+    inner = local[np.isin(label, label[beside & (local.imag > 0)])]
+    within = (np.abs(inner.real) < line.length / 2 + 0.3) & (np.abs(inner.imag) <= LONGEST_DOORWAY)
+    return np.asarray(near[on_line & within.all()])

@@ -15,12 +15,14 @@ from ..core.arrays import (
     Mask,
     Points,
     components,
+    distinct,
     least_per_label,
     mean_per_label,
     unit,
 )
 from ..surface import Surface
-from ..surface.floors import EAST, NORTH, SIDES
+from ..surface.floors import EAST, MOVES, NORTH, SIDES
+from ..surface.raster import column_at
 from ..surface.sizes import CELL, WALL_RANGE
 from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
 
@@ -67,7 +69,15 @@ def wall_kinds(surface: Surface) -> Ints:
 
 def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> Ints:
     """A label for each cell. Patches that are not `usable` stay whole."""
-    distance, away = _from_walls(surface, kinds, usable)
+    walls = _TallWalls(surface, kinds, usable)
+    distance, away = (
+        np.where(usable, surface.clearance, np.float32(WALL_RANGE)),
+        surface.away.copy(),
+    )
+    cells = np.flatnonzero(distance < WALL_RANGE)
+    nearest = column_at(surface.centre[cells] - away[cells] * distance[cells])
+    cells = cells[(kinds[cells] != TALL_WALL) | np.isin(nearest, walls.round_pillars)]
+    distance[cells], away[cells] = walls.seen_from(cells)
     count, open_joint = len(surface), joints.door < 0
     # Ties go to the higher index, so that no two cells point at each other.
     a, b = joints.a[open_joint], joints.b[open_joint]
@@ -96,36 +106,49 @@ def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> I
     col = lower[highest]
     region = _join_hills(
         np.column_stack([hill[a[highest]], hill[b[highest]]]),
-        distance[col],
+        walls.half_gap(col, distance[col], away[col]),
         _narrowing_needed(surface, col, away[col], distance[col]),
         np.where(at_edge, WALL_RANGE, distance[summit]),
     )[hill]
     return merged(joints, region, np.bincount(region) * CELL**2 < SMALLEST)
 
 
-def _from_walls(surface: Surface, kinds: Ints, usable: Mask) -> tuple[Floats, Points]:
-    """Each cell's distance from the nearest wall and the way away from it, ignoring furniture."""
-    rim = np.flatnonzero((surface.links[:-1, SIDES] < 0).any(axis=1) & usable)
-    foot = surface.centre[rim] - surface.away[rim] * surface.clearance[rim]
-    is_wall = (kinds[rim] == TALL_WALL) & ~_is_pillar(surface, rim, foot)
-    rim, foot = rim[is_wall], foot[is_wall]
-    distance, away = np.full(len(surface), WALL_RANGE, np.float32), np.zeros_like(surface.away)
-    cells = np.flatnonzero(usable & (surface.clearance < WALL_RANGE))
-    if len(rim) == 0:
-        return distance, away
+class _TallWalls:
+    """The walls as they would be without furniture and pillars."""
 
-    def points(cells: Ints, plan: Points) -> Floats:
-        return np.column_stack(
-            [plan.real, plan.imag, 2 * surface.ground[cells] + 50.0 * surface.patch[cells]]
+    def __init__(self, surface: Surface, kinds: Ints, usable: Mask) -> None:
+        rim = np.flatnonzero((surface.links[:-1, SIDES] < 0).any(axis=1) & usable)
+        foot = surface.centre[rim] - surface.away[rim] * surface.clearance[rim]
+        tall, pillar = kinds[rim] == TALL_WALL, _is_pillar(surface, rim, foot)
+        is_wall = tall & ~pillar
+        self.round_pillars = distinct(column_at(foot[tall & pillar])[:, None] + MOVES)
+        self.surface, self.foot = surface, np.append(foot[is_wall], 0)
+        self.tree = cKDTree(self._points(rim[is_wall], foot[is_wall]), 32, balanced_tree=False)
+
+    def _points(self, cells: Ints, plan: Points) -> Floats:
+        level = 2 * self.surface.ground[cells] + 50.0 * self.surface.patch[cells]
+        return np.column_stack([plan.real, plan.imag, level])
+
+    def seen_from(self, cells: Ints, aside: Points | float = 0) -> tuple[Floats, Points]:
+        """The distance from the nearest one and the way away from it."""
+        plan = self.surface.centre[cells] + aside
+        found, nearest = self.tree.query(
+            self._points(cells, plan), eps=0.02, distance_upper_bound=WALL_RANGE
         )
+        offset = np.where(np.isfinite(found), plan - self.foot[nearest], 0)
+        return np.where(np.isfinite(found), np.abs(offset), WALL_RANGE), unit(offset)
 
-    tree = cKDTree(points(rim, foot), 32, balanced_tree=False)
-    places = points(cells, surface.centre[cells])
-    found, nearest = map(np.asarray, tree.query(places, eps=0.02, distance_upper_bound=WALL_RANGE))
-    cells, nearest = cells[near := np.isfinite(found)], nearest[near]
-    offset = surface.centre[cells] - foot[nearest]
-    distance[cells], away[cells] = np.abs(offset), unit(offset)
-    return distance, away
+    def half_gap(self, cell: Ints, distance: Floats, away: Points) -> Floats:
+        """For each pass. Furniture can push one off the middle, as seats do along an aisle."""
+        half, rising = (
+            distance.copy(),
+            np.flatnonzero(self.surface.clearance[cell] < distance - CELL),
+        )
+        for further in (0.2, 0.5, 1.0, 2.0):
+            there = self.seen_from(cell[rising], away[rising] * further)[0]
+            half[rising] = np.maximum(half[rising], there)
+            rising = rising[there > distance[rising] + 0.7 * further]
+        return half
 
 
 def _is_pillar(surface: Surface, rim: Ints, foot: Points) -> Mask:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, batches, unit
+from ..core.arrays import Floats, Ints, batches, distinct, unit
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
@@ -47,14 +47,32 @@ class Solver:
         self.gate = np.append(terrain.line_gate, -1).astype(np.int32)[self.line]
 
     def totals(self, goals: list[Ints], ceiling: Floats | None = None) -> Floats:
-        return eikonal.solve(self.sides, self.onward, self.cost, goals, ceiling)
+        total = np.full((len(goals), len(self.cost)), np.inf, np.float32)
+        front = np.concatenate([goal + row * len(self.cost) for row, goal in enumerate(goals)])
+        total.flat[front] = 0
+        eikonal.solve(self.sides, self.onward, self.cost, total, front, ceiling)
+        return total
+
+    def amended(self, total: Floats, dearer: Ints, ceiling: Floats) -> Floats:
+        """The `total` after some cells got dearer. Only the ways over those are solved again."""
+        least = total[dearer].min(initial=np.inf)
+        cells = np.flatnonzero(np.isfinite(total) & (total > least))
+        beside, pointer = self.onward.take(cells, axis=1), np.arange(len(total), dtype=np.int32)
+        pointer[cells] = np.take_along_axis(beside, total.take(beside).argmin(axis=0)[None], 0)[0]
+        pointer[dearer] = len(total) - 1
+        stale = _ends(pointer, cells) == len(total) - 1
+        total = np.where(stale | (total > ceiling), np.float32(np.inf), total)
+        front = self.sides.take(np.flatnonzero(stale), axis=1)
+        front = distinct(front[np.isfinite(total.take(front))])
+        eikonal.solve(self.sides, self.onward, self.cost, total[None], front, ceiling)
+        return total
 
     def fields(self, goals: list[Ints], ceiling: Floats | None = None) -> list[Field]:
         """One for each set of goal cells. None goes on where it would pass a cell's `ceiling`."""
         lots = batches(np.full(len(goals), len(self.surface)), 16_000_000)
-        return [self._field(total) for lot in lots for total in self.totals(goals[lot], ceiling)]
+        return [self.field(total) for lot in lots for total in self.totals(goals[lot], ceiling)]
 
-    def _field(self, total: Floats) -> Field:
+    def field(self, total: Floats) -> Field:
         surface, points = self.surface, len(COMPASS) - 1
         reached = np.flatnonzero(np.isfinite(total)[surface.anchor]) >> PAGE_BITS
         pages = reached[np.diff(reached, prepend=-1) != 0]
@@ -70,10 +88,7 @@ class Solver:
         return Field(pages, total[anchor] + np.abs(inwards), bearing, crossing)
 
     def _next_crossings(self, total: Floats, cells: Ints, bearing: Ints) -> Ints:
-        """For each cell, where its way next steps onto a gate's line.
-
-        Every cell points to the next one along. Each round then doubles how far they all reach.
-        """
+        """For each cell, where its way next steps onto a gate's line."""
         links, size = self.surface.links, len(self.surface)
         on_way = np.isfinite(total[cells]) & (total[cells] > 0)
         cells = cells[on_way]
@@ -84,12 +99,18 @@ class Solver:
         steps_on = (self.gate[step] >= 0) & (self.gate[step] != self.gate[cells])
         found, pointer = np.full(size, -1, self.line.dtype), np.arange(size, dtype=np.int32)
         found[cells[steps_on]] = self.line[step[steps_on]]
-        cells, step = cells[~steps_on], step[~steps_on]
-        pointer[cells] = step
-        for _ in range(size.bit_length()):
-            pointer[cells] = further = pointer[step]
-            cells, step = cells[further != step], further[further != step]
-        return np.asarray(found[pointer])
+        pointer[cells[~steps_on]] = step[~steps_on]
+        return np.asarray(found[_ends(pointer, cells[~steps_on])])
+
+
+def _ends(pointer: Ints, cells: Ints) -> Ints:
+    """Each of the cells points to the next one along. Every round doubles how far they reach."""
+    step = pointer.take(cells)
+    for _ in range(len(pointer).bit_length()):
+        pointer[cells] = further = pointer.take(step)
+        moved = further != step
+        cells, step = cells[moved], further[moved]
+    return pointer
 
 
 _MOVES = (3 * np.rint(1.3 * COMPASS.real) + np.rint(1.3 * COMPASS.imag) + STAY).astype(np.int32)

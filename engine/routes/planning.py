@@ -102,9 +102,11 @@ def _solved(surface: Surface, routes: Routes) -> Routes:
     )
 
 
-def with_way(surface: Surface, routes: Routes, way: Way) -> Routes:
-    fields = routes.fields.extended([_avoiding(surface, routes, way)])
-    return replace(routes, ways=(*routes.ways, way), fields=fields)
+def with_way(surface: Surface, routes: Routes, way: Way, cells: Ints | None = None) -> Routes:
+    """Unchanged if `cells` are given, and it offers none of them another way."""
+    if (field := _avoiding(surface, routes, way, cells)) is None:
+        return routes
+    return replace(routes, ways=(*routes.ways, way), fields=routes.fields.extended([field]))
 
 
 def with_hazards(surface: Surface, routes: Routes, hazards: list[Hazard]) -> Routes:
@@ -167,21 +169,27 @@ def _endangered(surface: Surface, terrain: Terrain, cells: Ints, speed_factor: f
     return replace(terrain, cost=cost, danger=danger, speed_factor=factor)
 
 
-def _avoiding(surface: Surface, routes: Routes, way: Way) -> Field:
+def _avoiding(surface: Surface, routes: Routes, way: Way, wanted: Ints | None) -> Field | None:
     """Where there is no way round, this is the plain way, marked as unusable by its distance."""
     gate, cell = cells_across(surface, routes.gates)
     cost = routes.terrain.cost.copy()
-    cost[cell[np.isin(gate, list(way.avoids))]] = _BARRED
-    goal = _goal(routes.thresholds[way.exit])
+    cost[barred := cell[np.isin(gate, list(way.avoids))]] = _BARRED
     ceiling = np.minimum(
         np.full(len(surface) + 1, np.inf) if routes.ceiling is None else routes.ceiling,
         THROUGH_EXIT - 1,
     )
-    solver = Solver(surface, replace(routes.terrain, cost=cost))
-    found = Fields.none(len(surface)).extended(solver.fields([goal], ceiling))
     plain, pages = routes.fields, routes.fields.pages_of(way.exit)
     cells = cells_on(pages, len(surface))
-    old, new = plain.index(way.exit, cells), found.index(0, cells)
+    old, total = plain.index(way.exit, cells), np.full(len(surface) + 1, np.inf, np.float32)
+    total[cells] = np.where(surface.roomy[cells], plain.distance[old], np.inf)
+    solver = Solver(surface, replace(routes.terrain, cost=cost))
+    amended = solver.amended(total, barred[total[barred] > 0], ceiling)
+    if wanted is not None:
+        before, after = total[surface.anchor[wanted]], amended[surface.anchor[wanted]]
+        if not (np.isfinite(after) & (after > before + 0.05)).any():
+            return None
+    found = Fields.none(len(surface)).extended([solver.field(amended)])
+    new = found.index(0, cells)
     lost = np.isinf(found.distance[new])
     return Field(
         pages,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -100,6 +101,10 @@ class Prism:
 
     def rectangle(self) -> Rectangle:
         """The rectangle of least area around the footprint, at any angle."""
+        return self._rectangle
+
+    @cached_property
+    def _rectangle(self) -> Rectangle:
         first = self.footprint.flat[0]
         # Tiny diamonds round the corners give a flat footprint, such as a door leaf's, a hull.
         points = (np.unique(self.footprint - first)[:, None] + 1e-5 * 1j ** np.arange(4)).ravel()

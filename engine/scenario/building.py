@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -74,6 +75,10 @@ class Part:
         return own if self.long_name in own else f"{own} {self.long_name}".strip()
 
     def prism(self) -> Prism:
+        return self._prism
+
+    @cached_property
+    def _prism(self) -> Prism:
         return Prism.of_triangles(self.triangles)
 
 

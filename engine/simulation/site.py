@@ -104,7 +104,9 @@ def _hollowed(surface: Surface, exits: tuple[Exit, ...]) -> Surface | None:
     for prism in (prism for way_out in exits for prism in way_out.area):
         cells = surface.cells_in(prism, least_depth=0.5)
         if len(cells) and surface.in_solid[cells].mean() > 0.6:
-            patches += surface.patch[cells].tolist()
+            patches += np.intersect1d(
+                surface.patch[cells], surface.patch[surface.clearance > 0.7]
+            ).tolist()
     in_solid = surface.in_solid & ~np.isin(surface.patch, patches)
     return replace(surface, in_solid=in_solid) if patches else None
 

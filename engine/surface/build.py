@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, components
+from ..core.arrays import Floats, Ints, Mask, components, mean_per_label
 from .blocks import blocks_of
 from .faces import Faces, require_floor
 from .floors import (
@@ -21,7 +21,7 @@ from .grid import Surface
 from .levels import smooth
 from .raster import Fragments, centre_of, fragments_of
 from .seats import is_furniture
-from .sizes import CELL, CRACK, HEADROOM
+from .sizes import CELL, CRACK, HEADROOM, ROOM_HEIGHT
 from .solids import solids_round
 from .terrain import terrain_indoors, without
 from .walls import TALL_WALL, find_walls
@@ -45,10 +45,11 @@ def build_surface(faces: Faces) -> Surface:
     floors = everywhere.where(stands)
     require_floor(len(floors.column) > 0)
     links = link(floors)
+    headroom, lid = overhead(floors, fragments)
     furniture = floors.where(on_top := is_furniture(floors, links))
-    if on_top.any():
-        stands[stands] = ~on_top
-        links = link(floors := everywhere.where(stands))
+    stands[stands] = keep = ~on_top & ~_is_void(floors, links, headroom)
+    floors, headroom, lid = floors.where(keep), headroom[keep], lid[keep]
+    add_diagonals(links := _renumbering(keep)[links[np.append(keep, True)]])
     require_floor(len(floors.column) > 0)
     walls = find_walls(floors, links, fragments, triangles, furniture)
     roomy = walls.roomy
@@ -57,10 +58,9 @@ def build_surface(faces: Faces) -> Surface:
 
     anchor, patch = _patches(roomy, walls.clearance, links)
     keep = anchor >= 0
-    renumber = np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
+    renumber, headroom, lid = _renumbering(keep), headroom[keep], lid[keep]
     floors, patch, stands[stands] = floors.where(keep), patch[keep], keep
     links = _links_within_patches(renumber[links[np.append(keep, True)]], patch)
-    headroom, lid = overhead(floors, fragments)
     rim = np.flatnonzero((links[:-1, SIDES] < 0).any(axis=1) & (walls.kind[keep] == TALL_WALL))
     wall_faces = rim, walls.triangle[keep][rim]
     return Surface(
@@ -81,11 +81,23 @@ def build_surface(faces: Faces) -> Surface:
         block=blocks_of(floors.column, links),
         headroom=headroom,
         in_solid=_in_solid(faces, fragments, floors, links, patch, lid, wall_faces, terrain)[patch],
-        furnished=_furnished(everywhere, stands, fragments),
+        furnished=_furnished(everywhere, stands, links, fragments),
         buried=buried,
         storey=np.zeros(len(patch), np.int16),
         levels=floors.height.min(keepdims=True),
     )
+
+
+def _renumbering(keep: Mask) -> Ints:
+    return np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
+
+
+def _is_void(floors: Floors, links: Ints, headroom: Floats) -> Mask:
+    """The top of a suspended ceiling: low nearly all over, and above another floor."""
+    low = (headroom < ROOM_HEIGHT) & (np.diff(floors.column, prepend=-1) == 0)
+    cell, side = np.nonzero((beside := links[:-1, [EAST, NORTH]]) >= 0)
+    piece = components(len(low), cell, beside[cell, side])
+    return np.asarray((mean_per_label(piece, low) > 0.9)[piece])
 
 
 def _in_solid(
@@ -120,11 +132,14 @@ def _in_solid(
     return np.asarray(inside.reshape(count, -1).mean(axis=1) > 0.5)
 
 
-def _furnished(everywhere: Floors, stands: Mask, fragments: Fragments) -> Floats:
+def _furnished(everywhere: Floors, stands: Mask, links: Ints, fragments: Fragments) -> Floats:
     """For each floor that `stands`, the m2 under low furniture to which it is the nearest."""
-    open_above = stands | is_clear(everywhere, fragments, HEADROOM - 0.05, HEADROOM)
-    label = np.where(stands, np.cumsum(stands) - 1, -1)[open_above]
-    owner = spread_over(link(everywhere.where(open_above)), label, FURNITURE_CELLS)[label < 0]
+    rest = np.flatnonzero(~stands)
+    near, number = np.zeros(len(stands), bool), np.where(stands, np.cumsum(stands) - 1, -1)
+    top = everywhere.height[rest] + (HEADROOM - 1e-3)
+    near[np.delete(rest, fragments.within(everywhere.column[rest], top - 0.05, top)[0])] = True
+    near[stands] = (links[:-1, SIDES] < 0).any(axis=1)
+    owner = spread_over(link(everywhere.where(near)), number[near], FURNITURE_CELLS)[~stands[near]]
     return (np.bincount(owner[owner >= 0], minlength=stands.sum()) * CELL**2).astype(np.float32)
 
 

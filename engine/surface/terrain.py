@@ -67,7 +67,9 @@ def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: 
     surrounds = sum(margin * CELL > 0.5 for margin in margins) >= 3
     replaced = any_between(-STEP, ROOM_HEIGHT)[indoors].mean() > 0.8
     is_terrain = declared or (surrounds and (replaced or is_earth))
-    return np.asarray(indoors & any_between(-ROOM_HEIGHT, 0) & is_terrain)
+    cut = indoors & any_between(-ROOM_HEIGHT, 0) & is_terrain
+    # Ground that is flush with the floor everywhere does no harm.
+    return np.asarray(cut & (cut & ~any_between(-STEP, STEP)).any())
 
 
 def without(fragments: Fragments, buried: Ints) -> Fragments:

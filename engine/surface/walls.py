@@ -18,7 +18,7 @@ from ..core.arrays import (
     to_plan,
     unit,
 )
-from .floors import MOVES, SIDES, Floors
+from .floors import MOVES, SIDES, STAY, Floors
 from .raster import Fragments, between, centre_of, clip_to_band, normals
 from .sizes import CELL, CLEARANCE, HEADROOM, NARROWEST, SHOULDERS, STEP, WALL_RANGE
 
@@ -102,6 +102,10 @@ def _boundary(
 ) -> Iterator[tuple[Ints, Points, Points, Ints, Ints]]:
     """Batches of (cell, start, end, kind, face): a short piece of wall for each missing link."""
     cells, moves = np.nonzero(links[:-1] < 0)
+    # A diagonal adds something only at a corner that juts out between two open sides.
+    x, y = moves // 3 * 3 + 1, moves % 3 + 3
+    needed = (x == STAY) | (y == STAY) | ((links[cells, x] >= 0) & (links[cells, y] >= 0))
+    cells, moves = cells[needed], moves[needed]
     columns = floors.column[cells] + MOVES[moves]
     crowding = np.searchsorted(fragments.column, columns + 1) - np.searchsorted(
         fragments.column, columns

@@ -15,7 +15,7 @@ def test_run_writes_files_that_agree_with_each_other_and_with_the_api(hall, caps
         f"All 205 people got out in {summary['evacuation_time']:.1f} s" in capsys.readouterr().out
     )
     assert {"surface", "routes", "grouping", "motion"} <= set(summary["timings"])
-    assert ",".join(rows[0]) == "id,crowd,group,party,x,y,z,status,exit,exit_time"
+    assert ",".join(rows[0]) == "id,crowd,group,party,x,y,z,status,exit,exit_time,room,delay"
     assert [row["id"] for row in rows[-5:]] == ["bar1", "bar2", "cook", "porter", "host"]
     assert max(float(row["exit_time"]) for row in rows) == summary["evacuation_time"]
     for one in summary["exits"]:
@@ -38,8 +38,11 @@ def test_plan_draws_the_storeys_and_leaves_out_what_it_cannot_know(hall):
     assert evac("plan", hall) == 0
     out = hall.parent / "out"
     assert sorted(file.name for file in out.iterdir()) == [
+        "links.csv",
         "people.csv",
         "plan_storey_0.png",
+        "rooms.csv",
+        "rooms_storey_0.png",
         "summary.json",
     ]
     assert {(row["status"], row["exit_time"]) for row in read_people(out)} == {("", "")}

@@ -7,11 +7,10 @@ import pytest
 
 from evac.engine import InputError, plan, simulate
 from evac.engine.core.arrays import to_plan
-from evac.engine.rooms.exit_search import find_exits
 from evac.engine.scenario import Crowd, Exit, Scenario
 from evac.engine.scenario.building import Building, Part
 from evac.engine.scenario.shapes import box, sheet, wall
-from evac.engine.tasks import check_model
+from evac.engine.tasks import check_model, propose_exits
 from evac.engine.verify.cases import seeded
 from evac.engine.verify.inspection import wall_crossings
 from helpers import (
@@ -124,7 +123,7 @@ def house(*gaps, roof=True):
 @pytest.mark.parametrize("roof", [True, False])
 def test_openings_in_the_outer_wall_are_found_but_no_window_or_inner_door(degrees, roof):
     parts = turned(house((2, 3), (8, 10.4), roof=roof), degrees)
-    found = [one.area[0].rectangle() for one in find_exits(Building(tuple(parts)))]
+    found = [one.area[0].rectangle() for one in propose_exits(scenario(parts, [], crowd(1)))]
     back = np.exp(-1j * np.radians(degrees))
     assert [one.centre * back for one in found] == pytest.approx([2.5 - 0.2j, 9.2 - 0.2j], abs=0.35)
     assert [one.length for one in found] == pytest.approx([1, 2.4], abs=0.35)

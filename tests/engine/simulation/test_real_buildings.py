@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from evac.cli.main import main
 from evac.engine import load_scenario, simulate
-from evac.engine.rooms.exit_search import find_exits
+from evac.engine.tasks import propose_exits
 from evac.engine.verify.inspection import wall_crossings
 from helpers import (
     BUILDINGS,
@@ -36,7 +38,7 @@ def test_the_exits_that_are_found_are_exactly_the_outer_doors(name):
     scenario = load_scenario(BUILDINGS / f"{name}.toml")
     marked, found = (
         np.array([one.area[0].rectangle().centre for one in exits])
-        for exits in (scenario.exits, find_exits(scenario.building))
+        for exits in (scenario.exits, propose_exits(replace(scenario, exits=())))
     )
     assert len(found) == len(marked)
     assert np.abs(marked[:, None] - found).min(axis=1).max() < 0.3

@@ -81,7 +81,7 @@ def test_ifc_doors_rooms_and_openings_are_not_obstacles(name, passes):
 
 def test_a_passable_door_opens_the_uncut_wall_behind_it():
     parts = [*two_rooms(), Part("Plug", box((5.85, 2, 0), (6.15, 4, 2.5)))]
-    building = Building(tuple(parts), passages=area(5.8, 2.5, 5.85, 3.5))
+    building = Building(tuple(parts), passages=(Part("Door", box((5.8, 2.5, 0), (5.85, 3.5, 2))),))
     result = simulate(across_two_rooms(parts=building))
     x, y, _ = result.tracks.position.T
     assert result.evacuated == 20

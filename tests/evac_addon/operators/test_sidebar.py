@@ -51,7 +51,7 @@ def test_check_names_the_object_in_the_way_and_its_warning_selects_it(room):
     add_mesh(room, "Cupboard", box((5.8, 2.3, 0), (6.2, 3.7, 2)))
     bpy.ops.evac.check()
     (sentence,) = json.loads(room.evac.check)["sentences"]
-    assert len(room.objects["Evac check"].data.materials) == 2
+    assert len(room.objects["Evac check"].data.materials) == 3
     bpy.ops.evac.show_cause(sentence=sentence)
     assert [obj.name for obj in bpy.context.selected_objects] == ["Cupboard"]
     assert room.cursor.location[:2] == pytest.approx((5.6, 3), abs=0.9)

@@ -1,0 +1,69 @@
+"""What the user must be told about the way their model was read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.errors import some_of
+from ..surface import Surface
+from ..surface.faces import Faces
+from ..surface.floors import TRIANGLE_BITS
+from ..surface.sizes import CELL, HEADROOM
+from .declared import plan_area
+from .indoors import LEAST_ROOM
+from .links import Link
+
+
+def about_terrain(faces: Faces, surface: Surface) -> Iterator[str]:
+    parts = np.unique(faces.part[surface.buried % (1 << TRIANGLE_BITS)])
+    if names := [faces.names[part] for part in parts]:
+        yield f"Taken for terrain, and cut out where it runs through rooms: {some_of(names)}."
+
+
+def about_spaces(faces: Faces, held: list[Ints], room: Ints) -> Iterator[str]:
+    """Rooms that the model names, and that nobody can be put in."""
+    floorless, unused = list[str](), list[str]()
+    for space, cells in zip(faces.spaces, held, strict=True):
+        little = 0.1 * (area := plan_area(space)) / CELL**2
+        if not space.external and area >= LEAST_ROOM and np.count_nonzero(room[cells]) < little:
+            (unused if len(cells) > little else floorless).append(space.title)
+    if floorless:
+        yield f"The model has no floor to stand on in {some_of(floorless)}: is a slab missing?"
+    if unused:
+        yield f"Not taken for a room, being open, low or small: {some_of(unused)}."
+
+
+def about_doors(faces: Faces, surface: Surface, room: Ints, links: list[Link]) -> Iterator[str]:
+    """Doors with a room's floor before them, in which nobody can stand."""
+    blocked, used = [], {link.door for link in links}
+    middles = np.array([link.chord.middle for link in links], complex)
+    sills = surface.height[[link.chord.cell for link in links]]
+    for door in (door for door in faces.doors if door not in used):
+        prism = door.prism()
+        plan = prism.rectangle()
+        if (plan.grown(0.3).contains(middles) & (np.abs(sills - prism.bottom) < 0.6)).any():
+            continue
+        near = surface.cells_in_rectangle(replace(plan, depth=plan.depth + 1.2))
+        near = near[np.abs(surface.height[near] - prism.bottom) < 0.5]
+        local, patch = plan.local(surface.centre[near]).imag, surface.patch[near]
+        through = np.isin(patch[local > 0.1], patch[local < -0.1]).any()
+        through &= (np.abs(local[surface.roomy[near]]) < CELL).any()
+        if prism.top - prism.bottom >= HEADROOM and room[near].any() and not through:
+            blocked.append(door.name)
+    if blocked:
+        yield f"Nobody can pass {some_of(blocked)}: it is blocked, or has no floor in or behind it."
+
+
+def doubts(ways_out: dict[Link, str], signs: dict[Link, str]) -> Iterator[str]:
+    """About the exits that were found, and the outer doors that were not taken for any."""
+    for doubt in dict.fromkeys(filter(None, ways_out.values())):
+        names = [sign for link, sign in signs.items() if ways_out.get(link) == doubt]
+        yield f"Check {some_of(names)}: the sill {doubt}."
+    if rest := [
+        sign
+        for link, sign in signs.items()
+        if link.leads_out and link.door and link not in ways_out
+    ]:
+        yield f"No exit, since no open ground is reached from it: {some_of(rest)}."
