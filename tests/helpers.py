@@ -11,7 +11,7 @@ from evac.cli.main import main
 from evac.engine.scenario import Crowd, Exit, Grouping, Roster, Scenario, Settings
 from evac.engine.scenario.areas import Prism
 from evac.engine.scenario.building import Building, Part
-from evac.engine.scenario.shapes import sheet, stair, wall
+from evac.engine.scenario.shapes import box, sheet, stair, wall
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "samples"
@@ -110,3 +110,26 @@ def turned(parts, degrees):
 def evac(command, scene, *flags):
     """Run the command line, with its results in the folder `out` beside the scene."""
     return main([command, str(scene), "--out", str(scene.parent / "out"), *flags])
+
+
+def house(x=10, y=8, door=1.0, z=0.0, thick=0.2, roof=True, sill=0.0):
+    """One room from (0, 0) to (x, y), with an opening in the middle of its east wall if `door`."""
+    low, high, top = (y - door) / 2, (y + door) / 2, z + 3 + sill
+    walls = [
+        box((-thick, -thick, z), (x + thick, 0, top)),
+        box((-thick, y, z), (x + thick, y + thick, top)),
+        box((-thick, 0, z), (0, y, top)),
+        box((x, 0, z), (x + thick, low, top)),
+        box((x, high, z), (x + thick, y, top)),
+        box((x, low, z + sill + 2.1), (x + thick, high, top)),
+    ]
+    slabs = {"Floor": z} | ({"Roof": top + 0.2} if roof else {})
+    corners = (-thick, -thick), (x + thick, y + thick)
+    return parts_of(
+        Walls=walls,
+        **{name: [box((*corners[0], at - 0.2), (*corners[1], at))] for name, at in slabs.items()},
+    )
+
+
+def said(result, words):
+    return [warning for warning in result.warnings if words in warning]

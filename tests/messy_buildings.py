@@ -70,7 +70,8 @@ class Messy:
         overlap = along * self.features["wall"] / 2 * (self.features["corners"] == "overlap")
         first, last = a - overlap, b + overlap
         if hole is None:
-            return self.piece_of_wall(first, last, z, top)
+            self.piece_of_wall(first, last, z, top)
+            return
         left, right = (a + along * (hole[0] + side * hole[1] / 2) for side in (-1, 1))
         self.piece_of_wall(first, left, z, top)
         self.piece_of_wall(right, last, z, top)
@@ -309,6 +310,8 @@ def misses(house, planned):
     start = true_room(planned.people.position, -house.features["wall"] - 0.1)
     inner = true_room(planned.people.position, 0)
     sealed = np.array([room in house.sealed for room in house.rooms])
+    if not house.features["terrain"] and len(surface.buried):
+        yield "part of the building is taken for terrain"
     if (start < 0).any():
         yield f"{np.count_nonzero(start < 0)} people in no room"
     if (sealed[inner] != (planned.groups.exit < 0))[inner >= 0].any():

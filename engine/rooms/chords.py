@@ -89,6 +89,11 @@ class Ruler:
             end + outwards * _points_in((segments - end) * np.conj(outwards), min(0.25, half))
             for end, outwards in zip(ends, (-axis, axis), strict=True)
         ]
+        # A wall across the way, such as the back of a recess, is no jamb.
+        hits = crossings(*((segments - ends.mean()) * np.conj(normal)))[1]
+        behind, ahead = hits[hits < 0].max(initial=-9) + 0.03, hits[hits > 0].min(initial=9) - 0.03
+        depths = [dot(found - ends.mean(), np.array(normal)) for found in jambs]
+        jambs = [one[(at > behind) & (at < ahead)] for one, at in zip(jambs, depths, strict=True)]
         walled = all(map(len, jambs))
         left, right = (
             found if len(found) else np.array([end + outwards * CELL / 2])

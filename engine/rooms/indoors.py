@@ -81,6 +81,7 @@ def shelter_of(
     if roofless.any() and _has_roof(surface, inside & ~roofless, roofless):
         yard = roofless & (mean_per_label(region, said) < 0.5)[region]
     inside &= ~yard
+    inside |= _nooks(surface, joints, brinks, inside, usable & (said >= 0))
     rooms, idle = _floors(surface, joints, inside, walls[region], brinks, said)
     if rooms.any():
         # A flat roof behind high parapets is no yard to speak of: nothing leads to it.
@@ -139,11 +140,27 @@ def _halls(surface: Surface, joints: Joints, kinds: Ints, outside: Mask) -> tupl
     return np.where((label >= 0) & is_hall[label], label, -1), (label >= 0) & large[label]
 
 
+def _nooks(surface: Surface, joints: Joints, brinks: Brinks, inside: Mask, allowed: Mask) -> Mask:
+    """Roofed floor that leads only to rooms, though furniture hides its walls."""
+    a, b = joints.a, joints.b
+    piece = joints.pieces(len(surface), ~inside[a] & ~inside[b])
+    count, meets = int(piece.max()) + 1, inside[a] != inside[b]
+    entries = np.bincount(piece[np.where(inside[a], b, a)[meets]], minlength=count)
+    falls = np.bincount(
+        piece[brinks.cell[(brinks.beyond < 0) | ~inside[brinks.beyond]]], None, count
+    )
+    roofed = mean_per_label(piece, allowed & np.isfinite(surface.headroom)) > 0.98
+    return np.asarray(((entries > 0) & (falls * CELL < 0.5) & roofed)[piece])
+
+
 def _has_roof(surface: Surface, covered: Mask, roofless: Mask) -> bool:
     """Whether rooms have a roof over them, and not just the open floor of the next storey."""
     cells = np.flatnonzero(covered & np.isfinite(surface.headroom))
     top = np.searchsorted(surface.column, surface.column[cells], side="right") - 1
-    roofed = np.count_nonzero(~roofless[top]) * CELL**2
+    top = np.unique(top)
+    roofed = (
+        np.count_nonzero(~((covered | roofless)[top] & np.isinf(surface.headroom[top]))) * CELL**2
+    )
     return bool(roofed >= min(LEAST_ROOF, 0.25 * np.count_nonzero(roofless) * CELL**2))
 
 

@@ -83,7 +83,7 @@ def lay_out(faces: Faces, surface: Surface) -> tuple[Surface, Layout]:
     over_ground = np.zeros(len(surface), bool)
     over_ground[brinks.cell[to_the_open & (brinks.beyond >= 0) & usable[brinks.beyond]]] = True
     borders = borders_of(surface, joints, room, brinks, to_the_open & (not shelter.bare))
-    links = links_of(borders, ruler, faces.doors, over_ground)
+    links = links_of(borders, ruler, faces.doors, shelter.indoors, over_ground)
     ways_out = at_ground_level(surface, joints, brinks, shelter.indoors, links)
     titled, signs = named(surface, links, list(ways_out))
     exits = [link for link in titled if link in ways_out]

@@ -7,8 +7,9 @@ import numpy as np
 from ..core.arrays import Ints, Mask
 from ..scenario.building import Part
 from ..surface import Surface
+from ..surface.raster import column_at
 from ..surface.sizes import CELL, NARROWEST, STAIR_GRADE, STEP
-from .borders import Border
+from .borders import Border, floor_below
 from .chords import Chord, Ruler
 
 OUTSIDE = 0
@@ -39,7 +40,7 @@ class Link:
 
 
 def links_of(
-    borders: list[Border], ruler: Ruler, doors: tuple[Part, ...], over_ground: Mask
+    borders: list[Border], ruler: Ruler, doors: tuple[Part, ...], indoors: Mask, over_ground: Mask
 ) -> list[Link]:
     """Not yet named. `over_ground` marks cells at a floor's edge with open ground below."""
     surface, links = ruler.surface, []
@@ -49,7 +50,8 @@ def links_of(
         chord = ruler.chord(border.cells, border.normal, ends_at_edges=not ends)
         height = float(surface.height[chord.cell])
         if ends and (
-            chord.width < NARROWEST or not _is_open_air(ruler, chord, over_ground[border.cells])
+            chord.width < NARROWEST
+            or not (over_ground[border.cells].any() or _sees_open_air(ruler, chord, indoors))
         ):
             continue
         holders = (
@@ -66,13 +68,15 @@ def links_of(
     return links
 
 
-def _is_open_air(ruler: Ruler, chord: Chord, over_ground: Mask) -> bool:
+def _sees_open_air(ruler: Ruler, chord: Chord, indoors: Mask) -> bool:
+    """A view across a room and out through its door does not count."""
     height = float(ruler.surface.height[chord.cell]) + 1.2
     rays = chord.normal * np.exp(1j * np.radians([0, 25, -25, 50, -50, 70, -70]))
     start = chord.middle + chord.normal * max(min(chord.front, 1), 0.01)
-    return bool(over_ground.any()) or any(
-        ruler.sight(start, height, ray) > OPEN_AIR for ray in rays
-    )
+    places = (start + rays[:, None] * np.arange(0.5, OPEN_AIR, 0.5)).ravel()
+    below = floor_below(ruler.surface, column_at(places), np.full(len(places), height))
+    over_room = ((below >= 0) & indoors[below]).reshape(len(rays), -1).any(axis=1)
+    return any(ruler.sight(start, height, ray) > OPEN_AIR for ray in rays[~over_room])
 
 
 def _kind(surface: Surface, chord: Chord, cells: Ints, across: Ints) -> str:

@@ -45,7 +45,7 @@ def about_doors(faces: Faces, surface: Surface, room: Ints, links: list[Link]) -
         plan = prism.rectangle()
         if (plan.grown(0.3).contains(middles) & (np.abs(sills - prism.bottom) < 0.6)).any():
             continue
-        near = surface.cells_in_rectangle(replace(plan, depth=plan.depth + 1.2))
+        near = surface.cells_in_rectangle(replace(plan, depth=plan.depth + 2.4))
         near = near[np.abs(surface.height[near] - prism.bottom) < 0.5]
         local, patch = plan.local(surface.centre[near]).imag, surface.patch[near]
         through = np.isin(patch[local > 0.1], patch[local < -0.1]).any()

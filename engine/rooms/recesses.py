@@ -29,7 +29,7 @@ def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
         rim, surface.centre[rim], (surface.centre[rim] + surface.centre[other]) / 2
     )
     rim, across, run, middle = (values[middle >= 0] for values in (rim, across, run, middle))
-    found = []
+    found: list[Chord] = []
     for side in (1j, -1j):
         tried: list[Rectangle] = []
         gone, before = surface.free_run(middle, across * side, _STEP_BACK)
@@ -44,7 +44,9 @@ def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
             along = complex(across[row] * side * 1j)
             tried.append(line := Rectangle(complex(place), along, run[row] + 2 * CELL, 1.5 * CELL))
             if len(cells := _mouth(surface, line, middle[row])):
-                found.append(ruler.chord(cells, along * 1j))
+                chord = ruler.chord(cells, along * 1j)
+                if not any(one.rectangle(0.3).contains(np.array(chord.middle)) for one in found):
+                    found.append(chord)
     return found
 
 

@@ -23,14 +23,14 @@ from ..core.arrays import (
 from ..surface import Surface
 from ..surface.floors import EAST, MOVES, NORTH, SIDES
 from ..surface.raster import column_at
-from ..surface.sizes import CELL, WALL_RANGE
+from ..surface.sizes import CELL, ROOM_HEIGHT, WALL_RANGE
 from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
 
 DOOR, UNDER_A_LINTEL, PASSAGE = 0.82, 0.97, 0.6
 """A gap divides two rooms if it is at most this share of the width of the narrower one."""
 
-PILLAR = 1.5
-"""m. Anything that stands free and is no larger divides no room, unless it is a piece of wall."""
+PILLAR, CUPBOARD = 1.5, 3.0
+"""m square. What stands free divides no room up to these sizes, if stout or lower than walls."""
 
 SMALLEST = 0.6
 """m2. A smaller region is a corner of its neighbour."""
@@ -119,7 +119,11 @@ class _TallWalls:
     def __init__(self, surface: Surface, kinds: Ints, usable: Mask) -> None:
         rim = np.flatnonzero((surface.links[:-1, SIDES] < 0).any(axis=1) & usable)
         foot = surface.centre[rim] - surface.away[rim] * surface.clearance[rim]
-        tall, pillar = kinds[rim] == TALL_WALL, _is_pillar(surface, rim, foot)
+        tall, rise = kinds[rim] == TALL_WALL, surface.wall_top[rim] - surface.height[rim]
+        # Of solids that reach up several storeys, only the first counts.
+        usual = min(float(np.median(rise[tall])), 2.5) if tall.any() else 0
+        pillar = _stands_free(surface, rim, foot, rise < 0.9 * usual)
+        pillar |= rise < min(ROOM_HEIGHT, 0.9 * usual)
         is_wall = tall & ~pillar
         self.round_pillars = distinct(column_at(foot[tall & pillar])[:, None] + MOVES)
         self.surface, self.foot = surface, np.append(foot[is_wall], 0)
@@ -151,8 +155,8 @@ class _TallWalls:
         return half
 
 
-def _is_pillar(surface: Surface, rim: Ints, foot: Points) -> Mask:
-    """For each rim cell, whether it runs round something small and stout."""
+def _stands_free(surface: Surface, rim: Ints, foot: Points, low: Mask) -> Mask:
+    """For each rim cell, whether it runs round a pillar, or a cupboard that is `low`."""
     if len(rim) == 0:
         return np.zeros(0, bool)
     island = surface.pieces(rim, diagonally=True)
@@ -162,9 +166,12 @@ def _is_pillar(surface: Surface, rim: Ints, foot: Points) -> Mask:
     spread = mean_per_label(island, np.abs(offset) ** 2)
     square = offset**2
     lopsided = np.hypot(mean_per_label(island, square.real), mean_per_label(island, square.imag))
-    stout = (lopsided < 0.6 * spread) | (spread < 0.2**2)
-    outwards = mean_per_label(island, (surface.away[rim] * np.conj(offset)).real) > 0
-    return np.asarray((stout & outwards & (spread < PILLAR**2 / 3))[island])
+    # Twice the area over the perimeter: the radius of a round pillar, the thickness of a wall.
+    girth = mean_per_label(island, (surface.away[rim] * np.conj(offset)).real)
+    stout = ((lopsided < 0.6 * spread) & (girth**2 > 0.6 * spread)) | (spread < 0.2**2)
+    pillar = stout & (spread < PILLAR**2 / 3)
+    cupboard = (mean_per_label(island, low) > 0.8) & (spread < CUPBOARD**2 / 3)
+    return np.asarray(((pillar | cupboard) & (girth > 0))[island])
 
 
 def _narrowing_needed(surface: Surface, cell: Ints, across: Points, half: Floats) -> Floats:
@@ -180,9 +187,13 @@ def _narrowing_needed(surface: Surface, cell: Ints, across: Points, half: Floats
 
 
 def _least_headroom(surface: Surface, cell: Ints) -> Floats:
-    """Within two steps, since a lintel with no thickness covers one row of cells."""
+    """Within two steps, since a lintel with no thickness covers one row of cells.
+
+    A sloping roof is no lintel: it may sink by as much as those steps are long.
+    """
     around = surface.links[surface.links[cell]].reshape(len(cell), 81)
-    return np.asarray(np.where(around >= 0, surface.headroom[around], np.inf).min(axis=1))
+    least = np.where(around >= 0, surface.headroom[around], np.inf).min(axis=1)
+    return np.asarray(np.minimum(surface.headroom[cell], least + 3 * CELL))
 
 
 def _join_hills(pairs: Ints, passes: Floats, needed: Floats, summits: Floats) -> Ints:

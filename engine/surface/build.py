@@ -37,9 +37,9 @@ _SHARES = np.linspace(0.1, 0.9, 5)
 
 def build_surface(faces: Faces) -> Surface:
     """With every cell on one storey: the storeys are those of the rooms, which come later."""
-    triangles, fragments = faces.triangles, fragments_of(faces.triangles)
-    terrain, buried = terrain_indoors(faces, fragments)
-    fragments = without(fragments, buried)
+    triangles, uncut = faces.triangles, fragments_of(faces.triangles)
+    terrain, buried = terrain_indoors(faces, uncut)
+    fragments = without(uncut, buried)
     everywhere = floors_of(triangles, buried)
     stands = is_clear(everywhere, fragments)
     floors = everywhere.where(stands)
@@ -74,13 +74,16 @@ def build_surface(faces: Faces) -> Surface:
         clearance=walls.clearance[keep],
         away=walls.away[keep],
         wall_kind=walls.kind[keep].astype(np.int8),
+        wall_top=faces.solids.bounds[:, 1, 2].astype(np.float32)[
+            faces.solids.of[walls.triangle[keep]]
+        ],
         gap=np.minimum(walls.gap, walls.gap[anchor])[keep],
         roomy=roomy[keep],
         anchor=renumber[anchor[keep]],
         patch=patch,
         block=blocks_of(floors.column, links),
         headroom=headroom,
-        in_solid=_in_solid(faces, fragments, floors, links, patch, lid, wall_faces, terrain)[patch],
+        in_solid=_in_solid(faces, uncut, floors, links, patch, lid, wall_faces, terrain)[patch],
         furnished=_furnished(everywhere, stands, links, fragments),
         buried=buried,
         storey=np.zeros(len(patch), np.int16),

@@ -75,15 +75,20 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
     doors = _local(frame, [one for one in everything if one.is_door])
     passages = _local(frame, [one for one in building.passages if len(one.triangles)])
     piercer = Piercer(triangles - shift, solids.of[source])
-    for some, reach in ((doors, DOOR_REACH), (passages, PASSAGE_REACH)):
-        for door in some:
-            piercer.open(door, reach)
+    for door in doors:
+        piercer.open(door, DOOR_REACH)
+    pierced = np.isin(solids.of, np.concatenate([[-1], *piercer.cut]))
+    for door in passages:
+        piercer.open(door, PASSAGE_REACH)
     frames = [replace(one, triangles=frame_of(one)) for one in (*doors, *passages)]
     source, post = source[piercer.source], _part_of_each(frames)
     # A frame is one more solid, which like a pierced wall encloses nothing.
     open_to = np.append(solids.open_to, np.inf)
     open_to[np.concatenate([[-1], *piercer.cut]).astype(int)] = np.inf
-    strays = [parts[index].name for index in np.unique(part[stray])]
+    notices = {
+        "Left out, being far from the building: all or part of": stray,
+        "A door had no hole, so one was cut through": pierced,
+    }
     return Faces(
         frame,
         np.concatenate([piercer.triangles, joined(frames)]),
@@ -91,14 +96,17 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
         tuple(one.name for one in (*parts, *frames)),
         Solids(
             np.append(solids.of[source], np.full(len(post), len(open_to) - 1)),
-            np.concatenate([solids.bounds, np.zeros((1, 2, 3))]),
+            np.concatenate([solids.bounds, np.full((1, 2, 3), MAX_EXTENT)]),
             open_to,
         ),
         (*doors, *passages),
         tuple(_local(frame, [one for one in everything if one.ifc_class == "IfcSpace"])),
         tuple(_local(frame, [one for one in everything if one.ifc_class == "IfcBuildingStorey"])),
-        (f"Left out, being far from the building: all or part of {some_of(strays)}.",)
-        * bool(strays),
+        tuple(
+            f"{notice} {some_of([parts[index].name for index in np.unique(part[which])])}."
+            for notice, which in notices.items()
+            if which.any()
+        ),
     )
 
 

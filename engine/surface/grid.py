@@ -25,7 +25,7 @@ class Surface:
     - `height` is the floor at the cell's centre; `ground` is the same with stairs smoothed into
       ramps, and `slope` is its gradient.
     - `links` is (cells + 1, 9): the neighbour at 3 dx + dy + 4, or -1. Row -1 leads nowhere.
-    - `clearance`, `away` and `wall_kind` describe the nearest wall or edge.
+    - `clearance`, `away`, `wall_kind` and `wall_top` describe the nearest wall or edge.
     - Routes run over roomy cells. `anchor` is the nearest roomy cell, often the cell itself.
     - Cells with the same `patch` are joined by routes. A `block` is about a metre square.
     - `gap` is the width where people must sidle, and infinite elsewhere.
@@ -44,6 +44,7 @@ class Surface:
     clearance: Floats
     away: Points
     wall_kind: Ints
+    wall_top: Floats
     gap: Floats
     roomy: Mask
     anchor: Ints

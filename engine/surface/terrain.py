@@ -7,7 +7,7 @@ from ..scenario.building import ifc_class
 from .faces import Faces
 from .floors import piece_keys
 from .raster import ROW, Fragments, between, is_mild, key
-from .sizes import CELL, MAX_EXTENT, ROOM_HEIGHT, STEP
+from .sizes import CELL, HEADROOM, MAX_EXTENT, ROOM_HEIGHT, STEP
 
 _TERRAIN = ("IfcSite", "IfcGeographicElement")
 
@@ -17,18 +17,16 @@ def terrain_indoors(faces: Faces, fragments: Fragments) -> tuple[Ints, Ints]:
     solids, size = faces.solids, np.ptp(faces.solids.bounds, axis=1)
     declared = np.zeros(len(size), bool)
     declared[solids.of[np.isin(list(map(ifc_class, faces.names)), _TERRAIN)[faces.part]]] = True
-    footprint = size[:, :2].prod(axis=1)
-    largest = np.argsort(-footprint, kind="stable")[:3]
-    candidates = np.union1d(
-        largest[footprint[largest] > 0.5 * footprint.max()], np.flatnonzero(declared)
-    )
     solid, mild = solids.of[fragments.triangle], is_mild(faces.triangles)[fragments.triangle]
+    footprint = np.bincount(solid[mild], minlength=len(size))
+    largest = np.argsort(-footprint, kind="stable")[:3]
+    candidates = np.union1d(largest[footprint[largest] > 0], np.flatnonzero(declared))
     found, pieces = [], [np.empty(0, np.int64)]
     for number in candidates.tolist():
         own = fragments.where(mild & (solid == number))
-        if (
-            not declared[number]
-            and _bare_share(own.column, fragments.column[solid != number]) < 0.25
+        if not declared[number] and not (
+            _bare_share(own.column, fragments.column[solid != number]) >= 0.25
+            and _is_built_on(own, fragments)
         ):
             continue
         others = fragments.where(mild & (solid != number) & ~declared[solid])
@@ -46,8 +44,15 @@ def _bare_share(column: Ints, others: Ints) -> float:
     return float(alone.sum() / max(len(alone), 1))
 
 
+def _is_built_on(own: Fragments, fragments: Fragments) -> bool:
+    """Whether 10 m of wall stand on its top, as none do on a building welded into one solid."""
+    top = own.where(np.diff(own.column, append=-1) != 0)
+    walls = fragments.within(top.column, top.high + HEADROOM, top.high + HEADROOM + 0.01)[0]
+    return bool(len(distinct(walls)) * CELL >= 10)
+
+
 def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: bool) -> Mask:
-    """Pieces that lie low over a built floor which has a ceiling or a roof.
+    """Pieces that lie low over a built floor which has a ceiling or a roof, or is a basement.
 
     A slab with a terrace looks much the same, so a thin level one counts only if it reaches out
     all round, and another floor does its work.
@@ -58,7 +63,8 @@ def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: 
         first, stop = between(keys, own.column, own.low + low, own.low + high)
         return np.asarray(stop > first)
 
-    indoors = any_between(-MAX_EXTENT, 0) & any_between(0.01, MAX_EXTENT)
+    over_floor = any_between(-MAX_EXTENT, 0)
+    indoors = (over_floor & any_between(0.01, MAX_EXTENT)) | any_between(-MAX_EXTENT, -ROOM_HEIGHT)
     if len(distinct(own.column[indoors])) * CELL**2 < (1 if declared else 6):
         return np.zeros(len(indoors), bool)
     places = np.divmod(own.column, ROW)
@@ -67,7 +73,10 @@ def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: 
     surrounds = sum(margin * CELL > 0.5 for margin in margins) >= 3
     replaced = any_between(-STEP, ROOM_HEIGHT)[indoors].mean() > 0.8
     is_terrain = declared or (surrounds and (replaced or is_earth))
-    cut = indoors & any_between(-ROOM_HEIGHT, 0) & is_terrain
+    # A stair well may have nothing over it.
+    within = [(axis >= axis[indoors].min()) & (axis <= axis[indoors].max()) for axis in places]
+    cut = within[0] & within[1] & (over_floor if replaced else any_between(-ROOM_HEIGHT, 0))
+    cut &= is_terrain
     # Ground that is flush with the floor everywhere does no harm.
     return np.asarray(cut & (cut & ~any_between(-STEP, STEP)).any())
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evac.cli.main import main
-from evac.engine import load_scenario, simulate
+from evac.engine import load_scenario, plan, simulate
 from evac.engine.tasks import propose_exits
 from evac.engine.verify.inspection import wall_crossings
 from helpers import (
@@ -13,6 +13,7 @@ from helpers import (
     needs_buildings,
     read_people,
     read_summary,
+    said,
 )
 
 pytestmark = [needs_buildings, pytest.mark.slow]
@@ -52,3 +53,12 @@ def test_an_ifc_file_and_a_head_count_are_enough(tmp_path):
     assert (result.evacuated, len(result.plan.scenario.exits)) == (30, 4)
     assert 0.2 < np.mean(result.plan.people.position[:, 2] > 2) < 0.7
     assert result.plan.people.position[:, 2].max() < 4, "nobody starts on the roof"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("jesse", "m2 of floor"), ("niedriha", "0.35 m")])
+def test_people_start_in_rooms_and_cut_off_floor_is_named(name, cause):
+    pytest.importorskip("ifcopenshell")
+    planned = plan(load_scenario(BUILDINGS / f"{name}.toml"))
+    assert planned.routes.layout.indoors[planned.people.cell].all()
+    assert np.isfinite(planned.surface.headroom[planned.people.cell]).mean() > 0.95
+    assert said(planned, cause)
