@@ -97,7 +97,7 @@ class Balancer:
             candidate = self._round_worst_queue(self.queues(cohorts, way), tried)
             if candidate is None:
                 break
-            tried.add(candidate)
+            tried |= self._alike(candidate)
             allowed: Mask = np.isfinite(cohorts.distance[candidate.exit])
             routes = with_way(self.surface, self.routes, candidate, cohorts.cell[allowed])
             if routes is self.routes:
@@ -114,6 +114,19 @@ class Balancer:
                 if cohorts.size[other == len(distances) - 1].sum() >= 3:
                     self.routes, cohorts, way = routes, wider, other
         return cohorts
+
+    def _alike(self, way: Way) -> set[Way]:
+        """It, and those that avoid another part of the same flight, which comes to the same."""
+        gates, patch = self.routes.gates, self.surface.patch
+        level, found = self.surface.ground[gates.cell], {way}
+        for gate in way.avoids:
+            rise, run = np.abs(level - level[gate]), np.abs(gates.middle - gates.middle[gate])
+            same = gates.on_stair & gates.on_stair[gate] & (rise < 3) & (run < 2.5 * rise + 0.5)
+            same &= patch[gates.cell] == patch[gates.cell[gate]]
+            found |= {
+                Way(way.exit, way.avoids - {gate} | {g}) for g in np.flatnonzero(same).tolist()
+            }
+        return found
 
     def _round_worst_queue(self, queues: Queues, tried: set[Way]) -> Way | None:
         outlook = queues.outlook(np.zeros(len(queues.ways), np.int64))

@@ -36,7 +36,7 @@ def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
     sample, paths = sample_paths(plan)
     between = [edge["path"] for edge in plan.exit_paths.edges.values()]
     for storey in used_storeys(plan):
-        figure, axes = storey_axes(plan, storey)
+        figure, axes = storey_axes(plan, storey, legend=0.3 + min(len(colours), 20) / 25)
         cells = np.flatnonzero(cut_off_on(plan, storey))
         paint(axes, plan, cells, np.ones(len(cells)), ListedColormap(["#f2a49b"]), Normalize(0, 1))
         _draw_grid(axes, plan, storey)
@@ -64,7 +64,9 @@ def _draw_grid(axes: Axes, plan: Plan, storey: int) -> None:
     outlines = list(squares[cores[here[cores]]])
     axes.add_collection(PolyCollection(outlines, facecolors="none", edgecolors=INK, linewidths=2))
     label = "Cell value (core cells outlined)"
-    axes.figure.colorbar(ScalarMappable(scale, _SHADES), ax=axes, shrink=0.6, label=label)
+    axes.figure.colorbar(
+        ScalarMappable(scale, _SHADES), ax=axes, fraction=0.04, pad=0.02, shrink=0.6, label=label
+    )
 
 
 def _draw_lines(
@@ -91,6 +93,6 @@ def _draw_people(axes: Axes, plan: Plan, here: Ints, colours: Floats) -> None:
         x, y, _ = plan.people.position[trapped].T
         axes.scatter(x, y, size, marker="x", color="black", lw=0.8, zorder=5, label="Trapped")
     if len(here) and len(groups.group_exit) <= 20:
-        legend = axes.figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=9)
+        legend = axes.figure.legend(loc="lower center", ncols=5, frameon=False, fontsize=9)
         for text in legend.get_texts():
             text.set_parse_math(False)

@@ -77,7 +77,7 @@ def draw_links(axes: Axes, plan: Plan, storey: int, *, labelled: bool) -> None:
 
 
 def _label(axes: Axes, x: float, y: float, text: str, colour: str, size: float) -> None:
-    label = axes.text(
+    axes.text(
         x,
         y,
         text,
@@ -88,4 +88,3 @@ def _label(axes: Axes, x: float, y: float, text: str, colour: str, size: float) 
         parse_math=False,
         zorder=4,
     )
-    label.set_in_layout(False)

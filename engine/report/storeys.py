@@ -28,15 +28,17 @@ def cut_off_on(plan: Plan, storey: int) -> Mask:
     return np.asarray(routes.cut_off_cells() & near & (surface.storey == storey))
 
 
-def storey_axes(plan: Plan, storey: int) -> tuple[Figure, Axes]:
-    """A figure with the storey's floor in white and its exits named."""
+def storey_axes(plan: Plan, storey: int, legend: float = 0) -> tuple[Figure, Axes]:
+    """A figure with the storey's floor in white, its exits named, and inches for a `legend`."""
     surface, layout = plan.surface, plan.routes.layout
     shown = layout.indoors
     shown[plan.people.cell] = shown[plan.routes.marked_cells()] = True
     points = surface.to_scene(surface.centre[shown], surface.height[shown])
     low, high = points.min(axis=0) - 2, points.max(axis=0) + 2
     shape = float(np.clip((high - low)[1] / (high - low)[0], 0.3, 1.3))
-    figure = Figure(figsize=(11, 9 * shape + 1.3), layout="constrained")
+    # Set margins, since a layout engine draws everything twice.
+    figure = Figure(figsize=(11, tall := 9 * shape + 0.9 + legend))
+    figure.subplots_adjust(0.09, (0.55 + legend) / tall, 0.94, 1 - 0.35 / tall)
     axes = figure.add_subplot(facecolor="#8d939c", xlabel="x (m)", ylabel="y (m)")
     cells = np.flatnonzero((surface.storey == storey) & (plan.routes.has_way_out | shown))
     paint(axes, plan, cells, shown[cells], ListedColormap(["#dfe3dc", "white"]), Normalize(0, 1))
@@ -84,7 +86,13 @@ def paint(
     to_scene = Affine2D().rotate(float(np.angle(frame.turn))).translate(*frame.origin[:2])
     axes.set_autoscale_on(False)
     drawn = axes.imshow(
-        image, colours, scale, origin="lower", extent=extent, interpolation="nearest"
+        image,
+        colours,
+        scale,
+        origin="lower",
+        extent=extent,
+        interpolation="nearest",
+        interpolation_stage="rgba",
     )
     drawn.set_transform(to_scene + axes.transData)
     return drawn
