@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..engine.analysis.summary import headline, summarise
+from ..engine.analysis.summary import by_hand, headline, regime_of, summarise
 from ..engine.core.errors import InputError, require_range
 from ..engine.formats.folders import replacing
 from ..engine.output.result_files import OWN_FILES, write_files
+from ..engine.scenario import TIME_RANGE
+from ..engine.scenario.distributions import raised
 from ..engine.studies.ensemble import headline as ensemble_headline
 from ..engine.tasks import animate
 from . import blender
@@ -161,7 +163,7 @@ def ensemble(options: Namespace, console: Console) -> int:
                 write_files(result, folder)
                 _bake(scene, result, folder, console)
     _warn(done.summary["warnings"], console)
-    calibration = scenario.settings.calibration
+    calibration = regime_of(vars(scenario.settings))
     console.answer(
         f"{ensemble_headline(done.summary)} Calibration: {calibration}. "
         f"Results are in {options.out}"
@@ -183,8 +185,12 @@ def verify(options: Namespace, console: Console) -> int:
             progress=console.progress,
         )
         report.write_report(findings, folder, quick=options.quick)
-    for name, finding in findings.items():
-        console.answer(f"{'met   ' if finding.passed else 'MISSED'} {name}: {finding.figure}")
+    for check in checks:
+        finding = findings[check.name]
+        console.answer(
+            f"{'met   ' if finding.passed else 'MISSED'} {check.name}: {finding.figure} "
+            f"[{check.kind}; margin {finding.margins()}]"
+        )
     console.answer(f"The report is {options.out / 'report.html'}")
     return 0 if all(finding.passed for finding in findings.values()) else CHECK_MISSED
 
@@ -223,9 +229,9 @@ def _with_flags(scenario: engine.Scenario, options: Namespace) -> engine.Scenari
         key: value for key in ("seed", "strategy") if (value := getattr(options, key)) is not None
     }
     if options.design_check is not None:
-        given = {"calibration": "design", "strategy": "nearest"} | given
-        crowds = tuple(replace(crowd, delay=options.design_check) for crowd in scenario.crowds)
-        scenario = replace(scenario, crowds=crowds)
+        require_range("--design-check", options.design_check, *TIME_RANGE)
+        delay = raised(scenario.settings.least_delay, options.design_check, options.design_check)
+        given = {"calibration": "sfpe", "strategy": "nearest", "least_delay": delay} | given
     return replace(scenario, settings=replace(scenario.settings, **given))
 
 
@@ -255,8 +261,8 @@ def _warn(warnings: tuple[str, ...], console: Console) -> None:
 
 def _conclude(result: engine.Result, out: Path, console: Console) -> int:
     _warn(result.warnings, console)
-    calibration = result.plan.scenario.settings.calibration
-    console.answer(
-        f"{headline(summarise(result))} Calibration: {calibration}. Results are in {out}"
-    )
+    summary = summarise(result)
+    calibration = f"Calibration: {regime_of(summary['settings'])}."
+    parts = headline(summary), calibration, by_hand(summary), f"Results are in {out}"
+    console.answer(" ".join(filter(None, parts)))
     return SOMEBODY_INSIDE if result.evacuation_time is None else 0

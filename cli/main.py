@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
             "--design-check",
             type=float,
             metavar="SECONDS",
-            help="use the design calibration, the nearest strategy and this pre-movement time",
+            help="use the sfpe calibration, the nearest strategy and at least this delay",
         )
         return sub
 

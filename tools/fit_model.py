@@ -2,7 +2,7 @@
 
     uv run --group fit python tools/fit_model.py [GENERATIONS]
 
-Starts from the constants in engine/motion/model.py and prints better ones. All cases of a kind
+Starts from the constants in engine/motion/parameters.py and prints better ones. All cases of a kind
 are laid side by side in one building, because one large run costs far less than many small ones.
 """
 
@@ -21,7 +21,7 @@ from scipy.spatial import cKDTree
 from evac.engine import Plan, Scenario, plan
 from evac.engine.analysis.walks import Walks
 from evac.engine.core.arrays import Floats
-from evac.engine.motion.parameters import Parameters
+from evac.engine.motion.parameters import CALIBRATED, Parameters
 from evac.engine.scenario.areas import Area
 from evac.engine.scenario.building import Building, Part
 from evac.engine.simulation.pipeline import plan_crowds, walk
@@ -31,28 +31,29 @@ from evac.engine.verify.cases import Bench, Case, seeded
 
 # Kept to where people also look right: they brake for someone half a body to the side, say.
 BOUNDS = {
-    "relaxation": (0.22, 0.4),
-    "time_gap": (0.7, 1.2),
-    "standing_gap": (0.3, 0.4),
-    "lane": (0.24, 0.4),
-    "lane_edge": (2.0, 5.0),
-    "anticipation": (0.0, 0.4),
-    "crowd_flow": (1.6, 3.2),
-    "jam_density": (3.6, 6.0),
-    "door_press": (0.3, 1.6),
-    "shuffle": (0.1, 0.25),
-    "sidestep": (0.8, 2.0),
-    "sidestep_width": (0.3, 0.7),
-    "sidestep_limit": (0.6, 1.1),
+    "time_gap": (0.7, 1.3),
+    "standing_gap": (0.3, 0.42),
+    "lane": (0.22, 0.36),
+    "anticipation": (0.0, 0.5),
+    "crowd_speed": (0.5, 1.3),
+    "crowd_falloff": (0.5, 1.2),
+    "door_press": (0.5, 3.0),
+    "door_closeness": (0.3, 1.0),
+    "door_courtesy": (0.0, 2.0),
+    "sidestep": (0.7, 1.6),
     "repulsion": (1.0, 3.5),
-    "personal_space": (0.48, 0.65),
-    "from_behind": (0.1, 0.7),
-    "wall_space": (0.17, 0.24),
+    "personal_space": (0.46, 0.62),
+    "wall_space": (0.17, 0.25),
 }
-LOW, HIGH = np.array(list(BOUNDS.values())).T
-DOORS = experiments.bottlenecks()
-CORRIDORS = [experiments.corridor(density) for density in (1.0, 1.5, 2.0, 2.5, 3.0, 3.5)]
-FILES = [experiments.single_file(density) for density in (0.9, 1.1, 1.3, 1.5, 1.9, 2.3)]
+HURRIED = {"door_courtesy": (0.0, 1.5), "time_gap": (0.7, 1.3)}
+LOW, HIGH = np.array([*BOUNDS.values(), *HURRIED.values()]).T
+DOORS = {
+    urgency: [one for one in experiments.fitted_doors() if one.urgency == urgency]
+    for urgency in ("calm", "hurried")
+}
+SPEEDS = {density: speed for density, speed in experiments.OPEN_SPEEDS.items() if density > 1.2}
+CORRIDORS = [experiments.corridor(density, until=16) for density in SPEEDS]
+FILES = [experiments.single_file(density) for density in (0.9, 1.3, 1.9, 2.3)]
 DOOR_PITCH, LANE_PITCH = 22.0, 5j
 
 
@@ -80,11 +81,9 @@ def side_by_side(cases: list[Case], pitch: complex, time_limit: float) -> Plan:
 
 
 @cache
-def buildings() -> tuple[Plan, Plan]:
-    return (
-        side_by_side([one.case for one in DOORS], DOOR_PITCH, 150),
-        side_by_side([one.case for one in CORRIDORS + FILES], LANE_PITCH, 20),
-    )
+def buildings() -> list[Plan]:
+    doors = [side_by_side([one.case for one in some], DOOR_PITCH, 120) for some in DOORS.values()]
+    return [*doors, side_by_side([one.case for one in CORRIDORS + FILES], LANE_PITCH, 20)]
 
 
 @cache
@@ -92,63 +91,85 @@ def plans(seed: int) -> list[Plan]:
     return [plan_crowds(seeded(one.scenario, seed), one.site) for one in buildings()]
 
 
-def figures(model: Parameters, seed: int) -> dict[str, Floats]:
-    """Relative errors at doors, m/s outside the allowed speeds, and how the queues look."""
-    doors, lanes = (Walks.of(walk(one, model=model).tracks) for one in plans(seed))
-    flows = [one.flow(doors, n * DOOR_PITCH) / one.measured - 1 for n, one in enumerate(DOORS)]
-    excess = []
+def figures(calm: Parameters, hurried: Parameters, seed: int) -> dict[str, Floats]:
+    """Relative errors at doors and in corridors, m/s outside a band, and how the queues look."""
+    *doors, lanes = (
+        Walks.of(walk(one, model=model).tracks)
+        for one, model in zip(plans(seed), (calm, hurried, calm), strict=True)
+    )
+    flows, densities, speeds, excess = [], [], [], []
+    for walks, some in zip(doors, DOORS.values(), strict=True):
+        for number, neck in enumerate(some):
+            flows.append(neck.flow(walks, number * DOOR_PITCH) / neck.measured - 1)
+            if neck.before:
+                densities.append(neck.density(walks, number * DOOR_PITCH) / neck.before[2] - 1)
     for number, one in enumerate(CORRIDORS + FILES):
         density, speed = one.density_and_speed(lanes, number * LANE_PITCH)
         if one in CORRIDORS:
-            low, high = experiments.band_at(experiments.CORRIDOR_SPEEDS, density)
-            excess.append(max(speed - high, low - speed) - 0.15)
+            speeds.append(speed / np.interp(density, list(SPEEDS), list(SPEEDS.values())) - 1)
         else:
             low, high = experiments.band_at(experiments.SINGLE_FILE_SPEEDS, density * one.width)
             excess.append(max(speed - high, low - speed))
-    sample = doors.time % 5 == 0
-    points = np.column_stack([doors.position[sample, :2], doors.time[sample]])
+    queues = doors[1]
+    sample = queues.time % 5 == 0
+    points = np.column_stack([queues.position[sample, :2], queues.time[sample]])
     nearest = cKDTree(points).query(points, k=[2])[0]
-    jerk = np.linalg.norm(np.diff(doors.position, 2, axis=0), axis=1) * doors.fps**2
-    queueing = (doors.person[2:] == doors.person[:-2]) & (doors.speed[1:-1] < 0.4)
+    jerk = np.linalg.norm(np.diff(queues.position, 2, axis=0), axis=1) * queues.fps**2
+    queueing = (queues.person[2:] == queues.person[:-2]) & (queues.speed[1:-1] < 0.4)
     return {
         "doors": np.array(flows),
+        "densities": np.array(densities),
+        "corridors": np.array(speeds),
         "excess": np.array(excess),
         "closest": np.quantile(nearest, [0.002]),
         "shaking": np.array([jerk[queueing].mean()]),
     }
 
 
-def model_at(point: Floats) -> Parameters:
+def models_at(point: Floats) -> tuple[Parameters, Parameters]:
     values = np.round(LOW + point * (HIGH - LOW), 3).tolist()
-    return replace(Parameters(), **dict(zip(BOUNDS, values, strict=True)))
+    calm = replace(Parameters(), **dict(zip(BOUNDS, values, strict=False)))
+    return calm, replace(calm, **dict(zip(HURRIED, values[len(BOUNDS) :], strict=True)))
+
+
+def constants(calm: Parameters, hurried: Parameters) -> dict[str, float]:
+    named = {name: getattr(calm, name) for name in BOUNDS}
+    return named | {f"hurried {name}": getattr(hurried, name) for name in HURRIED}
 
 
 def misfit(point: Floats, seed: int) -> float:
-    found = figures(model_at(point), seed)
+    found = figures(*models_at(point), seed)
+
+    def typical(errors: Floats) -> float:
+        """Too fast is the worse fault."""
+        return float(np.sqrt(np.mean((errors * np.where(errors > 0, 1.5, 1)) ** 2)))
+
     return float(
-        np.sqrt(np.mean(found["doors"] ** 2))
+        typical(found["doors"])
+        + 0.2 * typical(found["corridors"])
+        + 0.1 * typical(found["densities"])
         + 0.8 * np.linalg.norm(np.maximum(found["excess"] + 0.025, 0))
         + 2 * max(0.32 - found["closest"][0], 0)
-        + 0.15 * max(found["shaking"][0] - 0.2, 0)
+        + 0.15 * max(found["shaking"][0] - 0.25, 0)
     )
 
 
 def main(generations: int) -> None:
-    start = (np.array([getattr(Parameters(), name) for name in BOUNDS]) - LOW) / (HIGH - LOW)
-    options = {"bounds": [0, 1], "popsize": 12, "seed": 1, "verbose": -9}
-    search = cma.CMAEvolutionStrategy(np.clip(start, 0.01, 0.99), 0.16, options)
+    start = np.array([*constants(CALIBRATED["calm"], CALIBRATED["hurried"]).values()])
+    options = {"bounds": [0, 1], "popsize": 10, "seed": 1, "verbose": -9}
+    search = cma.CMAEvolutionStrategy(
+        np.clip((start - LOW) / (HIGH - LOW), 0.01, 0.99), 0.08, options
+    )
     with ProcessPoolExecutor() as pool, np.printoptions(precision=2, suppress=True, linewidth=200):
         for generation in range(generations):
             # The seeds of `evac verify` are left out, so that its figures are not fitted ones.
             points, seed = search.ask(), 100 + generation
             search.tell(points, scores := list(pool.map(misfit, points, repeat(seed))))
             if generation % 4 == 3:
-                model = model_at(search.result.xfavorite)
-                print(
-                    generation, f"{np.median(scores):.3f}", {n: getattr(model, n) for n in BOUNDS}
-                )
-                print(pool.submit(figures, model, seed).result(), flush=True)
+                models = models_at(search.result.xfavorite)
+                print(generation, f"{np.median(scores):.3f}", constants(*models))
+                print(pool.submit(figures, *models, seed).result(), flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 60)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 40)

@@ -9,6 +9,7 @@ from ..core.arrays import Floats
 from ..simulation.results import Result
 from ..surface.blocks import touching
 from ..surface.sizes import CELL
+from .rooms import gate_name
 from .strides import Strides
 
 FRUIN_AREAS = (3.25, 2.32, 1.39, 0.93, 0.46)
@@ -91,7 +92,7 @@ class Crowding:
                 place = surface.to_scene(gates.middle[[gate]], surface.height[cell])[0]
                 found.append(
                     {
-                        "name": self._name(gate),
+                        "name": gate_name(self.result.plan, gate),
                         "place": (place.round(1) + 0.0).tolist(),
                         "storey": int(surface.storey[cell[0]]),
                         "width": round(float(gates.width[gate]), 2),
@@ -100,16 +101,3 @@ class Crowding:
                     }
                 )
         return found
-
-    def _name(self, gate: int) -> str:
-        """After the exit or the link that it is, or else by its kind."""
-        routes = self.result.plan.routes
-        for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
-            if any(piece.link == gate for piece in pieces):
-                return f"Exit {way_out.name}"
-        if gate < len(routes.links):
-            return routes.links[gate].name
-        gates = routes.gates
-        if gates.on_stair[gate]:
-            return "Stair"
-        return "Passage" if gates.length[gate] > 1.2 else "Opening"

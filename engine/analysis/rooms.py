@@ -9,6 +9,7 @@ from ..motion.counting import steady_flow
 from ..rooms import OUTSIDE, Link
 from ..routes import Routes
 from ..routes.fields import THROUGH_EXIT
+from ..routes.openings import SHORT
 from ..routes.paths import length_of, trace
 from ..simulation.results import Plan, Result
 
@@ -116,3 +117,17 @@ def _lead_backwards(plan: Plan) -> list[bool]:
         bool(turned) and link.rooms[1] != OUTSIDE
         for link, turned in zip(links, ahead > behind, strict=True)
     ]
+
+
+def gate_name(plan: Plan, gate: int) -> str:
+    """After the exit or the link that it is, or else by its kind and its room."""
+    routes, gates = plan.routes, plan.routes.gates
+    for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
+        if any(piece.link == gate for piece in pieces):
+            return f"Exit {way_out.name}"
+    if gate < len(routes.links):
+        return routes.links[gate].name
+    kind = (
+        "Stair" if gates.on_stair[gate] else "Passage" if gates.length[gate] > SHORT else "Opening"
+    )
+    return f"{kind} in {routes.layout.rooms[routes.layout.room[gates.cell[gate]]].name}"

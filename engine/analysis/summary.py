@@ -10,6 +10,7 @@ from ..core.version import VERSION
 from ..scenario import Scenario
 from ..scenario.distributions import mean_of
 from ..simulation.results import Plan, Result
+from .hydraulic import hand_calculation
 
 FORMAT = 1
 
@@ -24,6 +25,7 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
     used = result.outcome.exit if result else groups.exit
     per_exit = np.bincount(used[used >= 0], minlength=len(names)).tolist()
     per_group = zip(np.bincount(groups.group).tolist(), groups.group_exit, strict=True)
+    working = hand_calculation(source)
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -33,6 +35,8 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "unfinished": result and result.unfinished,
         "evacuation_time": result and result.evacuation_time,
         "last_exit_time": result and result.last_exit_time,
+        "hydraulic_time": round(working[0]["time"], 1) if working else None,
+        "hydraulic": working,
         "exits": [
             {"name": name, "people": per_exit[index], "width": plan.routes.exit_width(index)}
             for index, name in enumerate(names)
@@ -68,6 +72,20 @@ def headline(summary: dict[str, Any]) -> str:
     return f"{summary['evacuated']:,} of {people:,} people got out: {', '.join(fates)}."
 
 
+def by_hand(summary: dict[str, Any]) -> str:
+    """The hand calculation in one sentence, if the summary has one."""
+    if not (rows := summary.get("hydraulic")):
+        return ""
+    cause = f"'{rows[0]['name']}'" if rows[0]["flow"] else rows[0]["name"].lower()
+    return f"The SFPE hand calculation gives {rows[0]['time']:.1f} s, governed by {cause}."
+
+
+def regime_of(settings: dict[str, Any]) -> str:
+    """The calibration of a summary's settings in words."""
+    urgency = settings.get("urgency") if settings["calibration"] == "measured" else None
+    return str(settings["calibration"]) + f" ({urgency})" * bool(urgency)
+
+
 def assumptions(scenario: Scenario) -> list[str]:
     """Those of the scenario's that make its time shorter than a design should count on."""
     prompt = [
@@ -77,9 +95,10 @@ def assumptions(scenario: Scenario) -> list[str]:
     ]
     who = "" if len(prompt) == len(scenario.crowds) else f" for {some_of(prompt)}"
     found = {
-        f"no pre-movement time{who}": bool(prompt),
+        f"no pre-movement time{who}": bool(prompt) and mean_of(scenario.settings.least_delay) == 0,
         "groups guided to their exits": scenario.settings.strategy == "grid",
         "people who know every exit and queue": scenario.settings.strategy == "quickest",
         "door flows as measured with alert people": scenario.settings.calibration == "measured",
+        "a crowd that presses on at doors": scenario.settings.regime == "hurried",
     }
     return [assumption for assumption, made in found.items() if made]

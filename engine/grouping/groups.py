@@ -7,12 +7,12 @@ import numpy as np
 from ..core.arrays import Floats, Ints, mean_per_label
 from ..people import People
 from ..routes import Routes
+from ..routes.capacity import FLOWS, forecast
 from ..scenario import Grouping
 from ..surface import Surface
 from .balancing import Balancer, settle
 from .choosers import Choosers, form_cohorts
 from .published import Grid, grid_side, group_by_published_steps
-from .queues import capacities
 from .refined import group_along_the_floor, patches_of
 
 
@@ -36,11 +36,9 @@ class Groups:
         return np.asarray(self.routes.exit_of_way[self.way])
 
 
-def balancer_for(
-    surface: Surface, routes: Routes, people: People, opening_flow: float | None
-) -> Balancer:
+def balancer_for(surface: Surface, routes: Routes, people: People, regime: str) -> Balancer:
     pace = float(people.speed.mean())
-    return Balancer(surface, routes, capacities(routes.gates, opening_flow, pace), pace)
+    return Balancer(surface, routes, forecast(routes, FLOWS[regime], pace), pace)
 
 
 def form_groups(balancer: Balancer, people: People, settings: Grouping, strategy: str) -> Groups:

@@ -8,29 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, least_per_label, ramp
+from ..core.arrays import Floats, Ints
 from ..routes import Routes
-from ..routes.openings import LONG, SHORT
-from ..surface.openings import Openings
+from ..routes.capacity import climbs
+from ..routes.paths import gates_along
 
 MOST_OPTIONS = 6
 """People weigh their current way and the shortest few."""
 
-DOOR_FLOW, PASSAGE_FLOW, STAIR_FLOW = 2.35, 1.8, 1.1
-"""people/(m s) that the walking model passes, as `evac verify` and stair runs measure."""
-
-SINGLE_FILE_WIDTH = 0.55
-"""m. A narrower gate still passes one lane."""
-
 _TIME_BINS = 128
-
-
-def capacities(gates: Openings, opening_flow: float | None, mean_speed: float) -> Floats:
-    """People a second. A slower crowd follows more closely, so loses less than its speed."""
-    flow = PASSAGE_FLOW + (DOOR_FLOW - PASSAGE_FLOW) * ramp(gates.length, LONG, SHORT)
-    flow = np.where(gates.on_stair, STAIR_FLOW, flow) * min(mean_speed / 1.34, 1.2) ** 0.5
-    capacity = flow * np.maximum(gates.width, SINGLE_FILE_WIDTH)
-    return np.asarray(np.minimum(capacity, (opening_flow or np.inf) * np.maximum(gates.width, 0.3)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,30 +53,19 @@ class Queues:
         ranking[rows, current] = -1
         self.ways = np.argsort(ranking, axis=1, kind="stable")[:, :MOST_OPTIONS]
         distance = cohorts.distance[self.ways, rows[:, None]]
-        self.cohorts, self.capacity = cohorts, capacity
+        self.cohorts = cohorts
         self.walk = distance / pace
         self.unhindered = cohorts.wait[:, None] + distance / cohorts.slowest[:, None]
 
         # One entry for each gate along each option, with when it is reached and what is left.
         option = np.flatnonzero(np.isfinite(distance))
-        cell, found = (
-            cohorts.cell[option // self.ways.shape[1]],
-            [(option[:0], option[:0], np.empty(0))],
+        row, self.gate, left = gates_along(
+            routes, self.ways.flat[option], cohorts.cell[option // self.ways.shape[1]]
         )
-        while len(option):
-            crossing = routes.next_crossing(self.ways.flat[option], cell)
-            option, crossing = option[crossing >= 0], crossing[crossing >= 0]
-            cell = routes.terrain.line_cell[crossing]
-            found.append(
-                (
-                    option,
-                    routes.terrain.line_gate[crossing],
-                    routes.remaining(self.ways.flat[option], cell),
-                )
-            )
-        option, gate, left = map(np.concatenate, zip(*found, strict=True))
-        once = least_per_label(option * len(capacity) + gate, left)
-        self.option, self.gate, self.rest = option[once], gate[once], left[once] / pace
+        self.option, self.rest = option[row], left / pace
+        self.rate = capacity[self.gate, climbs(routes, self.ways.flat[self.option], self.gate)]
+        self.capacity = capacity[:, 0].copy()
+        self.capacity[self.gate] = self.rate
         self.cohort, self.column = np.divmod(self.option, self.ways.shape[1])
         self.reached = np.maximum(
             cohorts.wait[self.cohort] + self.walk.flat[self.option] - self.rest, 0
@@ -114,7 +89,7 @@ class Queues:
         span = (self.reached[taken].max(initial=0) + 1) / _TIME_BINS
         place = np.minimum(self.reached / span, _TIME_BINS - 1e-3)
         step = place.astype(np.int64)
-        service = self.cohorts.size[self.cohort] / self.capacity[self.gate]
+        service = self.cohorts.size[self.cohort] / self.rate
         shape = len(self.used_gates), _TIME_BINS
         at = self.slot * _TIME_BINS + step
         work = np.bincount(at[taken], service[taken], shape[0] * shape[1]).reshape(shape)

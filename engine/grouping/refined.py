@@ -170,7 +170,7 @@ def _least_capacity(balancer: Balancer, way: int, cell: Ints) -> Floats:
         crossing = routes.next_crossing(np.full(len(cell), way), cell)
         going, crossing = going[crossing >= 0], crossing[crossing >= 0]
         least[going] = np.minimum(
-            least[going], balancer.capacity[routes.terrain.line_gate[crossing]]
+            least[going], balancer.capacity[routes.terrain.line_gate[crossing], 0]
         )
         cell = routes.terrain.line_cell[crossing]
     return least

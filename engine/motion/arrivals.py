@@ -9,12 +9,16 @@ from .walkers import Walkers
 
 
 class Arrivals:
-    """Lets each person in at their time, or as soon after it as their spot is free."""
+    """Lets each person in at their time, or as soon after it as their spot is free.
+
+    Their delay runs from their time either way.
+    """
 
     def __init__(self, everyone: Walkers, arrival: Floats) -> None:
         self.everyone, self.arrival = everyone, arrival
         self.points = everyone.points()
         self.outside = np.flatnonzero(arrival > 0)
+        self.came_in = np.where(arrival > 0, np.nan, 0)
 
     def admit(self, walkers: Walkers, time: float) -> Walkers:
         due = self.outside[self.arrival[self.outside] <= time + 1e-9]
@@ -27,6 +31,8 @@ class Arrivals:
         clashes = cKDTree(self.points[due]).query_pairs(0.99 * TIGHTEST, output_type="ndarray")
         due = np.delete(due, clashes[:, 1])
         self.outside = np.setdiff1d(self.outside, due)
-        newcomers = self.everyone.where(due)
-        newcomers.starts_at += time - self.arrival[due]
-        return walkers + newcomers
+        self.came_in[due] = time
+        return walkers + self.everyone.where(due)
+
+    def late(self, time: float) -> Floats:
+        return np.asarray(np.maximum(np.fmin(self.came_in, time) - self.arrival, 0))

@@ -6,10 +6,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
 from ..routes import Routes
+from ..routes.capacity import Flows
 from ..surface import Surface
 from . import forces, pace, steering
 from .detours import Detours
 from .flow_caps import FlowCaps
+from .merging import Merges
 from .neighbours import pairs_in_sight
 from .parameters import Parameters
 from .walkers import Walkers
@@ -41,19 +43,25 @@ class Intent:
     pull: Points
     spin: Floats
     contacts: forces.Contacts
+    make_way: tuple[Points, Points] | None
 
 
 class Decisions:
     """Decides for everybody at once."""
 
     def __init__(
-        self, surface: Surface, routes: Routes, people: int, consistency: float, model: Parameters
+        self,
+        surface: Surface,
+        routes: Routes,
+        people: int,
+        consistency: float,
+        flows: Flows,
+        model: Parameters,
     ) -> None:
         self.surface, self.consistency, self.model = surface, consistency, model
         self.detours = Detours(surface, model)
-        self.caps = (
-            FlowCaps(surface, routes, people, model.opening_flow) if model.opening_flow else None
-        )
+        self.caps = FlowCaps(surface, routes, people, flows) if flows.limit else None
+        self.merges = Merges(surface, routes.stairs, people) if len(routes.stairs.cells) else None
 
     def decide(self, walkers: Walkers, routes: Routes, time: float) -> Intent:
         surface, model = self.surface, self.model
@@ -65,7 +73,10 @@ class Decisions:
         remaining = np.where(walking, remaining, 0) - dot(walkers.in_cell(), route)
         storey, at_door = surface.storey[walkers.cell], routes.at_door[walkers.cell]
 
-        free = pace.own_speed(walkers, surface) * routes.terrain.speed_factor[walkers.cell]
+        free = (
+            pace.own_speed(walkers, surface, routes.stairs)
+            * routes.terrain.speed_factor[walkers.cell]
+        )
         terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
         level = pace.keep_with_group(walkers, walking, storey, remaining, self.consistency, model)
         level = pace.keep_with_party(walkers, level, walking, storey, remaining, tight, pairs)
@@ -80,14 +91,26 @@ class Decisions:
         heading = _along_walls(
             walkers, walkers.underfoot["away"], to_wall, route * _rotation(angle), route
         )
-        leader, slack = steering.choose_leaders(view, heading * np.conj(course), model)
+        leader, slack = steering.choose_leaders(view, heading * np.conj(course), at_door, model)
 
-        in_crowd = (
-            steering.speed_in_crowd(view, at_door, model)
-            * np.minimum(terrain, 1) ** model.stair_crowding
+        # With open space in view just beyond a door, people put up with more than in a passage.
+        density = steering.density_ahead(view, len(walkers), model) / (
+            1 + model.door_press * at_door
         )
-        most = np.minimum(wish, in_crowd)
+        in_crowd, most = model.speed_at(density), wish
+        if self.merges:
+            stair = routes.stairs.nearest.take(walkers.cell)
+            on = np.flatnonzero(stair >= 0)
+            in_crowd[on] = steering.speed_on_stairs(
+                density[on], routes.stairs.width[stair[on]], model
+            )
+            most = np.minimum(
+                most, self.merges.limits(walkers, routes, walking, pairs, model.reaction)
+            )
+        in_crowd *= np.minimum(terrain, 1) ** model.stair_crowding
+        most = np.minimum(most, in_crowd)
         if self.caps:
+            most = np.minimum(most, self.caps.in_the_open(density, free))
             most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
@@ -105,7 +128,10 @@ class Decisions:
             slack=slack,
             pull=forces.stay_with_companions(walkers, pairs, walking, model),
             spin=_spin(walkers, route, walking, model),
-            contacts=forces.contacts_among(walkers, pairs, order == 0, walking, model),
+            contacts=forces.contacts_among(
+                walkers, pairs, order == 0, walking, remaining, at_door, model
+            ),
+            make_way=None if walking.all() else steering.make_way(walkers, view, course),
         )
 
 

@@ -1,4 +1,4 @@
-"""The design calibration: no door or corridor passes more than a set flow per metre of width.
+"""The calibrations with limits: no door, corridor or stair passes more than its capacity.
 
 Each gate hands out turns at that rate, and people close before it walk so as to arrive on theirs.
 """
@@ -7,8 +7,11 @@ import numpy as np
 
 from ..core.arrays import Floats, Mask, dot, rank_within_label
 from ..routes import Routes
+from ..routes.capacity import Flows, capacities, climbs
 from ..routes.openings import cells_across, spread
+from ..scenario.profiles import SFPE_FREE, SFPE_SLOWING
 from ..surface import Surface
+from .steering import share_in_sight
 from .walkers import Walkers
 
 CREDIT = 1.5
@@ -16,7 +19,7 @@ CREDIT = 1.5
 
 
 class FlowCaps:
-    def __init__(self, surface: Surface, routes: Routes, people: int, flow: float) -> None:
+    def __init__(self, surface: Surface, routes: Routes, people: int, flows: Flows) -> None:
         gates = routes.gates
         # Where zones overlap, the narrower gate is the one that matters.
         reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
@@ -24,9 +27,17 @@ class FlowCaps:
         self.exit = np.full(len(gates.width), -1)
         for index, pieces in enumerate(routes.thresholds):
             self.exit[[piece.link for piece in pieces if piece.link >= 0]] = index
-        self.rate = flow * gates.width
-        self.owed = np.full(len(gates.width), -CREDIT)
+        self.flows, self.rates = flows, capacities(routes, flows)
+        self.rate = self.rates[:, 0]
+        self.owed = np.ones(len(gates.width))
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
+
+    def in_the_open(self, density: Floats, free: Floats) -> Floats:
+        """m/s at the density in sight. It holds where an opening is too wide to be a gate."""
+        true = density / share_in_sight(np.inf)
+        if self.flows.effective:
+            return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.15, 1))
+        return np.asarray(self.flows.passage / np.maximum(true, 0.1))
 
     def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:
         """m/s for each walker. Also counts who has passed a gate since the last call."""
@@ -48,13 +59,20 @@ class FlowCaps:
 
         crossed = (self.last_gate[person] == gate) & (self.last_side[person] == -side)
         crossed &= leaving | (aside < 0.1)
-        turns = np.bincount(gate[crossed], np.where(before[crossed], -1, 1), len(self.rate))
+        # Going up takes more than one turn, where a stair passes fewer that way.
+        cost = self.rate[gate] / self.rates[gate, climbs(routes, walkers.way[near], gate)]
+        turns = np.bincount(gate[crossed], np.where(before, -cost, cost)[crossed], len(self.rate))
         self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT)
+        # The first of a queue needs a turn too, or every crowd would be through that much too soon.
+        idle = np.bincount(gate[before & walking[near]], minlength=len(self.rate)) == 0
+        self.owed[idle] = np.maximum(self.owed[idle], 1)
         self.last_gate[walkers.person], self.last_side[person] = zone, side
 
         before &= walking[near]
         gate, distance = gate[before], np.hypot(local.real, aside)[before]
-        wait = (self.owed[gate] + rank_within_label(gate, distance)) / self.rate[gate]
+        wait = (self.owed[gate] + cost[before] * rank_within_label(gate, distance)) / self.rate[
+            gate
+        ]
         limit = np.full(len(walkers), np.inf, np.float32)
         limit[near[before]] = np.where(wait > 0, distance / np.maximum(wait, 1e-6), np.inf)
         return limit

@@ -30,7 +30,13 @@ class Contacts:
 
 
 def contacts_among(
-    walkers: Walkers, pairs: Pairs, apart: Mask, walking: Mask, model: Parameters
+    walkers: Walkers,
+    pairs: Pairs,
+    apart: Mask,
+    walking: Mask,
+    remaining: Floats,
+    at_door: Floats,
+    model: Parameters,
 ) -> Contacts:
     """Only pairs who are `apart`, in different streams, squeeze past each other."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
@@ -44,9 +50,9 @@ def contacts_among(
     ends = np.append(a, b)
     in_front = (1 + dot(walkers.heading[ends], np.append(towards, -towards))) / 2
     minds = (model.from_behind + (1 - model.from_behind) * in_front) * walking[ends]
-    minds *= 1 - ramp(np.tile(squeeze, 2), 0, 0.6)
-    # In a deadlock the stream with precedence stands firm, and the other is walked backwards.
-    rank = np.where(walking, walkers.way + 1, 0)
+    minds *= (1 - ramp(np.tile(squeeze, 2), 0, 0.6)) * (1 - model.door_closeness * at_door[ends])
+    # In a deadlock the stream that is nearer its exit stands firm, and the other is walked back.
+    rank = np.where(walking, -remaining, -1e6)
     firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7
     return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
 
@@ -72,7 +78,7 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Point
     strength = contacts.minds.reshape(2, -1) * repulsion
     strength += contacts.yields.reshape(2, -1) * np.maximum(touch, 0)
     strength[1] *= -1
-    return _total(contacts.ends, (strength * away).ravel(), len(walkers))
+    return total(contacts.ends, (strength * away).ravel(), len(walkers))
 
 
 def without_collisions(
@@ -81,13 +87,19 @@ def without_collisions(
     contacts: Contacts,
     off_wall: Points,
     to_wall: Floats,
+    braced: Points | None,
     model: Parameters,
 ) -> Points:
-    """`velocity`, less whatever would press a body into a wall or another by more than it gives."""
+    """`velocity`, less whatever would press a body into a wall or another by more than it gives.
+
+    Nobody moves in the direction that they are `braced` against.
+    """
     per_step = 1 / model.time_step
     towards_wall = np.maximum((to_wall - model.wall_limit) * per_step, -RECOIL)
 
     def stopped_at_walls(velocity: Points) -> Points:
+        if braced is not None:
+            velocity = velocity - braced * np.maximum(dot(velocity, braced), 0)
         return np.asarray(
             velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0)
         )
@@ -106,7 +118,7 @@ def without_collisions(
     for _ in range(4):
         excess = np.maximum(dot(velocity[b] - velocity[a], away) - allowed, 0) * away * 0.6
         velocity = stopped_at_walls(
-            velocity + _total(ends, np.append(excess, -excess), len(walkers))
+            velocity + total(ends, np.append(excess, -excess), len(walkers))
         )
     return velocity
 
@@ -126,13 +138,13 @@ def stay_with_companions(
     mates = mates[walkers.way[pairs.a[mates]] == walkers.way[pairs.b[mates]]]
     stretch = np.maximum(pairs.distance[mates] - model.party_spacing, 0)
     pull = unit(pairs.offset[mates]) * (model.party_pull * stretch)
-    total = _total(np.append(pairs.a[mates], pairs.b[mates]), np.append(pull, -pull), len(walkers))
-    total /= np.maximum(np.abs(total) / model.party_pull, 1)
-    return np.asarray(total - walkers.heading * dot(total, walkers.heading))
+    pull = total(np.append(pairs.a[mates], pairs.b[mates]), np.append(pull, -pull), len(walkers))
+    pull /= np.maximum(np.abs(pull) / model.party_pull, 1)
+    return np.asarray(pull - walkers.heading * dot(pull, walkers.heading))
 
 
-def _total(walker: Ints, force: Points, count: int) -> Points:
-    total = np.empty(count, np.complex64)
-    total.real = np.bincount(walker, force.real, count)
-    total.imag = np.bincount(walker, force.imag, count)
-    return total
+def total(walker: Ints, force: Points, count: int) -> Points:
+    sums = np.empty(count, np.complex64)
+    sums.real = np.bincount(walker, force.real, count)
+    sums.imag = np.bincount(walker, force.imag, count)
+    return sums

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, dot, ramp
+from ..routes.stairs import Stairs
+from ..scenario.profiles import USUAL_GRADE
 from ..surface import Surface
 from ..surface.sizes import RAMP_GRADE, STAIR_GRADE
 from .neighbours import Pairs
@@ -28,20 +30,26 @@ STREAM_PACE = (0.7, 0.9)
 people are no stream to go with."""
 
 
-def own_speed(walkers: Walkers, surface: Surface) -> Floats:
+def own_speed(walkers: Walkers, surface: Surface, stairs: Stairs) -> Floats:
     """m/s in plan. People slow down for a stair just before they reach it."""
     if surface.is_level:
         return walkers.level_speed
     ahead = walkers.position + STAIR_FORESIGHT * walkers.heading
     cell = surface.follow(walkers.cell, walkers.position, ahead)
-    here = _speed_at(walkers, surface, walkers.cell)
-    return np.where(cell < 0, here, np.minimum(here, _speed_at(walkers, surface, cell)))
+    here, there = (_speed_at(walkers, surface, stairs, at) for at in (walkers.cell, cell))
+    return np.where(cell < 0, here, np.minimum(here, there))
 
 
-def _speed_at(walkers: Walkers, surface: Surface, cell: Ints) -> Floats:
-    """Stair speeds are along the slope, so less of them shows in plan."""
+def _speed_at(walkers: Walkers, surface: Surface, stairs: Stairs, cell: Ints) -> Floats:
+    """Stair speeds are along the slope, and go with the root of tread over riser, as SFPE's do."""
     grade = dot(surface.slope.take(cell), walkers.heading)
     on_stairs = np.where(grade > 0, walkers.speed_up, walkers.speed_down)
+    pitch = np.abs(stairs.pitch.take(stairs.nearest.take(cell)))
+    ease = np.sqrt(USUAL_GRADE / np.where(pitch > 0, pitch, np.float32(USUAL_GRADE)))
+    eased = np.minimum(on_stairs * ease, np.maximum(walkers.level_speed, on_stairs))
+    on_stairs += np.where(grade > 0, walkers.by_steps.imag, walkers.by_steps.real) * (
+        eased - on_stairs
+    )
     share = ramp(np.abs(grade), RAMP_GRADE, STAIR_GRADE)
     speed = walkers.level_speed + share * (on_stairs - walkers.level_speed)
     return np.asarray(speed / np.sqrt(1 + grade * grade))

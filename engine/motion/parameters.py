@@ -9,6 +9,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 
+CROWD = 1.5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
@@ -21,28 +23,32 @@ class Parameters:
 
     relaxation: float = 0.23
     """s to take up the desired velocity. Fitted."""
-    time_gap: float = 1.08
+    time_gap: float = 1.204
     """s kept to the person ahead. Fitted."""
-    standing_gap: float = 0.385
+    standing_gap: float = 0.331
     """m between centres at which a follower stops. Fitted."""
-    lane: float = 0.24
+    lane: float = 0.265
     """m to the side at which somebody ahead counts as a metre further away. Fitted."""
     lane_edge: float = 3.0
     """The power by which that grows with the distance to the side. Fitted."""
-    anticipation: float = 0.29
+    anticipation: float = 0.34
     """Share of the leader's speed that a follower counts on. Fitted."""
-    crowd_flow: float = 2.45
-    """people/(m s): speed in a crowd is this times the free area per person ahead. Fitted."""
-    jam_density: float = 3.8
-    """people/m2 at which no area is free. Fitted."""
-    door_press: float = 1.2
+    crowd_speed: float = 0.947
+    """m/s that `CROWD` people/m2 in sight ahead allow. Fitted."""
+    crowd_falloff: float = 0.58
+    """people/m2 more in sight for which that speed falls by a factor of e. Fitted."""
+    door_press: float = 2.346
     """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
+    door_closeness: float = 0.891
+    """The share of their personal space that people give up at a door. Fitted."""
+    door_courtesy: float = 1.192
+    """How much wider the `lane` is at a door, as a share: people go one after another. Fitted."""
     stair_crowding: float = 0.75
     """On stairs, speed in a crowd falls by this power of the fall in free speed."""
-    shuffle: float = 0.19
-    """m/s kept up in the densest crowd, while the way straight ahead is clear. Fitted."""
+    stair_standstill: tuple[float, float] = (1.9, 2.6)
+    """people/m2 ahead on a stair between which people come to a stop."""
 
-    sidestep: float = 1.05
+    sidestep: float = 1.024
     """rad of turn away from somebody who stands close ahead. Fitted."""
     sidestep_width: float = 0.35
     """m to the side over which that fades. Fitted."""
@@ -67,13 +73,13 @@ class Parameters:
     """1/s2 of body contact. Stiffer bodies need a shorter time step."""
     damping: float = 3.0
     """1/s of body contact, against trembling."""
-    repulsion: float = 2.6
+    repulsion: float = 2.495
     """m/s2 from somebody touching in front. Fitted."""
-    personal_space: float = 0.56
+    personal_space: float = 0.583
     """m between centres at which repulsion ends. Fitted."""
     from_behind: float = 0.35
     """Share of the repulsion felt from behind. Fitted."""
-    wall_space: float = 0.205
+    wall_space: float = 0.208
     """m from a wall at which its repulsion begins. Fitted."""
     wall_stiffness: float = 40.0
     """1/s2."""
@@ -91,17 +97,11 @@ class Parameters:
     party_spacing: float = 0.7
     """m between companions (Moussaid et al. 2010 measured 0.54 to 0.80)."""
 
-    opening_flow: float | None = None
-    """people/(m s) that no door or corridor exceeds, or None for what the forces give."""
-
     def speed_at(self, density: Floats) -> Floats:
-        """m/s that a density ahead allows."""
-        free_area = 1 / np.maximum(density, 1e-3) - 1 / self.jam_density
-        return np.asarray(np.maximum(self.crowd_flow * free_area, self.shuffle), np.float32)
+        """m/s that the density in sight ahead allows."""
+        return np.asarray(self.crowd_speed * np.exp((CROWD - density) / self.crowd_falloff))
 
 
-CALIBRATED = {
-    "measured": Parameters(),
-    # IMO MSC.1/Circ.1533 allows 1.33 in its test 4; this leaves room for counting noise.
-    "design": Parameters(opening_flow=1.25),
-}
+CALIBRATED = {regime: Parameters() for regime in ("calm", "design", "sfpe")}
+CALIBRATED["hurried"] = Parameters(door_courtesy=0.491, time_gap=0.914)
+"""By `Settings.regime`. The two constants of a hurried crowd are fitted too."""

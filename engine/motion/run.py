@@ -10,6 +10,7 @@ from ..core.progress import Progress
 from ..grouping import Groups
 from ..grouping.groups import balancer_for
 from ..people import People
+from ..routes.capacity import FLOWS
 from ..scenario import MeasuringLine, Scenario
 from ..surface import Surface
 from .arrivals import Arrivals
@@ -37,6 +38,8 @@ class Outcome:
     """(n, 3): where those who did not get out are at the end."""
     caught: Mask
     """Stood in a hazard that blocks the way when it started."""
+    held_outside: Floats
+    """s for which someone who arrives found no room to come in."""
     counts: Counts
     tracks: Tracks
 
@@ -56,13 +59,13 @@ def move(
     guided = settings.strategy == "grid"
     strategy = "published" if guided and not scenario.grouping.refine else settings.strategy
     consistency = scenario.grouping.consistency if guided else 0
-    balancer = balancer_for(surface, routes, people, model.opening_flow)
+    balancer = balancer_for(surface, routes, people, settings.regime)
     rerouter = Rerouter(balancer, scenario.hazards, strategy, len(people))
     everyone = at_the_start(surface, people, groups, random)
     walkers = everyone.where(people.arrival == 0)
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
-    decisions = Decisions(surface, routes, len(people), consistency, model)
+    decisions = Decisions(surface, routes, len(people), consistency, FLOWS[settings.regime], model)
     lines = [one for one in scenario.measures if isinstance(one, MeasuringLine)]
     counter = Counter(surface, routes, lines, everyone)
     tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.frame)
@@ -104,5 +107,12 @@ def move(
     place[walkers.person] = surface.to_scene(walkers.position, walkers.height)
     counts = counter.counts(exits.exit_link, exits.exit_time)
     return Outcome(
-        exits.exit_used, exits.exit_time, trapped, place, rerouter.caught, counts, tracks
+        exits.exit_used,
+        exits.exit_time,
+        trapped,
+        place,
+        rerouter.caught,
+        arrivals.late(time),
+        counts,
+        tracks,
     )

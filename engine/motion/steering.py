@@ -4,11 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp
+from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
 from ..routes import Routes
+from .forces import total
 from .neighbours import Pairs
 from .parameters import Parameters
 from .walkers import Walkers
+
+CORRIDOR = 3.0
+"""m, the width of those in which speed against density was measured."""
+
+STEP_ASIDE = 0.4
+"""m/s."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,24 +91,47 @@ def sidestep(view: View, wish: Floats, model: Parameters) -> Floats:
     return np.asarray(np.clip(turn, -model.sidestep_limit, model.sidestep_limit), np.float32)
 
 
-def speed_in_crowd(view: View, at_door: Floats, model: Parameters) -> Floats:
-    """m/s that the density ahead allows, measured with a cone over the half disc in sight.
-
-    With open space in view just beyond a door, people put up with more than in a passage.
-    """
+def density_ahead(view: View, count: int, model: Parameters) -> Floats:
+    """people/m2, measured with a cone over the half disc in sight, walls and all."""
     weight = (1 - view.distance / model.sight) * (1 - 0.5 * view.opposed)
-    density = np.bincount(view.me, weight, len(at_door)) * (6 / (np.pi * model.sight**2))
-    return model.speed_at(density / (1 + model.door_press * at_door))
+    heads = np.bincount(view.me, weight, count).astype(np.float32)
+    return np.asarray(heads * (6 / (np.pi * model.sight**2)))
 
 
-def choose_leaders(view: View, turn: Points, model: Parameters) -> tuple[Ints, Floats]:
+def share_in_sight(width: Floats | float) -> Floats:
+    """Of the true density in a passage so many m wide: walls and one's own body hide the rest."""
+    return np.asarray(0.9 / (1 + 0.75 / width))
+
+
+def speed_on_stairs(density: Floats, width: Floats, model: Parameters) -> Floats:
+    """Nobody closes up on a stair as they would in a corridor, so a full one stands still."""
+    true = density / share_in_sight(width)
+    moving = ramp(true, *model.stair_standstill[::-1])
+    return np.asarray(model.speed_at(true * share_in_sight(CORRIDOR)) * moving)
+
+
+def make_way(walkers: Walkers, view: View, course: Points) -> tuple[Points, Points] | None:
+    """For those who stand in the way: m/s to step aside, and the way they will not be pushed."""
+    if (rows := np.flatnonzero(view.standing & (view.distance < 0.8))).size == 0:
+        return None
+    me, other, left = view.me[rows], view.other[rows], view.place.imag[rows]
+    asked = ramp(walkers.urge[me], 0, 0.3) * ramp(np.abs(left), 0.6, 0.4) * np.copysign(1, left)
+    aside = total(other, 1j * course[me] * asked, len(walkers))
+    aside *= STEP_ASIDE / np.maximum(np.abs(aside), 1)
+    return aside, unit(total(other, course[me], len(walkers)))
+
+
+def choose_leaders(
+    view: View, turn: Points, at_door: Floats, model: Parameters
+) -> tuple[Ints, Floats]:
     """For each walker, who limits their speed most, and the m to add to the distance to them.
 
     `turn` is the unit rotation from the route to where they are heading. Someone with nobody
     ahead leads themselves, at an infinite distance.
     """
     place = view.place * np.conj(turn)[view.me]
-    off_line = np.where(place.real > 0, np.abs(place.imag), view.distance) / model.lane
+    off_line = np.where(place.real > 0, np.abs(place.imag), view.distance)
+    off_line /= (model.lane * (1 + model.door_courtesy * at_door))[view.me]
     slack = off_line**model.lane_edge - model.standing_gap
     slack += model.anticipation * model.time_gap * np.maximum(view.speed, 0)
     gap = view.distance + slack

@@ -32,11 +32,15 @@ def step(
     force += forces.keep_off_walls(walkers.heading, away * (speed > 0), to_wall, model)
     # The driving force, (desired - actual velocity) / relaxation, is taken implicitly.
     drive = dt / model.relaxation
-    velocity = (walkers.velocity + dt * force + (drive * speed) * walkers.heading) * (
-        1 / (1 + drive)
-    )
+    velocity = walkers.velocity + dt * force + (drive * speed) * walkers.heading
+    aside, braced = intent.make_way or (None, None)
+    if aside is not None:
+        velocity += drive * aside
+    velocity *= 1 / (1 + drive)
     velocity *= np.minimum(intent.top_speed / np.maximum(np.abs(velocity), 1e-6), 1)
-    velocity = forces.without_collisions(walkers, velocity, intent.contacts, away, to_wall, model)
+    velocity = forces.without_collisions(
+        walkers, velocity, intent.contacts, away, to_wall, braced, model
+    )
 
     walkers.velocity = velocity
     walkers.facing = walkers.facing + intent.spin * dt

@@ -24,6 +24,8 @@ class Walkers:
     level_speed: Floats
     speed_up: Floats
     speed_down: Floats
+    by_steps: Points
+    """`People.by_steps`, with down as the real part."""
     starts_at: Floats
     precedence: Floats
     """From 0 to 1, fixed: settles who gives way when nothing else does."""
@@ -93,6 +95,7 @@ def at_the_start(
         level_speed=people.speed.astype(np.float32),
         speed_up=people.speed_up.astype(np.float32),
         speed_down=people.speed_down.astype(np.float32),
+        by_steps=(people.by_steps @ [1, 1j]).astype(np.complex64),
         starts_at=people.arrival + people.delay,
         precedence=random.random(count, np.float32),
         position=to_plan(local).astype(np.complex64),

@@ -9,9 +9,9 @@ from scipy.spatial import cKDTree
 from ..core.arrays import Floats, Ints, distinct
 from ..core.errors import InputError
 from ..routes import Routes
-from ..scenario import MAX_PEOPLE, SPEED_RANGE, Crowd
-from ..scenario.distributions import mean_of, quantiles
-from ..scenario.profiles import PROFILES
+from ..scenario import MAX_PEOPLE, SPEED_RANGE, Crowd, Settings
+from ..scenario.distributions import Distribution, mean_of, quantiles
+from ..scenario.profiles import PROFILES, SFPE_FREE, SFPE_K, USUAL_GRADE, sfpe_stair_k
 from ..surface import Surface
 from .placing import Placed, enlist, floor_of, generate
 from .start_positions import NOBODY
@@ -37,6 +37,10 @@ class People:
     speed: Floats
     speed_up: Floats
     speed_down: Floats
+    by_steps: Floats
+    """(n, 2), down and up: 1 where that speed follows riser and tread, and 0 where it was given."""
+    sfpe_speeds: Floats
+    """(n, 3): on the level, down and up, by the hand method."""
     arrival: Floats
     delay: Floats
     assigned_exit: Ints
@@ -51,7 +55,11 @@ class People:
 
 
 def populate(
-    crowds: tuple[Crowd, ...], surface: Surface, routes: Routes, random: np.random.Generator
+    crowds: tuple[Crowd, ...],
+    surface: Surface,
+    routes: Routes,
+    random: np.random.Generator,
+    settings: Settings,
 ) -> People:
     found = [floor_of(crowd, surface, routes) for crowd in crowds]
     floors = [cells for cells, _ in found]
@@ -65,9 +73,13 @@ def populate(
         )
     exit_names = [way_out.name for way_out in routes.exits]
     columns = [
-        _traits(crowd, one, surface, exit_names, random)
+        _traits(crowd, one, surface, exit_names, settings.least_delay, random)
         for crowd, one in zip(crowds, placed, strict=True)
     ]
+    for crowd, column in zip(crowds, columns, strict=True):
+        column["sfpe_speeds"] = _sfpe_speeds(crowd, column)
+        if settings.calibration == "sfpe":
+            column["speed"], column["speed_down"], column["speed_up"] = column["sfpe_speeds"].T
     traits = {name: np.concatenate([column[name] for column in columns]) for name in columns[0]}
 
     firsts = np.cumsum(sizes) - sizes
@@ -126,7 +138,12 @@ def _place(
 
 
 def _traits(
-    crowd: Crowd, placed: Placed, surface: Surface, exits: list[str], random: np.random.Generator
+    crowd: Crowd,
+    placed: Placed,
+    surface: Surface,
+    exits: list[str],
+    least_delay: Distribution,
+    random: np.random.Generator,
 ) -> dict[str, Floats]:
     spots, count = placed.spots, len(placed.spots)
     gaits = PROFILES[crowd.profile].gaits
@@ -137,7 +154,7 @@ def _traits(
     speed = np.array([quantiles(level, vigour, slowest) for level in levels])[
         gait, np.arange(count)
     ]
-    delay = quantiles(crowd.delay, random.random(count), 0)
+    delay = quantiles(crowd.delay, sloth := random.random(count), 0)
     position = surface.to_scene(spots.position, surface.foot_height(spots.cell, spots.position))
     exit_of = [crowd.exit] * count
     if roster := crowd.people:
@@ -159,10 +176,22 @@ def _traits(
         "speed_down": (
             down if crowd.stair_down is None else quantiles(crowd.stair_down, vigour, slowest)
         ),
+        "by_steps": np.tile([crowd.stair_down is None, crowd.stair_up is None], (count, 1)) * 1.0,
         "arrival": np.arange(count) / crowd.rate if crowd.rate else np.zeros(count),
-        "delay": delay,
+        "delay": np.maximum(delay, quantiles(least_delay, sloth, 0)),
         "assigned_exit": np.array([index.get(name or "", -1) for name in exit_of], np.int64),
     }
+
+
+def _sfpe_speeds(crowd: Crowd, traits: dict[str, Floats]) -> Floats:
+    """Adults walk at the handbook's speeds. Anyone else does too, unless they are slower."""
+    level, stair = SFPE_FREE * SFPE_K, SFPE_FREE * float(sfpe_stair_k(USUAL_GRADE))
+    usual = np.full(len(traits["speed"]), crowd.profile == "adult" and crowd.speed is None)
+    if crowd.people:
+        usual &= np.isnan(crowd.people.speed)
+    own = np.column_stack([traits[name] for name in ("speed", "speed_down", "speed_up")])
+    unset = usual[:, None] & np.column_stack([usual, traits["by_steps"] > 0])
+    return np.asarray(np.minimum(np.where(unset, np.inf, own), [level, stair, stair]))
 
 
 def _party_names(party: Ints, labels: list[str], crowd_names: list[str]) -> tuple[str, ...]:

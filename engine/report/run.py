@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ..analysis.crowding import CONGESTED, FRUIN_AREAS, QUEUEING_SPEED, fruin_level
 from ..analysis.figures import Analysis
-from ..analysis.summary import assumptions, headline, summarise
+from ..analysis.summary import assumptions, by_hand, headline, regime_of, summarise
 from ..core.arrays import Floats
 from ..core.digests import digest
 from ..display.colours import FRUIN_COLOURS, srgb
@@ -44,6 +44,8 @@ def report_of(result: Result, analysis: Analysis) -> str:
         "report.html",
         summary=summary,
         headline=headline(summary),
+        by_hand=by_hand(summary),
+        regime=regime_of(summary["settings"]),
         assumptions=assumptions(scenario),
         figures=analysis.figures,
         remaining=embedded(_remaining(result, duration)),

@@ -39,7 +39,7 @@ def gates_of(surface: Surface, links: tuple[Link, ...]) -> Openings:
         length = narrows.length[same].max(initial=chord.front - chord.back)
         if chord.width > 2 * WALL_RANGE and len(same) == 0:
             length = LONG
-        other.append((chord.cell, chord.middle, chord.normal, chord.width, length, on_stair))
+        other.append((chord.cell, chord.middle, chord.normal, chord.width, length, on_stair, False))
     columns = (getattr(narrows, field.name)[keep] for field in fields(Openings))
     return Openings(
         *(
@@ -64,8 +64,10 @@ def cells_across(surface: Surface, gates: Openings) -> tuple[Ints, Ints]:
     return gate, cell
 
 
-def spread(surface: Surface, gate: Ints, cell: Ints, reach: Floats) -> tuple[Ints, Floats]:
-    """Walk `reach[gate]` metres out from the cells of each gate.
+def spread(
+    surface: Surface, gate: Ints, cell: Ints, reach: Floats, heights: Floats | None = None
+) -> tuple[Ints, Floats]:
+    """Walk `reach[gate]` metres out from the cells of each gate, between its (2, gates) `heights`.
 
     Returns, for every cell, the gate with the most of its reach left, or -1, and how much that is.
     """
@@ -80,6 +82,9 @@ def spread(surface: Surface, gate: Ints, cell: Ints, reach: Floats) -> tuple[Int
             target = surface.links[front, move]
             offer = left[front] - CELL * (1 if move in SIDES else 2**0.5)
             better = offer > left[target] + 1e-3
+            if heights is not None:
+                low, high = heights[:, owner[front]]
+                better &= (surface.ground[target] >= low) & (surface.ground[target] <= high)
             owner[target[better]], left[target[better]] = owner[front[better]], offer[better]
             reached.append(target[better])
         front = np.unique(np.concatenate(reached))

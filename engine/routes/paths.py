@@ -6,7 +6,7 @@ from typing import TypeAlias
 import networkx as nx
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, least_per_label
 from ..surface import Surface
 from ..surface.floors import SIDES
 from ..surface.sizes import CELL
@@ -47,6 +47,20 @@ def trace(surface: Surface, routes: Routes, way: Ints, cell: Ints) -> list[Float
     path, position, height = map(np.concatenate, zip(*visited, strict=True))
     points = surface.to_scene(position, height)[np.argsort(path, kind="stable")]
     return np.split(points, np.cumsum(np.bincount(path))[:-1])
+
+
+def gates_along(routes: Routes, way: Ints, cell: Ints) -> tuple[Ints, Ints, Floats]:
+    """(row, gate, m left) for each gate on the way from each cell, sorted by row."""
+    row = np.arange(len(cell))
+    found = [(row[:0], row[:0], np.empty(0))]
+    while len(row):
+        crossing = routes.next_crossing(way[row], cell)
+        row, crossing = row[crossing >= 0], crossing[crossing >= 0]
+        cell = routes.terrain.line_cell[crossing]
+        found.append((row, routes.terrain.line_gate[crossing], routes.remaining(way[row], cell)))
+    row, gate, left = map(np.concatenate, zip(*found, strict=True))
+    once = least_per_label(row * len(routes.gates.cell) + gate, left)
+    return row[once], gate[once], left[once]
 
 
 def length_of(line: Floats) -> float:

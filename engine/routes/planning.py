@@ -16,6 +16,7 @@ from .field_store import Field, Fields, cells_on
 from .fields import EDGE_OF_DANGER, IN_DANGER, THROUGH_EXIT, Solver, Terrain
 from .openings import cells_across, door_nearness, gates_of
 from .routes import JOSTLING_ROOM, Routes, Way
+from .stairs import Stairs
 
 WALL_SHYNESS = 0.2
 """Extra cost of a metre walked right at a wall, falling to none at `SHY_DISTANCE`."""
@@ -67,14 +68,17 @@ def plan_routes(
         cells = hazard_cells(surface, hazard)
         if hazard.starts_at == 0:
             terrain = _endangered(surface, terrain, cells, hazard.speed_factor)
+    has_way_out = np.isin(surface.patch, surface.patch[_goal(pieces)])
+    stairs = Stairs.of(surface, has_way_out)
     unsolved = Routes(
         exits=exits,
         thresholds=marking.thresholds,
         gates=gates,
-        at_door=door_nearness(surface, gates),
+        at_door=door_nearness(surface, gates) * (stairs.nearest < 0),
+        stairs=stairs,
         layout=layout,
         links=marking.links,
-        has_way_out=np.isin(surface.patch, surface.patch[_goal(pieces)]),
+        has_way_out=has_way_out,
         terrain=terrain,
         ways=tuple(map(Way, range(len(exits)))),
         fields=Fields.none(len(surface)),

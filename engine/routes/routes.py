@@ -12,6 +12,7 @@ from ..surface import Surface
 from ..surface.openings import Openings
 from .field_store import COMPASS, Fields
 from .fields import THROUGH_EXIT, Terrain
+from .stairs import Stairs
 
 JOSTLING_ROOM = 10.0
 """m. Nobody takes a way this close to where it ends, or a crowd could push them off it."""
@@ -37,6 +38,7 @@ class Routes:
     thresholds: tuple[tuple[Threshold, ...], ...]
     gates: Openings
     at_door: Floats
+    stairs: Stairs
     layout: Layout
     links: tuple[Link, ...]
     """The first of the `gates`."""

@@ -44,3 +44,12 @@ def mean_of(distribution: Distribution) -> float:
     if isinstance(distribution, Uniform):
         return (distribution.min + distribution.max) / 2
     return distribution.mean if isinstance(distribution, Normal) else distribution
+
+
+def raised(distribution: Distribution, low: float, high: float) -> Distribution:
+    """An even spread in which nobody's value is below that of either it or `low` to `high`."""
+    first, last = quantiles(distribution, np.array([0.0, 1.0]), 0).tolist()
+    if isinstance(distribution, Normal):
+        first = last
+    low, high = max(first, low), max(last, high)
+    return low if low == high else Uniform(low, high)

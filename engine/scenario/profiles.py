@@ -2,7 +2,28 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..core.arrays import Floats
 from .distributions import Distribution, Normal, Uniform
+
+USUAL_GRADE = 0.625
+"""Riser over tread of the stair that a profile's speeds are for: 32 degrees."""
+
+SFPE_K = 1.4
+"""m/s. By the SFPE method, speed is k (1 - `SFPE_SLOWING` D) at a density D from `SFPE_SPARSE`."""
+
+SFPE_SLOWING, SFPE_SPARSE = 0.266, 0.54
+SFPE_FREE = 1 - SFPE_SLOWING * SFPE_SPARSE
+
+
+def sfpe_stair_k(grade: Floats | float) -> Floats:
+    return np.asarray(0.863 / np.sqrt(np.maximum(grade, 1e-3)))
+
+
+def along_the_slope(*in_plan: float) -> tuple[float, ...]:
+    """For a source that gives its stair speeds in plan."""
+    return tuple(speed * (1 + USUAL_GRADE**2) ** 0.5 for speed in in_plan)
 
 
 @dataclass(frozen=True)
@@ -23,23 +44,32 @@ class Profile:
 
 
 PROFILES = {
-    # Weidmann 1993. On stairs, speeds in plan taken along a slope of 32 degrees: RiMEA's 0.76
-    # down for people under 30, and Weidmann's 0.61 up.
-    "adult": Profile("Adults", "1.34 m/s on average", (Gait(1, Normal(1.34, 0.26), 0.90, 0.72),)),
+    # Weidmann 1993. Down, RiMEA's figure for people under 30.
+    "adult": Profile(
+        "Adults",
+        "1.34 m/s on average",
+        (Gait(1, Normal(1.34, 0.26), *along_the_slope(0.76, 0.61)),),
+    ),
     # This project's assumption for primary-school children: four fifths of the adult speeds.
-    "child": Profile("Children", "1.07 m/s on average", (Gait(1, Normal(1.07, 0.21), 0.72, 0.58),)),
+    "child": Profile(
+        "Children",
+        "1.07 m/s on average",
+        (Gait(1, Normal(1.07, 0.21), *along_the_slope(0.61, 0.49)),),
+    ),
     # After RiMEA: the level speed at age 70, and inside stairs for people over 50.
     "elderly": Profile(
         "Elderly",
         "1.07 m/s on average, and slow on stairs",
-        (Gait(1, Normal(1.07, 0.26), 0.55, 0.42),),
+        (Gait(1, Normal(1.07, 0.26), *along_the_slope(0.55, 0.42)),),
     ),
     # After RiMEA: people with impaired mobility.
     "impaired": Profile(
-        "Impaired", "0.46 to 0.76 m/s", (Gait(1, Uniform(0.46, 0.76), 0.42, 0.32),)
+        "Impaired",
+        "0.46 to 0.76 m/s",
+        (Gait(1, Uniform(0.46, 0.76), *along_the_slope(0.42, 0.32)),),
     ),
     # After IMO MSC.1/Circ.1533: women, then men, each under 30, 30 to 50, over 50, and over 50
-    # with two grades of impairment.
+    # with two grades of impairment. Its stair speeds are along the slope already.
     "imo": Profile(
         "IMO Mix",
         "The ship's passengers of IMO MSC.1/Circ.1533",

@@ -37,8 +37,13 @@ STRATEGIES = {
     "quickest": ("Quickest", "Unguided: everyone weighs walking against queueing"),
 }
 CALIBRATIONS = {
-    "measured": ("Measured", "Door flows as measured in experiments with alert people"),
-    "design": ("Design", "Cautious: at most 1.33 people per metre and second at any door"),
+    "measured": ("Measured", "Flows as measured in experiments"),
+    "design": ("Design", "Cautious: no door or stair passes more than IMO allows"),
+    "sfpe": ("SFPE", "The speeds and effective widths of the SFPE Handbook's hand method"),
+}
+URGENCIES = {
+    "calm": ("Calm", "In no hurry: about 1.8 people per metre and second through a doorway"),
+    "hurried": ("Hurried", "Pressing on: about 2.3 people per metre and second"),
 }
 
 _NAME = Key(Text(), "Name", "What messages and results call it", unset="numbered")
@@ -308,8 +313,20 @@ class Settings(Table):
         "grid"
     )
     calibration: Annotated[
-        str, Key(Choice(CALIBRATIONS), "Calibration", "How fast people pass doors")
+        str, Key(Choice(CALIBRATIONS), "Calibration", "How fast people pass doors and stairs")
     ] = "measured"
+    urgency: Annotated[
+        str,
+        Key(Choice(URGENCIES), "Urgency", "How hard they press, if the calibration is measured"),
+    ] = "calm"
+    least_delay: Annotated[
+        Distribution,
+        Key(
+            Varying(*TIME_RANGE, "s"),
+            "Least Delay",
+            "Nobody sets off sooner, whatever their crowd's delay. Design Check sets it",
+        ),
+    ] = 0.0
     time_limit: Annotated[
         float,
         Key(
@@ -321,6 +338,11 @@ class Settings(Table):
     fps: Annotated[
         float, Key(Number(0.1, 120), "Track Rate", "Frames a second in the recorded tracks")
     ] = 10.0
+
+    @property
+    def regime(self) -> str:
+        """What decides the flows: the urgency, unless a calibration sets limits."""
+        return self.urgency if self.calibration == "measured" else self.calibration
 
 
 TABLES: dict[str, type[Table]] = {

@@ -59,12 +59,10 @@ def plan_crowds(scenario: Scenario, site: Site) -> Plan:
         require_on_a_floor(measure, surface)
     with _timed(timings, "people"):
         people = populate(
-            scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0])
+            scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0]), settings
         )
     with _timed(timings, "grouping"):
-        balancer = balancer_for(
-            surface, routes, people, CALIBRATED[settings.calibration].opening_flow
-        )
+        balancer = balancer_for(surface, routes, people, settings.regime)
         groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
     cut_off = _cut_off(site, people)
     warnings = (*about_plan(scenario, site, people, groups, cut_off), *site.notes)
@@ -98,7 +96,7 @@ def walk(
             planned.surface,
             planned.people,
             planned.groups,
-            model=model or CALIBRATED[settings.calibration],
+            model=model or CALIBRATED[settings.regime],
             random=np.random.default_rng([settings.seed, 1]),
             progress=scaled(progress, _PLANNING_SHARE, 1),
             keep_tracks=keep_tracks,

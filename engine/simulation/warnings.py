@@ -10,13 +10,16 @@ from ..motion import Outcome
 from ..motion.counting import steady_flow
 from ..people import People
 from ..rooms.diagnosis import CutOff
+from ..routes.capacity import FLOWS, capacities
 from ..scenario import Scenario
 from ..surface.plausibility import suspicion
 from .site import Site
 
-MOST_FLOW = {"measured": 3.3, "design": 1.4}
-"""people/(m s) beyond which a link's flow is a fault: over what the model passes at any door, and
-over the design cap with room for chance."""
+OVER_A_LIMIT, OVER_THE_USUAL = 1.12, 1.45
+"""Times its capacity beyond which a link's flow is no longer chance, but a fault."""
+
+BACKLOG = 5.0
+"""s of waiting to come in that are worth a warning."""
 
 
 def about_plan(
@@ -59,13 +62,20 @@ def about_run(
     yield from _who(scenario, people.crowd, people.position, outcome.caught, caught)
     late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"
     yield from _who(scenario, people.crowd, place, (outcome.exit < 0) & ~outcome.trapped, late)
-    most = MOST_FLOW[scenario.settings.calibration]
-    for link, times in zip(groups.routes.links, outcome.counts.link_times, strict=True):
-        width = link.chord.width
-        if len(times) >= 20 and (flow := steady_flow(times)) > most * max(width, 0.55):
+    backlog = f"who found no room on arriving and waited up to {outcome.held_outside.max():.0f} s"
+    yield from _who(
+        scenario, people.crowd, people.position, outcome.held_outside > BACKLOG, backlog
+    )
+    flows = FLOWS[scenario.settings.regime]
+    rates = capacities(groups.routes, flows).max(axis=1)
+    most = rates * (OVER_A_LIMIT if flows.limit else OVER_THE_USUAL)
+    for number, (link, times) in enumerate(
+        zip(groups.routes.links, outcome.counts.link_times, strict=True)
+    ):
+        if len(times) >= 20 and (flow := steady_flow(times)) > most[number]:
             yield (
-                f"'{link.name}' passed {flow:.2f} people a second, more than its {width:.2f} m "
-                f"can at {most} per metre: the time is too short."
+                f"'{link.name}' passed {flow:.2f} people a second, more than the "
+                f"{rates[number]:.2f} that its {link.chord.width:.2f} m can: the time is too short."
             )
 
 

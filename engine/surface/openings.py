@@ -8,6 +8,7 @@ from ..core.arrays import Floats, Ints, Mask, Points, dot, least_per_label, mean
 from .floors import EAST, NORTH
 from .grid import Surface
 from .sizes import STAIR_GRADE
+from .walls import LOW_WALL
 
 FACING = -0.8
 """Two walls face each other if the cosine between their normals is below this."""
@@ -28,6 +29,7 @@ class Openings:
     width: Floats
     length: Floats
     on_stair: Mask
+    between_low_things: Mask
 
 
 def find_openings(surface: Surface) -> Openings:
@@ -62,6 +64,7 @@ def find_openings(surface: Surface) -> Openings:
     alongside = parallel & (width < 1.3 * width[best][stretch])
     length = 2 * np.abs(middle - middle[best][stretch]) * alongside
     length = length[least_per_label(stretch, -length)]
+    low = (surface.wall_kind[cell] == LOW_WALL) & (surface.wall_kind[other] == LOW_WALL)
     return Openings(
-        cell[best], middle[best], across[best] * 1j, width[best], length, on_stair[best]
+        cell[best], middle[best], across[best] * 1j, width[best], length, on_stair[best], low[best]
     )

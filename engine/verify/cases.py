@@ -73,21 +73,32 @@ class Bench:
     quick: bool = False
     first_seed: int = 1
     cache: Cache = field(default_factory=Cache)
+    only: int | None = None
+    """The one of each series of seeds that is used, if not all are."""
+    done: dict[tuple[str, int], Result] = field(default_factory=dict)
+    lengths: set[int] = field(default_factory=set)
+    """Of the series that were asked for."""
 
     def seeds(self, full: int = 5, quick: int = 1) -> range:
-        return range(self.first_seed, self.first_seed + (quick if self.quick else full))
+        self.lengths.add(count := quick if self.quick else full)
+        series = range(self.first_seed, self.first_seed + count)
+        return series if self.only is None else series[self.only % count :][:1]
 
     def load(self, case: Case) -> Scenario:
         return load_scenario(case.write(self.folder))
 
     def run(self, case: Case, seed: int | None = None) -> Result:
-        return self.runs(case, self.seeds(1) if seed is None else range(seed, seed + 1))[0]
+        seed = self.first_seed if seed is None else seed
+        return simulate(seeded(self.load(case), seed), cache=self.cache)
 
     def runs(self, case: Case, seeds: range | None = None) -> list[Result]:
-        scenario = self.load(case)
-        return [
-            simulate(seeded(scenario, seed), cache=self.cache) for seed in seeds or self.seeds()
-        ]
+        """They are kept, so that each seed can be judged alone afterwards."""
+        seeds = seeds or self.seeds()
+        if missing := [seed for seed in seeds if (case.name, seed) not in self.done]:
+            scenario = self.load(case)
+            for seed in missing:
+                self.done[case.name, seed] = simulate(seeded(scenario, seed), cache=self.cache)
+        return [self.done[case.name, seed] for seed in seeds]
 
 
 def seeded(scenario: Scenario, seed: int) -> Scenario:

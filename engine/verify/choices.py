@@ -3,7 +3,17 @@
 import numpy as np
 
 from .cases import Bench, Case, Corners, Keys, flight, rooms, storey, strangers, union, zone
-from .verdicts import Finding, departures, mean_time, traces
+from .verdicts import (
+    Finding,
+    at_least,
+    at_most,
+    between,
+    departures,
+    holds,
+    least,
+    mean_time,
+    traces,
+)
 
 
 def half_the_doors(length: float, people: Keys, bench: Bench) -> Finding:
@@ -18,7 +28,9 @@ def half_the_doors(length: float, people: Keys, bench: Bench) -> Finding:
     fast, slow = map(mean_time, results.values())
     plot = departures({label: runs[0] for label, runs in results.items()})
     return Finding(
-        f"{fast:.0f} s, then {slow:.0f} s: {slow / fast:.2f} times", 1.7 <= slow / fast <= 2.3, plot
+        f"{fast:.0f} s, then {slow:.0f} s: {slow / fast:.2f} times",
+        between(slow / fast, 1.7, 2.3),
+        plot,
     )
 
 
@@ -41,7 +53,7 @@ def cabins(bench: Bench) -> Finding:
     main, second = (int((results[0].outcome.exit == index).sum()) for index in (0, 1))
     return Finding(
         f"{main} by the main exit, {second} by the other",
-        obeyed and (main, second) == (15, 8),
+        holds(obeyed and (main, second) == (15, 8)),
         traces(results[0]),
     )
 
@@ -60,7 +72,7 @@ def near_and_far(bench: Bench) -> Finding:
     near = np.mean([np.mean(result.outcome.exit == 0) for result in results])
     return Finding(
         f"With the quickest strategy {near:.0%} take the near exit; {mean_time(results):.0f} s",
-        bool(0.5 < near < 0.95),
+        least(at_least(near, 0.5 + 1e-9), at_most(near, 0.95)),
         traces(results[0]),
     )
 
@@ -83,7 +95,7 @@ def over_or_round(bench: Bench) -> Finding:
     )
     return Finding(
         f"{climbed.mean():.0%} take the stairs: routes are the shortest along the floor",
-        result.evacuation_time is not None,
+        holds(result.evacuation_time is not None),
         traces(result, {"Stairs": climbed, "Level": ~climbed}),
     )
 
@@ -96,6 +108,6 @@ def closing_exit(bench: Bench) -> Finding:
     used = (int(before.outcome.exit[0]) + 1, int(after.outcome.exit[0]) + 1)
     return Finding(
         f"Exit {used[0]} while both are open, exit {used[1]} once it closes",
-        used == (1, 2),
+        holds(used == (1, 2)),
         traces(after),
     )

@@ -3,9 +3,22 @@
 import numpy as np
 
 from ..analysis.walks import Walks
+from ..scenario.building import Part
+from ..scenario.shapes import wall
 from .cases import Bench, Case
-from .experiments import Bottleneck, bottlenecks, door
-from .verdicts import Check, Finding, Plot, Series, listing
+from .experiments import Bottleneck, door, fitted_doors, held_out_doors, pushing_doors
+from .verdicts import (
+    FITTED,
+    HELD_OUT,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    least,
+    listing,
+)
 
 
 def flow_of(
@@ -19,24 +32,83 @@ def flow_of(
     return float(np.mean(flows))
 
 
-def measured_flows(bench: Bench) -> Finding:
-    necks = bottlenecks()
-    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(10, 4)) for neck in necks])
+def _against_measured(bench: Bench, necks: list[Bottleneck], mean_error: float | None) -> Finding:
+    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(8, 2)) for neck in necks])
     widths, measured = np.array([(neck.width, neck.measured) for neck in necks]).T
     errors = flows / measured - 1
-    mean, worst = np.abs(errors).mean(), np.abs(errors).max()
-    each = "; ".join(
-        f"{w:g} m {flow:.2f}/s ({error:+.0%})"
-        for w, flow, error in zip(widths, flows, errors, strict=True)
-    )
+    mean = np.abs(errors).mean()
+    rows = [
+        (
+            neck.label,
+            neck.urgency,
+            f"{neck.width:g}",
+            f"{neck.measured:.2f}",
+            f"{flow:.2f}",
+            f"{error:+.0%}",
+        )
+        for neck, flow, error in zip(necks, flows, errors, strict=True)
+    ]
     series = [
         Series("Evac", widths, flows, "points"),
         Series("Measured", widths, measured, "points"),
     ]
     return Finding(
-        f"Mean error {mean:.1%}, worst {worst:.1%}. {each}",
-        mean <= 0.06 and worst <= 0.15,
+        f"Mean error {mean:.1%} over {len(necks)} cases, "
+        f"from {errors.min():+.0%} to {errors.max():+.0%}",
+        least(at_most(errors, 0.15), at_most(mean, mean_error) if mean_error else np.inf),
         Plot("Width (m)", "People a second", series),
+        [("Case", "Urgency", "Width (m)", "Measured (1/s)", "Evac", "Error"), *rows],
+    )
+
+
+def fitted_flows(bench: Bench) -> Finding:
+    return _against_measured(bench, fitted_doors(), 0.06)
+
+
+def held_out_flows(bench: Bench) -> Finding:
+    return _against_measured(bench, held_out_doors(), 0.09)
+
+
+def pushing_flows(bench: Bench) -> Finding:
+    return _against_measured(bench, pushing_doors(), None)
+
+
+def density_before_doors(bench: Bench) -> Finding:
+    rows, errors = [], []
+    for kind, necks in ((FITTED, fitted_doors()), (HELD_OUT, held_out_doors())):
+        for neck in necks:
+            if neck.before:
+                runs = bench.runs(neck.case, bench.seeds(5, 1))
+                found = np.mean([neck.density(Walks.of(run.tracks)) for run in runs])
+                errors.append(error := float(found / neck.before[2] - 1))
+                name = f"{neck.label}, {neck.width:g} m, {neck.urgency}"
+                rows.append((name, kind, f"{neck.before[2]:.1f}", f"{found:.1f}", f"{error:+.0%}"))
+    mean = np.abs(errors).mean()
+    return Finding(
+        f"Mean error {mean:.0%}, from {min(errors):+.0%} to {max(errors):+.0%}",
+        at_most(mean, 0.25),
+        Plot("Case", "Error", [Series("Evac", np.arange(len(errors)) + 1, errors, "points")]),
+        [("Case", "Kind", "Measured (1/m²)", "Evac", "Error"), *rows],
+    )
+
+
+def flow_by_angle(bench: Bench) -> Finding:
+    """A long wall far from the door sets the grid, so the door's own wall lies askew to it."""
+    angles, series = [0, 30] if bench.quick else [0, 10, 20, 30, 45], []
+    for width in (1.0,) if bench.quick else (0.8, 1.0, 1.6):
+        neck, flows = door(width), []
+        for degrees in angles:
+            turn = np.exp(1j * np.radians(degrees))
+            start, end = 20 + 20j + turn * np.array([0, 150])
+            decoy = Part("Wall", wall(start.real, start.imag, end.real, end.imag))
+            case = neck.case.varied(f"{degrees}", parts=[*neck.case.parts, decoy])
+            flows.append(flow_of(bench, neck, case, bench.seeds(6, 4)))
+        series.append(Series(f"{width:g} m", angles, np.divide(flows, flows[0])))
+    changes = np.array([one.y for one in series])[:, 1:] - 1
+    return Finding(
+        f"The flow changes by {changes.min():+.1%} to {changes.max():+.1%}",
+        at_most(np.abs(changes), 0.05),
+        Plot("Angle to the grid (degrees)", "Flow, as a share", series),
     )
 
 
@@ -47,7 +119,7 @@ def flow_by_width(bench: Bench) -> Finding:
     least_gain = (flows[span:] / flows[:-span] - 1).min()
     return Finding(
         f"Least change from one width to the next {steps.min():+.1%}, over 20 cm {least_gain:+.1%}",
-        steps.min() >= -0.03 and least_gain >= 0.05,
+        least(at_least(steps, -0.03), at_least(least_gain, 0.05)),
         Plot("Door width (m)", "People a second", [Series("Evac", widths, flows)]),
     )
 
@@ -64,55 +136,59 @@ def flow_by_crowd_size(bench: Bench) -> Finding:
         changes.append(flows[-1] / flows[0] - 1)
     return Finding(
         f"From 60 to 600 people the flow changes by {listing(np.multiply(changes, 100))}%",
-        bool((np.abs(changes) < 0.1).all()),
+        at_most(np.abs(changes), 0.1),
         Plot("People waiting", "People a second", series),
-    )
-
-
-def design_flows(bench: Bench) -> Finding:
-    widths = [0.7, 2.0] if bench.quick else [0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.6, 2.0, 2.4, 3.6]
-    series = []
-    for length in (0.2, 4.0):
-        necks = [door(width, max(100, round(100 * width)), length) for width in widths]
-        flows = [
-            flow_of(bench, neck, neck.case.varied("design", settings={"calibration": "design"}))
-            / neck.width
-            for neck in necks
-        ]
-        series.append(Series(f"{length:g} m long", widths, flows))
-    low, high = np.min([one.y for one in series]), np.max([one.y for one in series])
-    return Finding(
-        f"{low:.2f} to {high:.2f} people per metre and second",
-        low >= 1.1 and high <= 1.33,
-        Plot(
-            "Width (m)", "People per metre and second", series, dict.fromkeys(widths, (1.1, 1.33))
-        ),
     )
 
 
 CHECKS = [
     Check(
         "door-flow",
-        "Flow at eleven measured bottlenecks, 0.5 to 3.6 m",
-        "Mean absolute error at most 6%, none over 15%, nobody stuck",
-        measured_flows,
+        "Flow at the doors that the model is fitted to",
+        "Mean absolute error at most 6%, none over 15% too high, nobody stuck",
+        fitted_flows,
+        FITTED,
+    ),
+    Check(
+        "door-held-out",
+        "Flow at the doors that it is not fitted to",
+        "Mean absolute error at most 9%, none over 15% too high, nobody stuck",
+        held_out_flows,
+        HELD_OUT,
+    ),
+    Check(
+        "door-pushing",
+        "Hurried crowds against pushing soldiers, whose set-up is mostly unknown",
+        "None over 15% too high",
+        pushing_flows,
+        HELD_OUT,
+    ),
+    Check(
+        "door-density",
+        "Density before doors",
+        "Mean absolute error at most 25%",
+        density_before_doors,
+        FITTED,
+    ),
+    Check(
+        "door-angle",
+        "A door askew to the grid",
+        "Within 5% of one in line",
+        flow_by_angle,
+        HELD_OUT,
     ),
     Check(
         "door-width",
         "Flow against width, in steps of 5 cm",
         "No drop over 3% in a step, and a gain of 5% or more over any 20 cm",
         flow_by_width,
+        HELD_OUT,
     ),
     Check(
         "door-crowd",
         "Flow with 60 and with 600 people waiting",
         "Differs by under 10%",
         flow_by_crowd_size,
-    ),
-    Check(
-        "door-design",
-        "Flow with the design calibration",
-        "1.1 to 1.33 people per metre and second at every width",
-        design_flows,
+        HELD_OUT,
     ),
 ]

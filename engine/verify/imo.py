@@ -11,7 +11,22 @@ from .experiments import corridor
 from .individuals import IMO_MEN
 from .inspection import queue, sustained
 from .rimea import round_a_corner
-from .verdicts import Check, Finding, Plot, Series, departures, listing, rising, times_of
+from .verdicts import (
+    HELD_OUT,
+    IMPOSED,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    between,
+    departures,
+    least,
+    listing,
+    rising,
+    times_of,
+)
 
 
 def exit_flow(bench: Bench) -> Finding:
@@ -22,7 +37,7 @@ def exit_flow(bench: Bench) -> Finding:
     flows = 100 / times_of(results)
     return Finding(
         f"{flows.min():.2f} to {flows.max():.2f} people a second",
-        bool(flows.min() >= 1.1 and flows.max() <= 1.33),
+        between(flows, 1.1, 1.33),
         departures({"Design calibration": results[0]}),
     )
 
@@ -76,7 +91,7 @@ def stair_queue(bench: Bench) -> Finding:
     return Finding(
         f"Queues sustained for 5 s: {room:.0f} at the room's exit, {middle:.1f} in the corridor, "
         f"{foot:.1f} at the stair",
-        bool(room >= 20 and foot >= 8 and middle < foot),
+        least(at_least(room, 20), at_least(foot, 8), at_least(foot, max(float(middle), 1))),
         Plot("Time (s)", "People queueing", series),
     )
 
@@ -87,11 +102,12 @@ def flow_and_density(bench: Bench) -> Finding:
     flow = density * speed
     return Finding(
         f"{listing(flow, 2)} per metre and second at {listing(density)} per m²",
-        bool(flow[-1] < 0.8 * flow.max()),
+        at_most(flow[-1] / flow.max(), 0.8),
         Plot("People per m²", "People per metre and second", [Series("Evac", density, flow)]),
     )
 
 
+_IMO = "IMO MSC.1/Circ.1533"
 _STAIR_TIME = "10 m at 1 m/s takes 10 s, within 3%"
 CHECKS = [
     Check(
@@ -99,66 +115,87 @@ CHECKS = [
         "Speed in a corridor",
         "40 m at 1 m/s takes 40 s, within 1%",
         partial(individuals.level_walk, 1, (39.6, 40.4)),
+        IMPOSED,
     ),
     Check(
         "imo-2",
         "Speed up a stair",
         _STAIR_TIME,
         partial(individuals.stair_walk, "up", 1, (9.7, 10.3)),
+        IMPOSED,
     ),
     Check(
         "imo-3",
         "Speed down a stair",
         _STAIR_TIME,
         partial(individuals.stair_walk, "down", 1, (9.7, 10.3)),
+        IMPOSED,
     ),
     Check(
         "imo-4",
         "Flow at a 1 m exit, design calibration",
         "1.1 to 1.33 people a second over the whole run",
         exit_flow,
+        IMPOSED,
+        "IMO for 1.33, and this project for 1.1",
     ),
     Check(
         "imo-5",
         "Response times",
         "Each sets off at their own time, within 0.3 s",
         individuals.delays,
+        IMPOSED,
     ),
-    Check("imo-6", "Round a corner", "All get round, and none crosses a wall", round_a_corner),
+    Check(
+        "imo-6",
+        "Round a corner",
+        "All get round, and none crosses a wall",
+        round_a_corner,
+        IMPOSED,
+        _IMO,
+    ),
     Check(
         "imo-7",
         "Speeds of men of 30 to 50",
         "Evenly spread from 0.97 to 1.62 m/s",
         individuals.speeds_of_men,
+        IMPOSED,
     ),
     Check(
         "imo-8",
         "Counterflow",
         "The time rises with each step, and everyone gets through",
         counterflow,
+        HELD_OUT,
+        _IMO,
     ),
     Check(
         "imo-9",
         "Closing two of four doors",
         "The time about doubles: 1.7 to 2.3 times",
         partial(choices.half_the_doors, 30, IMO_MEN),
+        HELD_OUT,
     ),
     Check(
         "imo-10",
         "Assigned exits",
         "15 use the main exit and 8 the other, as assigned",
         choices.cabins,
+        IMPOSED,
+        _IMO,
     ),
     Check(
         "imo-11",
         "A stair after a corridor",
         "Queues at the room's exit and at the stair, and less between",
         stair_queue,
+        HELD_OUT,
     ),
     Check(
         "imo-12",
         "Flow against density",
         "Flow at 4 per m² is under 80% of the greatest",
         flow_and_density,
+        IMPOSED,
     ),
 ]

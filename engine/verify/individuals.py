@@ -5,7 +5,7 @@ import numpy as np
 from ..analysis.walks import Walks
 from ..core.arrays import Floats, least_per_label, mean_per_label
 from .cases import Bench, Case, Keys, flight, rooms, storey, strangers, union, zone
-from .verdicts import Finding, Plot, Series, listing
+from .verdicts import Finding, Plot, Series, at_most, between, least, listing
 
 IMO_MEN: Keys = {"speed": {"min": 0.97, "max": 1.62}}
 """Men of 30 to 50, the crowd of the IMO tests."""
@@ -17,7 +17,7 @@ def _timed(walks: Walks, start: float, end: float, limits: tuple[float, float]) 
     first, last = (walks.crossings(x, x + 2j)[1][0] for x in (start, end))
     speed = np.linalg.norm(walks.velocity, axis=1)
     plot = Plot("Time (s)", "Speed (m/s)", [Series("Along the floor", walks.time, speed, "line")])
-    return Finding(f"{last - first:.2f} s", limits[0] <= last - first <= limits[1], plot)
+    return Finding(f"{last - first:.2f} s", between(last - first, *limits), plot)
 
 
 def level_walk(speed: float, limits: tuple[float, float], bench: Bench) -> Finding:
@@ -62,7 +62,9 @@ def delays(bench: Bench) -> Finding:
         "Sets off at (s)",
         [Series("People", x, y, "points"), Series("On time", [10, 100], [10, 100], "limit")],
     )
-    return Finding(f"Everyone sets off within {worst:.2f} s of their time", worst <= 0.3, plot)
+    return Finding(
+        f"Everyone sets off within {worst:.2f} s of their time", at_most(worst, 0.3), plot
+    )
 
 
 def _free_speeds(bench: Bench, name: str, speed: Keys) -> Floats:
@@ -93,10 +95,7 @@ def speeds_by_age(bench: Bench) -> Finding:
     series = [Series("Evac", ages, means), Series("RiMEA", ages, list(curve.values()), "limit")]
     return Finding(
         f"Means {listing(means, 2)} m/s; standard deviations {listing(spread, 2)}",
-        bool(
-            (np.abs(means - list(curve.values())) < 0.07).all()
-            and (np.abs(spread - 0.3) < 0.05).all()
-        ),
+        least(at_most(np.abs(means - list(curve.values())), 0.07), between(spread, 0.25, 0.35)),
         Plot("Age", "Mean speed (m/s)", series),
     )
 
@@ -107,10 +106,6 @@ def speeds_of_men(bench: Bench) -> Finding:
     series = [Series("Evac", speeds, shares, "line"), Series("IMO", [0.97, 1.62], [0, 1], "limit")]
     return Finding(
         f"{speeds[0]:.2f} to {speeds[-1]:.2f} m/s, mean {speeds.mean():.2f}",
-        bool(
-            speeds[0] > 0.96
-            and speeds[-1] < 1.63
-            and np.abs(speeds - 0.97 - 0.65 * shares).max() < 0.09
-        ),
+        least(between(speeds, 0.96, 1.63), at_most(np.abs(speeds - 0.97 - 0.65 * shares), 0.09)),
         Plot("Speed (m/s)", "Share who are slower", series),
     )

@@ -31,6 +31,10 @@ def write_report(findings: dict[str, Finding], folder: Path, *, quick: bool) -> 
                 "criterion": check.criterion,
                 "figure": findings[check.name].figure,
                 "passed": bool(findings[check.name].passed),
+                "kind": check.kind,
+                "source": check.source,
+                "margin": findings[check.name].margins(),
+                "table": findings[check.name].table,
             }
             for check in checks
             if check.name in findings

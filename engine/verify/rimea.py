@@ -11,7 +11,23 @@ from . import choices, individuals, streams
 from .cases import Bench, Case, Corners, flight, rooms, storey, strangers, union, zone
 from .experiments import corridor
 from .inspection import queue, sustained, wall_crossings
-from .verdicts import Check, Finding, Plot, Series, departures, listing, mean_time, rising, traces
+from .verdicts import (
+    FITTED,
+    HELD_OUT,
+    IMPOSED,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    departures,
+    holds,
+    listing,
+    mean_time,
+    rising,
+    traces,
+)
 
 
 def fundamental_diagram(bench: Bench) -> Finding:
@@ -25,7 +41,7 @@ def fundamental_diagram(bench: Bench) -> Finding:
     ]
     return Finding(
         f"{listing(speed, 2)} m/s at {listing(density)} per m²",
-        bool((np.diff(speed) < 0.02).all()),
+        at_most(np.diff(speed), 0.02),
         Plot("People per m²", "", series),
     )
 
@@ -38,7 +54,7 @@ def round_a_corner(bench: Bench) -> Finding:
     crossings, time = sum(map(wall_crossings, results)), mean_time(results)
     return Finding(
         f"All round in {time:.1f} s; {crossings} steps through a wall",
-        crossings == 0 and time > 0,
+        holds(crossings == 0 and time > 0),
         traces(results[0]),
     )
 
@@ -114,7 +130,7 @@ def goal_distance(bench: Bench) -> Finding:
     times, figure, plot = _times_against(
         bench, "goal", [0, 10] if bench.quick else [0, 2, 5, 10], "Goal behind the opening (m)"
     )
-    return Finding(figure, bool((np.diff(times) > -0.02 * times[0]).all()), plot)
+    return Finding(figure, at_least(np.diff(times) / times[0], -0.02), plot)
 
 
 def opening_length(bench: Bench) -> Finding:
@@ -145,7 +161,7 @@ def openings_in_series(bench: Bench) -> Finding:
     ]
     return Finding(
         f"Queue sustained for 5 s: {first:.0f} at the first, {second:.1f} at the second",
-        second < 0.15 * first,
+        at_most(second / first, 0.15),
         Plot("Time (s)", "People queueing", series),
     )
 
@@ -173,6 +189,7 @@ def corner_delay(bench: Bench) -> Finding:
     )
 
 
+_RIMEA = "RiMEA 4.1.1"
 _STAIR_TIME = "10 m at 0.6 m/s takes 16.7 s, within 13%"
 CHECKS = [
     Check(
@@ -180,95 +197,135 @@ CHECKS = [
         "Speed in a corridor",
         "40 m at 1.33 m/s takes 26 to 34 s",
         partial(individuals.level_walk, 1.33, (26, 34)),
+        IMPOSED,
+        _RIMEA,
     ),
     Check(
         "rimea-2",
         "Speed up a stair",
         _STAIR_TIME,
         partial(individuals.stair_walk, "up", 0.6, (14.5, 18.8)),
+        IMPOSED,
     ),
     Check(
         "rimea-3",
         "Speed down a stair",
         _STAIR_TIME,
         partial(individuals.stair_walk, "down", 0.6, (14.5, 18.8)),
+        IMPOSED,
     ),
     Check(
         "rimea-4",
         "Fundamental diagram",
         "To be documented; here, speed never rises with density",
         fundamental_diagram,
+        IMPOSED,
     ),
     Check(
         "rimea-5",
         "Pre-movement times",
         "Each sets off at their own time, within 0.3 s",
         individuals.delays,
+        IMPOSED,
     ),
-    Check("rimea-6", "Round a corner", "All get round, and none crosses a wall", round_a_corner),
+    Check(
+        "rimea-6",
+        "Round a corner",
+        "All get round, and none crosses a wall",
+        round_a_corner,
+        IMPOSED,
+        _RIMEA,
+    ),
     Check(
         "rimea-7",
         "Speeds by age",
         "Means within 0.07 m/s of the curve, spread within 0.05 of 0.3",
         individuals.speeds_by_age,
+        IMPOSED,
     ),
     Check(
         "rimea-8",
         "Varying one parameter",
         "To be documented; here, faster people are out sooner",
         varied_speed,
+        HELD_OUT,
     ),
     Check(
         "rimea-9",
         "Closing two of four doors",
         "The time about doubles: 1.7 to 2.3 times",
         partial(choices.half_the_doors, 20, {}),
+        HELD_OUT,
     ),
     Check(
         "rimea-10",
         "Assigned exits",
         "15 use the main exit and 8 the other, as assigned",
         choices.cabins,
+        IMPOSED,
+        _RIMEA,
     ),
     Check(
         "rimea-11",
         "Choice of exit",
         "Most take the near exit, and some the far one",
         choices.near_and_far,
+        HELD_OUT,
     ),
     Check(
         "rimea-12a",
         "Distance of the goal behind an opening",
         "A nearer goal is not slower, within 2%",
         goal_distance,
+        HELD_OUT,
     ),
-    Check("rimea-12b", "Length of an opening", "The long one takes longer", opening_length),
+    Check(
+        "rimea-12b",
+        "Length of an opening",
+        "The long one takes longer",
+        opening_length,
+        HELD_OUT,
+        _RIMEA,
+    ),
     Check(
         "rimea-12c",
         "Two equal openings in series",
         "A queue at the first only: the second's is under 15% of it, each sustained for 5 s",
         openings_in_series,
+        HELD_OUT,
     ),
-    Check("rimea-12d", "Width of an opening", "Flow rises with width", opening_width),
+    Check(
+        "rimea-12d", "Width of an opening", "Flow rises with width", opening_width, HELD_OUT, _RIMEA
+    ),
     Check(
         "rimea-13",
         "Speed against density on a stair",
         "Inside the bands, and slower up than down",
         streams.stair_speeds,
+        HELD_OUT,
+        _RIMEA,
     ),
     Check(
         "rimea-14",
         "A short route over stairs or a long level one",
         "To be documented; here, everyone gets out",
         choices.over_or_round,
+        IMPOSED,
     ),
     Check(
         "rimea-15",
         "A large crowd round a corner",
         "Its time lies between the two straight corridors'",
         corner_delay,
+        HELD_OUT,
+        _RIMEA,
     ),
     Check(
-        "rimea-16", "Speed in single file", "Inside the 10 to 90% band", streams.single_file_speeds
+        "rimea-16",
+        "Speed in single file",
+        "Inside the 10 to 90% band",
+        streams.single_file_speeds,
+        FITTED,
+        _RIMEA,
     ),
 ]

@@ -6,11 +6,24 @@ import numpy as np
 
 from ..motion.parameters import Parameters
 from ..simulation.pipeline import plan, walk
-from .cases import Bench, seeded
+from .cases import Bench, Case, rooms, seeded, strangers, zone
 from .experiments import door
 from .inspection import fastest_turn, nearest_distances, trembling, wall_crossings
 from .layouts import random_layout
-from .verdicts import Check, Finding, Plot, Series, listing, mean_time
+from .verdicts import (
+    HELD_OUT,
+    IMPOSED,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    holds,
+    least,
+    listing,
+    mean_time,
+)
 
 
 def never_jams(bench: Bench) -> Finding:
@@ -28,7 +41,7 @@ def never_jams(bench: Bench) -> Finding:
     return Finding(
         f"{len(seeds)} layouts, {people.sum():,.0f} people: {left.sum():.0f} left inside, "
         f"{broken.sum():.0f} steps through a wall or floor or not finite{failures}",
-        not (left + broken).any(),
+        holds(not (left + broken).any()),
         Plot("People", "Evacuation time (s)", [Series("Layouts", people, time, "points")]),
     )
 
@@ -41,7 +54,7 @@ def calm_queue(bench: Bench) -> Finding:
     return Finding(
         f"Centres never nearer than {nearest.min():.2f} m; {shaking:.2%} of strides turn back; "
         f"fastest turn {np.degrees(turn):.0f} degrees a second",
-        bool(nearest.min() > 0.28 and shaking < 0.002 and turn < np.radians(210)),
+        least(at_least(nearest, 0.28), at_most(shaking, 0.002), at_most(np.degrees(turn), 210)),
         Plot(
             "Share of the time (log10)",
             "Nearest person (m)",
@@ -66,17 +79,51 @@ def halved_step(bench: Bench) -> Finding:
         changes.append(times[0] / times[1] - 1)
     return Finding(
         f"The evacuation time changes by {listing(np.multiply(changes, 100))}%",
-        bool((np.abs(changes) < 0.05).all()),
+        at_most(np.abs(changes), 0.05),
         Plot("Time step (s)", "Evacuation time (s)", series),
+    )
+
+
+def order_of_exits(bench: Bench) -> Finding:
+    """Two crowds meet head on in a 0.9 m passage, and the exits are listed in both orders."""
+    parts = rooms((0, 0, 8, 8), (8, 3.55, 11, 4.45), (11, 0, 19, 8))
+    exits = [zone(18, 0, 19, 8, name="East"), zone(0, 0, 1, 8, name="West")]
+    crowds = [
+        strangers(2, 0, 7, 8, count=25, exit="East"),
+        strangers(12, 0, 17, 8, count=25, exit="West"),
+    ]
+    case, leads = Case("head-on", parts, exits, crowds), []
+    for one in (case, case.varied("reversed", exits=exits[::-1])):
+        times = np.array([run.exit_times for run in bench.runs(one, bench.seeds(12, 3))])
+        leads.append((times[:, 25:].mean(axis=1) - times[:, :25].mean(axis=1)) / times.mean(axis=1))
+    shift = np.mean(leads[0] - leads[1])
+    wins = [int((lead > 0).sum()) for lead in leads]
+    return Finding(
+        f"The eastward crowd is out first in {wins[0]} and in {wins[1]} of {len(leads[0])} runs; "
+        f"the order shifts its lead by {shift:+.1%} of the time",
+        at_most(abs(shift), 0.05),
+        Plot(
+            "Lead, East listed first",
+            "Lead, West listed first",
+            [Series("Seeds", leads[0], leads[1], "points")],
+        ),
     )
 
 
 CHECKS = [
     Check(
+        "exit-order",
+        "Counterflow with the exits in either order",
+        "Shifts a crowd's lead by under 5%",
+        order_of_exits,
+        HELD_OUT,
+    ),
+    Check(
         "random-layouts",
         "Random buildings with opposing flows",
         "Everyone gets out, and nobody crosses a wall or floor",
         never_jams,
+        HELD_OUT,
     ),
     Check(
         "queue",
@@ -84,8 +131,13 @@ CHECKS = [
         "Centres over 0.28 m apart, under 0.2% of strides turn back, "
         "turns under 210 degrees a second",
         calm_queue,
+        IMPOSED,
     ),
     Check(
-        "time-step", "Halving the time step", "Changes the evacuation time by under 5%", halved_step
+        "time-step",
+        "Halving the time step",
+        "Changes the evacuation time by under 5%",
+        halved_step,
+        HELD_OUT,
     ),
 ]

@@ -9,14 +9,31 @@ from ..core.arrays import Floats, nearest_points
 from ..motion.counting import steady_flow
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .experiments import (
-    CORRIDOR_SPEEDS,
+    OPEN_SPEEDS,
+    RING_SPEEDS,
     SINGLE_FILE_SPEEDS,
     Corridor,
     band_at,
     corridor,
     single_file,
 )
-from .verdicts import Check, Finding, Plot, Series, listing, times_of, traces
+from .verdicts import (
+    FITTED,
+    HELD_OUT,
+    IMPOSED,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    between,
+    holds,
+    least,
+    listing,
+    times_of,
+    traces,
+)
 
 STAIR_SPEEDS = {
     "down": {
@@ -49,20 +66,36 @@ def diagram(bench: Bench, corridors: Iterable[Corridor], seeds: range | None = N
     return np.array(rows).T
 
 
-def _outside(band: dict[float, tuple[float, float]], density: Floats, speed: Floats) -> float:
-    """m/s by which the speeds leave the band at worst; negative if all are inside."""
-    low, high = np.array([band_at(band, one) for one in density]).T
-    return float(np.maximum(low - speed, speed - high).max())
+def _inside(band: dict[float, tuple[float, float]], density: Floats, speed: Floats) -> float:
+    return between(speed, *np.array([band_at(band, one) for one in density]).T)
 
 
 def corridor_speeds(bench: Bench) -> Finding:
-    density, speed = diagram(bench, map(corridor, CORRIDOR_SPEEDS))
-    worst = _outside(CORRIDOR_SPEEDS, density, speed)
+    """Each series against a corridor of its own width, at the density that was measured."""
+    rows, series, margins = [], [], []
+    for label, width, measured in (("Open", 3, OPEN_SPEEDS), ("Ring", 1.8, RING_SPEEDS)):
+        wanted, real = np.array(list(measured.items())).T
+        density, speed = diagram(
+            bench, (corridor(one, width) for one in (0.35, *wanted, 5)), bench.seeds(3)
+        )
+        series += [Series(f"{label}, measured", wanted, real, "points")]
+        series += [
+            Series(f"Evac, {width:g} m", wanted, speed := np.interp(wanted, density, speed), "line")
+        ]
+        rows += [
+            (f"{label}, {width:g} m", f"{at:.2f}", f"{a:.2f}", f"{b:.2f}", f"{b / a - 1:+.0%}")
+            for at, a, b in zip(wanted, real, speed, strict=True)
+        ]
+        both = [
+            np.interp(wanted, list(one), list(one.values())) for one in (OPEN_SPEEDS, RING_SPEEDS)
+        ]
+        margins.append(np.maximum(speed - np.max(both, axis=0), np.min(both, axis=0) - speed))
+    worst = np.concatenate(margins).max()
     return Finding(
-        f"At most {max(worst, 0):.2f} m/s outside: "
-        f"{listing(speed, 2)} m/s at {listing(density)} per m²",
-        worst <= 0.15,
-        Plot("People per m²", "Speed (m/s)", [Series("Evac", density, speed)], CORRIDOR_SPEEDS),
+        f"At most {max(worst, 0):.2f} m/s outside",
+        at_most(worst, 0.15),
+        Plot("People per m²", "Speed (m/s)", series),
+        [("Series", "People/m²", "Measured (m/s)", "Evac", "Error"), *rows],
     )
 
 
@@ -72,7 +105,7 @@ def single_file_speeds(bench: Bench) -> Finding:
     density *= lanes[0].width
     return Finding(
         f"{listing(speed, 2)} m/s at {listing(density)} people per metre",
-        _outside(SINGLE_FILE_SPEEDS, density, speed) <= 0,
+        _inside(SINGLE_FILE_SPEEDS, density, speed),
         Plot(
             "People per metre", "Speed (m/s)", [Series("Evac", density, speed)], SINGLE_FILE_SPEEDS
         ),
@@ -119,11 +152,11 @@ def stair_speeds(bench: Bench) -> Finding:
         series.append(
             Series(f"Band {way}", [*density, *density[::-1]], [*low, *high[::-1]], "limit")
         )
-    inside = all(_outside(STAIR_SPEEDS[way], density, speed) <= 0 for way, speed in speeds.items())
+    inside = (_inside(STAIR_SPEEDS[way], density, speed) for way, speed in speeds.items())
     return Finding(
         f"Down {listing(speeds['down'], 2)}; up {listing(speeds['up'], 2)} m/s "
         "at 0.6 to 1.4 per m²",
-        inside and bool((speeds["up"] < speeds["down"]).all()),
+        least(*inside, at_most(speeds["up"] / speeds["down"], 1)),
         Plot("People per m²", "Speed in plan (m/s)", series),
     )
 
@@ -154,7 +187,11 @@ def two_way_corridor(bench: Bench) -> Finding:
     flow, order = np.mean(flows), np.mean(orders)
     return Finding(
         f"{flow:.2f} people a second; {order:.0%} follow someone going their way",
-        bool(flow > 0.9 * 4.08 and order > 0.8 and np.isfinite(times_of(results)).all()),
+        least(
+            at_least(flow, 0.9 * 4.08),
+            at_least(order, 0.8),
+            holds(np.isfinite(times_of(results)).all()),
+        ),
         traces(results[0]),
     )
 
@@ -169,7 +206,7 @@ def corner_width(bench: Bench) -> Finding:
     flow = np.mean([steady_flow(times) for _, times, _ in crossings])
     return Finding(
         f"{outer:.0%} are in the outer half 2 m after the corner; {flow:.2f} people a second",
-        bool(outer >= 0.25 and abs(flow / 3.44 - 1) <= 0.15),
+        least(at_least(outer, 0.25), at_most(abs(flow / 3.44 - 1), 0.15)),
         traces(results[0]),
     )
 
@@ -177,20 +214,23 @@ def corner_width(bench: Bench) -> Finding:
 CHECKS = [
     Check(
         "corridor",
-        "Speed against density in a corridor",
-        "Within 0.15 m/s of the range that five measured series span",
+        "Speed against density in one-way corridors; the ring is not fitted",
+        "Within 0.15 m/s of the range that the two measured series span",
         corridor_speeds,
+        FITTED,
     ),
     Check(
         "two-way",
         "Two-way traffic in a 4 m corridor",
         "Carries 90% of the measured 4.08 people a second, with over 80% in lanes",
         two_way_corridor,
+        IMPOSED,
     ),
     Check(
         "corner",
         "A crowd round a 2.4 m corner",
         "A quarter or more use the outer half; flow within 15% of the measured 3.44 a second",
         corner_width,
+        HELD_OUT,
     ),
 ]

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
-from . import choices, doors, imo, rimea, soundness, streams, togetherness
+from . import choices, doors, imo, limits, replays, rimea, soundness, streams, togetherness
 from .cases import Bench
-from .verdicts import Check, Finding
+from .verdicts import HELD_OUT, IMPOSED, Check, Finding
+
+SINGLE_SEEDS = 5
+"""Of each check's seeds, so many are also judged alone."""
 
 _NIST = [
     Check(
@@ -17,19 +21,38 @@ _NIST = [
         "Counterflow",
         "The time rises with each step, and everyone gets through",
         imo.counterflow,
+        HELD_OUT,
+        "NIST TN 1822",
     ),
     Check(
         "nist-2.9",
         "A party with one slow member",
         "It leaves within 10 s, first to last",
         togetherness.nist_party,
+        IMPOSED,
+        "NIST TN 1822",
     ),
-    Check("nist-3.1", "Assigned exits", "Everyone uses the assigned exit", choices.cabins),
-    Check("nist-4.1", "An exit that closes", "It is not used", choices.closing_exit),
+    Check(
+        "nist-3.1",
+        "Assigned exits",
+        "Everyone uses the assigned exit",
+        choices.cabins,
+        IMPOSED,
+        "NIST TN 1822",
+    ),
+    Check(
+        "nist-4.1",
+        "An exit that closes",
+        "It is not used",
+        choices.closing_exit,
+        IMPOSED,
+        "NIST TN 1822",
+    ),
 ]
 
 SECTIONS = {
-    "Against experiments": doors.CHECKS + streams.CHECKS,
+    "Against experiments": doors.CHECKS + streams.CHECKS + replays.CHECKS,
+    "Limits and stairs": limits.CHECKS,
     "After RiMEA 4.1.1": rimea.CHECKS,
     "After IMO MSC.1/Circ.1533": imo.CHECKS,
     "After NIST TN 1822": _NIST,
@@ -64,9 +87,15 @@ def run_checks(
         first_name[check.run] = check.name
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         futures = {
-            run: pool.submit(run, Bench(folder / name, quick, seed))
+            run: pool.submit(_judged, run, Bench(folder / name, quick, seed))
             for run, name in first_name.items()
         }
         for done, _ in enumerate(as_completed(futures.values()), start=1):
             progress("Verifying", done / len(futures))
     return {check.name: futures[check.run].result() for check in checks}
+
+
+def _judged(run: Callable[[Bench], Finding], bench: Bench) -> Finding:
+    finding, count = run(bench), min(max(bench.lengths, default=0), SINGLE_SEEDS)
+    alone = (run(replace(bench, only=one)).margin for one in range(count) if count > 1)
+    return replace(finding, single_seeds=tuple(alone))

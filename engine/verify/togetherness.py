@@ -8,7 +8,20 @@ from ..simulation.results import Result
 from .cases import Bench, Case, Keys, rooms, strangers, zone
 from .doors import flow_of
 from .experiments import door
-from .verdicts import Check, Finding, Plot, Series, listing, traces
+from .verdicts import (
+    HELD_OUT,
+    IMPOSED,
+    Check,
+    Finding,
+    Plot,
+    Series,
+    at_least,
+    at_most,
+    between,
+    least,
+    listing,
+    traces,
+)
 
 
 def _open_hall(name: str, *crowds: Keys, consistency: float = 0.5) -> Case:
@@ -43,7 +56,7 @@ def one_pace(bench: Bench) -> Finding:
         f"Spread {listing(ratios, 2)} times the free speeds' "
         f"at consistency {listing(settings, 2)}; "
         f"at most {hurry - 1:.0%} above anyone's own speed",
-        abs(ratios[0] - 1) < 0.05 and ratios[2] <= 0.5 and hurry < 1.15,
+        least(between(ratios[0], 0.95, 1.05), at_most(ratios[2], 0.5), at_most(hurry - 1, 0.15)),
         Plot("Consistency", "Spread of speeds, as a share", [Series("Evac", settings, ratios)]),
     )
 
@@ -63,7 +76,7 @@ def one_slow_member(bench: Bench) -> Finding:
     series = [Series(label, one, np.arange(100) + 1, "line") for label, one in times.items()]
     return Finding(
         f"Their mean time changes by {hindered / alone - 1:+.1%}",
-        hindered < 1.05 * alone,
+        at_most(hindered / alone - 1, 0.05),
         Plot("Time (s)", "People out", series),
     )
 
@@ -81,7 +94,7 @@ def nist_party(bench: Bench) -> Finding:
     members = np.arange(15) < 5
     return Finding(
         f"At most {spread:.1f} s from first to last",
-        spread <= 10,
+        at_most(spread, 10),
         traces(results[0], {"Group 1": members, "Others": ~members}),
     )
 
@@ -100,7 +113,7 @@ def regathering(bench: Bench) -> Finding:
     return Finding(
         f"First to last, {mean[0]:.1f} s apart at the door "
         f"and {mean[-1]:.1f} s (at most {worst[-1]:.1f}) 40 m on",
-        bool(mean[-1] < 2.5 and worst[-1] < 10),
+        least(at_most(mean[-1], 2.5), at_most(worst[-1], 10)),
         Plot(
             "x (m); the door is at 8",
             "First to last (s)",
@@ -125,7 +138,7 @@ def cost_at_a_door(bench: Bench) -> Finding:
     return Finding(
         f"Groups change the flow by {listing(100 * changes[0])}%, "
         f"parties by {listing(100 * changes[1])}%",
-        bool(changes.min() >= -0.05),
+        at_least(changes, -0.05),
         Plot(
             "Door width (m)",
             "People a second",
@@ -140,20 +153,27 @@ CHECKS = [
         "A group in free walking",
         "The spread of speeds halves at the default and stays at 0; nobody is 15% above their own",
         one_pace,
+        IMPOSED,
     ),
     Check(
-        "group-slow", "One very slow person among a hundred", "They lose under 5%", one_slow_member
+        "group-slow",
+        "One very slow person among a hundred",
+        "They lose under 5%",
+        one_slow_member,
+        HELD_OUT,
     ),
     Check(
         "party-regather",
         "Parties after a door",
         "Under 2.5 s apart on average 40 m on, and none 10 s",
         regathering,
+        IMPOSED,
     ),
     Check(
         "group-cost",
         "What groups and parties cost at a door",
         "At most 5% of its flow each",
         cost_at_a_door,
+        HELD_OUT,
     ),
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..analysis.walks import Walks
 from ..core.arrays import Floats
@@ -36,17 +37,72 @@ class Plot:
 
 @dataclass(frozen=True)
 class Finding:
+    """`margin` is how far inside its nearest limit the figure lies, as the functions below give it.
+
+    `single_seeds` is the same for each seed alone. `table` is a header and then rows.
+    """
+
     figure: str
-    passed: bool
+    margin: float
     plot: Plot
+    table: Sequence[Sequence[str]] = ()
+    single_seeds: tuple[float, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.margin >= 0)
+
+    def margins(self) -> str:
+        if not np.isfinite(self.margin):
+            return "yes or no"
+        alone = [one for one in self.single_seeds if np.isfinite(one)]
+        spread = f", single seeds {min(alone):+.0%} to {max(alone):+.0%}" if len(alone) > 1 else ""
+        return f"{self.margin:+.0%}{spread}"
+
+
+IMPOSED, FITTED, HELD_OUT = "imposed", "fitted", "held out"
+"""It restates a cap or an input; constants were fitted to it; neither."""
+
+OURS = "this project"
 
 
 @dataclass(frozen=True)
 class Check:
+    """`source` is that of its limit."""
+
     name: str
     title: str
     criterion: str
     run: Callable[[Bench], Finding]
+    kind: str
+    source: str = OURS
+
+
+def at_most(values: ArrayLike, limit: float) -> float:
+    """The margin of the greatest, as a share of the limit. NaN fails."""
+    return float((limit - np.max(values)) / abs(limit))
+
+
+def at_least(values: ArrayLike, limit: float) -> float:
+    return at_most(np.negative(values), -limit)
+
+
+def between(values: ArrayLike, low: ArrayLike, high: ArrayLike) -> float:
+    """The least margin, as a share of half the range."""
+    return float(np.min(1 - np.abs(2 * np.subtract(values, low) / np.subtract(high, low) - 1)))
+
+
+def rising(values: ArrayLike) -> float:
+    """The least rise from one to the next, as a share. Standing still fails."""
+    return float(np.min(np.diff(values) / np.asarray(values)[:-1]) - 1e-9)
+
+
+def holds(condition: object) -> float:
+    return np.inf if condition else -np.inf
+
+
+def least(*margins: float) -> float:
+    return float(np.min(margins))
 
 
 def times_of(results: Iterable[Result]) -> Floats:
@@ -60,10 +116,6 @@ def mean_time(results: Iterable[Result]) -> float:
 
 def listing(values: Iterable[float], digits: int = 1) -> str:
     return ", ".join(f"{value:.{digits}f}" for value in values)
-
-
-def rising(values: Numbers) -> bool:
-    return bool((np.diff(values) > 0).all())
 
 
 def departures(results: Mapping[str, Result]) -> Plot:

@@ -11,8 +11,9 @@ from bpy_extras.io_utils import ExportHelper
 from mathutils import Euler
 
 from ...engine.core.errors import InputError
+from ...engine.scenario.distributions import raised
 from ..blender.ownership import is_ours
-from ..properties import Context, marked, metres_per_unit, object_settings, scene_settings
+from ..properties import Context, metres_per_unit, object_settings, scene_settings
 from ..properties.choices import ROLES, SAMPLES
 from ..scene.geometry import SHAPED
 from ..scene.importing import add_marker, add_scenario
@@ -148,15 +149,14 @@ class EVAC_OT_load_sample(bpy.types.Operator):
 
 def use_design_settings(scene: bpy.types.Scene, shortest: float, longest: float) -> None:
     settings = scene_settings(scene)
-    settings.calibration, settings.strategy = "DESIGN", "NEAREST"
-    for delay in (settings.delay, *(object_settings(obj).delay for obj in marked(scene, "CROWD"))):
-        delay.kind, delay.low, delay.high = "UNIFORM", shortest, longest
+    settings.calibration, settings.strategy = "SFPE", "NEAREST"
+    settings.least_delay.take(raised(settings.least_delay.distribution() or 0, shortest, longest))
 
 
 class EVAC_OT_design_check(bpy.types.Operator):
     bl_idname = "evac.design_check"
     bl_label = "Design Check"
-    bl_description = "Use cautious door flows and no guidance, and give all a pre-movement time"
+    bl_description = "Use the SFPE method's flows, no guidance, and at least a given delay"
     bl_options = {"UNDO"}
 
     if TYPE_CHECKING:

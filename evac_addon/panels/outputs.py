@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...engine.analysis.summary import headline
+from ...engine.analysis.summary import by_hand, headline, regime_of
 from ...engine.studies.ensemble import headline as ensemble_headline
 from ..bake.baked import bake_of, parsed
 from ..bake.overlays import NAMES
@@ -31,7 +31,8 @@ class EVAC_PT_results(Sidebar):
         summary, settings = bake.summary, bake.summary["settings"]
         staleness(layout, context, bake.collection["evac_signature"])
         _verdict(layout, context, headline(summary), summary["evacuation_time"] is not None)
-        used = f"Strategy {settings['strategy']}, {settings['calibration']} calibration"
+        paragraph(layout, context, by_hand(summary))
+        used = f"Strategy {settings['strategy']}, {regime_of(settings)} calibration"
         hopes = f" Optimistic: {'; '.join(summary['assumptions'])}." * bool(summary["assumptions"])
         paragraph(layout, context, f"{used}, seed {summary['seed']}.{hopes}")
         for sentence in summary["warnings"]:

@@ -23,6 +23,7 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         seed: int
         strategy: str
         calibration: str
+        least_delay: Spread
         summary: str
         report: str
         check: str

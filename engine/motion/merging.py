@@ -1,0 +1,85 @@
+"""Taking turns where a floor joins a stair: in drills the two share it about evenly.
+
+(Boyce, Purser and Shields 2012.) Left to the forces, whoever's door is nearer would take most.
+"""
+
+import numpy as np
+
+from ..core.arrays import Floats, Mask
+from ..routes import Routes
+from ..routes.openings import spread
+from ..routes.stairs import Stairs
+from ..surface import Surface
+from .neighbours import Pairs
+from .walkers import Walkers
+
+LINE, REACH = 1.6, 3.2
+"""m before a flight at which people wait for their turn, and from which they are seen to wait."""
+
+LANDING = 6.0
+"""m after a flight for which someone still counts as coming from the stair."""
+
+LEAD, FORGETTING = 1.5, 0.05
+"""People by which one stream may be ahead, and how many of them are forgotten each second."""
+
+MINGLED = 0.9
+"""m to someone of the other stream within which the two have merged already."""
+
+
+class Merges:
+    """Each flight has two entries: one at its head, and then one at its foot."""
+
+    def __init__(self, surface: Surface, stairs: Stairs, people: int) -> None:
+        foot, head = stairs.heights(surface)
+        height, flight, count = surface.ground[stairs.cells], stairs.flight, len(foot)
+        reach, far = np.full(count, REACH), np.full(count, np.inf)
+        self.zones, self.mouth = [], np.zeros(2 * count, np.int64)
+        for side, (end, heights) in enumerate(
+            ((head, [head - 0.1, far]), (foot, [-far, foot + 0.1]))
+        ):
+            edge = np.abs(height - end[flight]) < 0.07
+            owner, left = spread(
+                surface, flight[edge], stairs.cells[edge], reach, np.array(heights)
+            )
+            self.zones.append((np.where(owner < 0, -1, owner + side * count), REACH - left))
+            inside = np.abs(np.abs(height - end[flight]) - 0.25) < 0.1
+            self.mouth[flight[inside] + side * count] = stairs.cells[inside]
+        self.on_flight = np.zeros(len(surface), bool)
+        self.on_flight[stairs.cells] = True
+        self.lead = np.zeros(2 * count)
+        """How many more have come from the floor than from the stair."""
+        self.last_entry, self.left_flight = np.full(people, -1), np.full(people, np.inf)
+
+    def limits(
+        self, walkers: Walkers, routes: Routes, walking: Mask, pairs: Pairs, elapsed: float
+    ) -> Floats:
+        """m/s for each walker. Also counts who has come onto a landing since the last call."""
+        remaining, person = routes.remaining(walkers.way, walkers.cell), walkers.person
+        on_flight = self.on_flight.take(walkers.cell)
+        self.left_flight[person[on_flight]] = remaining[on_flight]
+        entry, distance = np.full(len(walkers), -1), np.zeros(len(walkers), np.float32)
+        for owner, apart in self.zones:
+            near = np.flatnonzero((owner.take(walkers.cell) >= 0) & walking)
+            cell = walkers.cell[near]
+            gain = remaining[near] - routes.remaining(walkers.way[near], self.mouth[owner[cell]])
+            near, cell = (values[gain > 0.5 * apart[cell]] for values in (near, cell))
+            entry[near], distance[near] = owner[cell], apart[cell]
+        near = np.flatnonzero((entry >= 0) & (entry != self.last_entry[person]))
+        floor = self.left_flight[person[near]] > remaining[near] + LANDING
+        sign, waits, count = np.where(floor, 1, -1), distance[near] > LINE, len(self.lead)
+
+        self.last_entry[person[near[~waits]]] = entry[near[~waits]]
+        self.lead += np.bincount(entry[near[~waits]], sign[~waits], count)
+        near, sign = near[waits], sign[waits]
+        both = np.bincount(2 * entry[near] + (sign > 0), minlength=2 * count).reshape(-1, 2).all(1)
+        self.lead = np.clip(self.lead - np.sign(self.lead) * FORGETTING * elapsed, -8, 8)
+        self.lead = np.where(both, self.lead, np.clip(self.lead, -LEAD, LEAD))
+
+        stream = np.zeros(len(walkers), np.int8)
+        stream[near] = sign
+        mingled = (stream[pairs.a] * stream[pairs.b] < 0) & (pairs.distance < MINGLED)
+        stream[pairs.a[mingled]] = stream[pairs.b[mingled]] = 0
+        held = near[both[entry[near]] & (stream[near] * self.lead[entry[near]] > LEAD)]
+        limit = np.full(len(walkers), np.inf, np.float32)
+        limit[held] = np.maximum(distance[held] - LINE - 0.2, 0)
+        return limit

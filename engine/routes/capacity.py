@@ -1,0 +1,77 @@
+"""How many people pass each gate: one table for the limits, the forecast and the hand method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, dot, ramp
+from ..scenario.profiles import SFPE_K, sfpe_stair_k
+from .openings import LONG, SHORT
+from .routes import Routes
+
+DOOR_LAYER, PASSAGE_LAYER = 0.15, 0.2
+"""m unused on each side, by the SFPE method: of a door or stair, and of a passage."""
+
+
+@dataclass(frozen=True)
+class Flows:
+    """People a second for each metre of width. A gate counts as at least `narrowest` m wide.
+
+    A `limit` is enforced. Otherwise these are what the walking model is measured to give.
+    `effective` widths leave out boundary layers, and then a stair's flow follows its steps.
+    """
+
+    door: float
+    passage: float
+    down: float
+    up: float
+    narrowest: float
+    limit: bool = False
+    effective: bool = False
+
+
+FLOWS = {
+    "calm": Flows(1.8, 1.8, 1.1, 0.95, 0.58),
+    "hurried": Flows(2.35, 1.9, 1.15, 1.0, 0.52),
+    # IMO MSC.1/Circ.1533 allows 1.3, 1.1 and 0.88. These leave room for the chance in a count.
+    "design": Flows(1.25, 1.25, 1.05, 0.84, 0.3, limit=True),
+    "sfpe": Flows(1.3, 1.3, 1.3, 1.3, 0.3, limit=True, effective=True),
+}
+"""By `Settings.regime`."""
+
+
+def widths(routes: Routes, flows: Flows) -> Floats:
+    """m that count at each gate. Seats and other low things have no boundary layer."""
+    gates = routes.gates
+    layer = np.where((gates.length >= LONG) & ~gates.on_stair, PASSAGE_LAYER, DOOR_LAYER)
+    layer = layer * flows.effective * (gates.on_stair | ~gates.between_low_things)
+    return np.asarray(np.maximum(gates.width - 2 * layer, flows.narrowest))
+
+
+def specific_flows(routes: Routes, flows: Flows) -> Floats:
+    """(gates, 2): on the level or downwards, and upwards."""
+    gates = routes.gates
+    level = flows.passage + (flows.door - flows.passage) * ramp(gates.length, LONG, SHORT)
+    stair = np.tile([flows.down, flows.up], (len(level), 1))
+    if flows.effective:
+        grade = np.abs(routes.stairs.pitch[routes.stairs.nearest[gates.cell]])
+        stair = stair * np.minimum(sfpe_stair_k(grade) / SFPE_K, 1)[:, None]
+    return np.where(gates.on_stair[:, None], stair, level[:, None])
+
+
+def capacities(routes: Routes, flows: Flows) -> Floats:
+    """(gates, 2) people a second."""
+    return np.asarray(specific_flows(routes, flows) * widths(routes, flows)[:, None])
+
+
+def forecast(routes: Routes, flows: Flows, mean_speed: float) -> Floats:
+    """The same, for a crowd of a given pace. A slower one follows more closely, so loses less."""
+    walked = capacities(routes, FLOWS["calm"] if flows.limit else flows)
+    walked = walked * min(mean_speed / 1.34, 1.2) ** 0.5
+    return np.minimum(walked, capacities(routes, flows)) if flows.limit else walked
+
+
+def climbs(routes: Routes, way: Ints, gate: Ints) -> Ints:
+    """The column of a capacity that holds for someone on a way: 1 if it leads up there."""
+    cell, stairs = routes.gates.cell[gate], routes.stairs
+    return (dot(routes.heading(way, cell), stairs.pitch[stairs.nearest[cell]]) > 0).astype(np.int64)
