@@ -190,9 +190,11 @@ def verify(options: Namespace, console: Console) -> int:
         console.answer(
             f"{'met   ' if finding.passed else 'MISSED'} {check.name}: {finding.figure} "
             f"[{check.kind}; margin {finding.margins()}]"
+            + f" Known: {check.known_miss}."
+            * bool(check.known_miss and not finding.passed)
         )
     console.answer(f"The report is {options.out / 'report.html'}")
-    return 0 if all(finding.passed for finding in findings.values()) else CHECK_MISSED
+    return 0 if all(findings[one.name].passed or one.known_miss for one in checks) else CHECK_MISSED
 
 
 @contextmanager

@@ -124,7 +124,7 @@ def gate_name(plan: Plan, gate: int) -> str:
     routes, gates = plan.routes, plan.routes.gates
     for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
         if any(piece.link == gate for piece in pieces):
-            return f"Exit {way_out.name}"
+            return "Exit " * (not way_out.name.startswith("Exit")) + way_out.name
     if gate < len(routes.links):
         return routes.links[gate].name
     kind = (

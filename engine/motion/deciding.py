@@ -94,9 +94,9 @@ class Decisions:
         leader, slack = steering.choose_leaders(view, heading * np.conj(course), at_door, model)
 
         # With open space in view just beyond a door, people put up with more than in a passage.
-        density = steering.density_ahead(view, len(walkers), model) / (
-            1 + model.door_press * at_door
-        )
+        density = steering.density_ahead(view, len(walkers), model)
+        packed = np.maximum(at_door, ramp(density, *model.packed))
+        density /= 1 + model.door_press * at_door
         in_crowd, most = model.speed_at(density), wish
         if self.merges:
             stair = routes.stairs.nearest.take(walkers.cell)
@@ -110,7 +110,7 @@ class Decisions:
         in_crowd *= np.minimum(terrain, 1) ** model.stair_crowding
         most = np.minimum(most, in_crowd)
         if self.caps:
-            most = np.minimum(most, self.caps.in_the_open(density, free))
+            most = np.minimum(most, self.caps.in_the_open(walkers, density, free))
             most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
@@ -129,7 +129,7 @@ class Decisions:
             pull=forces.stay_with_companions(walkers, pairs, walking, model),
             spin=_spin(walkers, route, walking, model),
             contacts=forces.contacts_among(
-                walkers, pairs, order == 0, walking, remaining, at_door, model
+                walkers, pairs, order == 0, walking, remaining, packed, model
             ),
             make_way=None if walking.all() else steering.make_way(walkers, view, course),
         )

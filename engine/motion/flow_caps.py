@@ -14,8 +14,8 @@ from ..surface import Surface
 from .steering import share_in_sight
 from .walkers import Walkers
 
-CREDIT = 1.5
-"""Turns that a gate keeps when they are missed, so that a stumble does not lower its flow."""
+CREDIT = 2.0
+"""s of turns that a gate keeps when they are missed, so that a stumble does not lower its flow."""
 
 
 class FlowCaps:
@@ -32,11 +32,11 @@ class FlowCaps:
         self.owed = np.ones(len(gates.width))
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
-    def in_the_open(self, density: Floats, free: Floats) -> Floats:
-        """m/s at the density in sight. It holds where an opening is too wide to be a gate."""
-        true = density / share_in_sight(np.inf)
+    def in_the_open(self, walkers: Walkers, density: Floats, free: Floats) -> Floats:
+        """m/s at the density in sight, away from the gates: an opening may be too wide to be one."""
+        true = density / share_in_sight(np.inf) * (self.zone[walkers.cell] < 0)
         if self.flows.effective:
-            return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.15, 1))
+            return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.25, 1))
         return np.asarray(self.flows.passage / np.maximum(true, 0.1))
 
     def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:
@@ -62,7 +62,7 @@ class FlowCaps:
         # Going up takes more than one turn, where a stair passes fewer that way.
         cost = self.rate[gate] / self.rates[gate, climbs(routes, walkers.way[near], gate)]
         turns = np.bincount(gate[crossed], np.where(before, -cost, cost)[crossed], len(self.rate))
-        self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT)
+        self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT * self.rate)
         # The first of a queue needs a turn too, or every crowd would be through that much too soon.
         idle = np.bincount(gate[before & walking[near]], minlength=len(self.rate)) == 0
         self.owed[idle] = np.maximum(self.owed[idle], 1)

@@ -35,22 +35,23 @@ def contacts_among(
     apart: Mask,
     walking: Mask,
     remaining: Floats,
-    at_door: Floats,
+    packed: Floats,
     model: Parameters,
 ) -> Contacts:
-    """Only pairs who are `apart`, in different streams, squeeze past each other."""
+    """Pairs who are `apart`, in different streams, squeeze past each other; others only if wedged."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
     nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
     close = np.flatnonzero(nearest < model.personal_space + 0.05)
     a, b, towards = pairs.a[close], pairs.b[close], unit(pairs.offset[close])
 
     squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * apart[close]
+    squeeze = np.maximum(squeeze, ramp(np.maximum(walkers.wedged[a], walkers.wedged[b]), 0.4, 1))
     body = model.body + (model.squeezed_body - model.body) * ramp(squeeze, 0, 0.6)
 
     ends = np.append(a, b)
     in_front = (1 + dot(walkers.heading[ends], np.append(towards, -towards))) / 2
     minds = (model.from_behind + (1 - model.from_behind) * in_front) * walking[ends]
-    minds *= (1 - ramp(np.tile(squeeze, 2), 0, 0.6)) * (1 - model.door_closeness * at_door[ends])
+    minds *= (1 - ramp(np.tile(squeeze, 2), 0, 0.6)) * (1 - model.door_closeness * packed[ends])
     # In a deadlock the stream that is nearer its exit stands firm, and the other is walked back.
     rank = np.where(walking, -remaining, -1e6)
     firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7

@@ -10,6 +10,7 @@ from ..routes import Routes
 from ..routes.openings import spread
 from ..routes.stairs import Stairs
 from ..surface import Surface
+from ..surface.sizes import CELL
 from .neighbours import Pairs
 from .walkers import Walkers
 
@@ -19,8 +20,17 @@ LINE, REACH = 1.6, 3.2
 LANDING = 6.0
 """m after a flight for which someone still counts as coming from the stair."""
 
-LEAD, FORGETTING = 1.5, 0.05
+LEAD, FORGETTING = 1.0, 0.005
 """People by which one stream may be ahead, and how many of them are forgotten each second."""
+
+MEMORY = 10.0
+"""s in which a lead fades while only one stream is waiting."""
+
+FLOOR_SHARE = 0.52
+"""Measured shares are 0.5, and up to 0.6 with the door beside the incoming flight."""
+
+FULL = 3.4
+"""people/m2 on a landing at which nobody else steps onto it."""
 
 MINGLED = 0.9
 """m to someone of the other stream within which the two have merged already."""
@@ -44,6 +54,8 @@ class Merges:
             self.zones.append((np.where(owner < 0, -1, owner + side * count), REACH - left))
             inside = np.abs(np.abs(height - end[flight]) - 0.25) < 0.1
             self.mouth[flight[inside] + side * count] = stairs.cells[inside]
+        landings = np.concatenate([of[(of >= 0) & (apart <= LINE)] for of, apart in self.zones])
+        self.places = np.maximum(np.bincount(landings, minlength=2 * count) * CELL**2 * FULL, 4)
         self.on_flight = np.zeros(len(surface), bool)
         self.on_flight[stairs.cells] = True
         self.lead = np.zeros(2 * count)
@@ -69,17 +81,20 @@ class Merges:
         sign, waits, count = np.where(floor, 1, -1), distance[near] > LINE, len(self.lead)
 
         self.last_entry[person[near[~waits]]] = entry[near[~waits]]
-        self.lead += np.bincount(entry[near[~waits]], sign[~waits], count)
+        passed = np.bincount(entry[near[~waits]], 2 * (floor[~waits] - FLOOR_SHARE), count)
         near, sign = near[waits], sign[waits]
         both = np.bincount(2 * entry[near] + (sign > 0), minlength=2 * count).reshape(-1, 2).all(1)
+        self.lead += passed * both
         self.lead = np.clip(self.lead - np.sign(self.lead) * FORGETTING * elapsed, -8, 8)
-        self.lead = np.where(both, self.lead, np.clip(self.lead, -LEAD, LEAD))
+        self.lead = np.where(both, self.lead, self.lead * (1 - elapsed / MEMORY))
 
         stream = np.zeros(len(walkers), np.int8)
         stream[near] = sign
         mingled = (stream[pairs.a] * stream[pairs.b] < 0) & (pairs.distance < MINGLED)
         stream[pairs.a[mingled]] = stream[pairs.b[mingled]] = 0
         held = near[both[entry[near]] & (stream[near] * self.lead[entry[near]] > LEAD)]
+        full = np.bincount(entry[(entry >= 0) & (distance <= LINE)], minlength=count) >= self.places
+        held = np.append(held, near[full[entry[near]]])
         limit = np.full(len(walkers), np.inf, np.float32)
         limit[held] = np.maximum(distance[held] - LINE - 0.2, 0)
         return limit

@@ -23,29 +23,33 @@ class Parameters:
 
     relaxation: float = 0.23
     """s to take up the desired velocity. Fitted."""
-    time_gap: float = 1.204
+    time_gap: float = 1.2
     """s kept to the person ahead. Fitted."""
     standing_gap: float = 0.331
     """m between centres at which a follower stops. Fitted."""
-    lane: float = 0.265
+    lane: float = 0.272
     """m to the side at which somebody ahead counts as a metre further away. Fitted."""
     lane_edge: float = 3.0
     """The power by which that grows with the distance to the side. Fitted."""
     anticipation: float = 0.34
     """Share of the leader's speed that a follower counts on. Fitted."""
-    crowd_speed: float = 0.947
+    crowd_speed: float = 0.98
     """m/s that `CROWD` people/m2 in sight ahead allow. Fitted."""
-    crowd_falloff: float = 0.58
+    crowd_falloff: float = 0.56
     """people/m2 more in sight for which that speed falls by a factor of e. Fitted."""
+    shuffle: float = 0.1
+    """m/s tried for in the densest crowd. With less, personal space pushes people backwards."""
     door_press: float = 2.346
     """How much denser a crowd may be at a door for the same speed, as a share. Fitted."""
     door_closeness: float = 0.891
-    """The share of their personal space that people give up at a door. Fitted."""
-    door_courtesy: float = 1.192
+    """The share of their personal space that people give up at a door or in a crush. Fitted."""
+    packed: tuple[float, float] = (2.8, 3.8)
+    """people/m2 in sight ahead between which a crowd becomes a crush."""
+    door_courtesy: float = 0.7
     """How much wider the `lane` is at a door, as a share: people go one after another. Fitted."""
     stair_crowding: float = 0.75
     """On stairs, speed in a crowd falls by this power of the fall in free speed."""
-    stair_standstill: tuple[float, float] = (1.9, 2.6)
+    stair_standstill: tuple[float, float] = (1.8, 2.45)
     """people/m2 ahead on a stair between which people come to a stop."""
 
     sidestep: float = 1.024
@@ -99,9 +103,10 @@ class Parameters:
 
     def speed_at(self, density: Floats) -> Floats:
         """m/s that the density in sight ahead allows."""
-        return np.asarray(self.crowd_speed * np.exp((CROWD - density) / self.crowd_falloff))
+        speed = self.crowd_speed * np.exp((CROWD - density) / self.crowd_falloff)
+        return np.asarray(np.maximum(speed, self.shuffle))
 
 
 CALIBRATED = {regime: Parameters() for regime in ("calm", "design", "sfpe")}
-CALIBRATED["hurried"] = Parameters(door_courtesy=0.491, time_gap=0.914)
+CALIBRATED["hurried"] = Parameters(door_courtesy=0.47, time_gap=0.9)
 """By `Settings.regime`. The two constants of a hurried crowd are fitted too."""

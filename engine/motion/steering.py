@@ -154,5 +154,8 @@ def grow_impatient(
     slow = progress < 0.3 * np.minimum(wish, 1)
     wedged = (progress < 0.1 * wish) & (allowed > 0.6 * wish)
     held_up = (wish > 0) & slow & (obstructed | wedged)
-    change = np.where(held_up, 1, -0.7).astype(np.float32) * (model.reaction / model.patience)
-    walkers.urge = np.clip(walkers.urge + change, 0, 1)
+    rate = np.float32(model.reaction / model.patience)
+    walkers.urge = np.clip(walkers.urge + rate * np.where(held_up, 1, -0.7), 0, 1, dtype=np.float32)
+    walkers.wedged = np.clip(
+        walkers.wedged + rate * np.where(wedged, 0.5, -1), 0, 1, dtype=np.float32
+    )

@@ -44,6 +44,8 @@ class Walkers:
     """rad to the left of their route, to go round a crowd."""
     urge: Floats
     """From 0 to 1: how hard they are trying to get past people who go another way."""
+    wedged: Floats
+    """The same, for being stuck with the way ahead clear, as between two people in a doorway."""
 
     way: Ints
     trapped: Mask
@@ -107,6 +109,7 @@ def at_the_start(
         facing=np.angle(heading),
         detour=np.zeros(count, np.float32),
         urge=np.zeros(count, np.float32),
+        wedged=np.zeros(count, np.float32),
         way=way,
         trapped=groups.exit < 0,
         bound=(people.assigned_exit >= 0) & (people.assigned_exit == groups.exit),

@@ -32,9 +32,11 @@ def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
     found: list[Chord] = []
     for side in (1j, -1j):
         tried: list[Rectangle] = []
-        gone, before = surface.free_run(middle, across * side, _STEP_BACK)
-        widens = (gone > 2 * CELL) & (_width(surface, before, across) > run + _STEP_BACK)
-        widens &= surface.free_run(middle, -across * side, 2)[0] <= LONGEST_DOORWAY
+        widens = surface.free_run(middle, -across * side, 2)[0] <= LONGEST_DOORWAY
+        # The end of a room with a door in its side widens too, but only for that door's width.
+        for back in (_STEP_BACK, LONGEST_DOORWAY):
+            gone, before = surface.free_run(middle, across * side, back)
+            widens &= (gone > 2 * CELL) & (_width(surface, before, across) > run + _STEP_BACK)
         for row in np.flatnonzero(widens)[np.argsort(run[widens], kind="stable")].tolist():
             place = surface.centre[middle[row]]
             if not plan.grown(run[row] / 2 + 1).contains(place):

@@ -78,7 +78,7 @@ def mark_exits(exits: tuple[Exit, ...], layout: Layout, ruler: Ruler) -> Marking
                 chords = [
                     one
                     for one in recesses_near(marker.rectangle, marker.prism, ruler)
-                    if marker.share_of(one)
+                    if marker.share_of(one) > 0.5 * (one.width > WALL_RANGE)
                 ]
                 touched = [add(chord, way_out.name) for chord in chords]
             for number in touched:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, batches, distinct, unit
+from ..core.arrays import Floats, Ints, batches, distinct, dot, unit
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
@@ -39,6 +39,12 @@ class Solver:
         self.surface, self.terrain, size = surface, terrain, len(surface)
         beside = np.ascontiguousarray(surface.links[:, SIDES].T)
         self.sides = sides = np.where(np.append(surface.roomy, False)[beside], beside, size)
+        self.inner = np.arange(size, dtype=np.int32)
+        rim = np.flatnonzero((sides[:, :-1] == size).any(axis=0) & surface.roomy)
+        step = np.rint(1.3 * surface.away[rim].real) * 3 + np.rint(1.3 * surface.away[rim].imag)
+        inner = surface.links[rim, step.astype(np.int64) + STAY]
+        whole = (sides[:, inner] < size).all(axis=0) & surface.roomy[inner] & (inner >= 0)
+        self.inner[rim[whole]] = inner[whole]
         danger = np.append(terrain.danger, CLEAR)
         self.onward = np.where(danger[sides] <= danger, sides, size) if danger.any() else sides
         self.cost = np.append(terrain.cost, np.inf).astype(np.float32)
@@ -81,7 +87,12 @@ class Solver:
         inwards = surface.centre[anchor] - surface.centre[cells]
         # Just off the routes people carry on as if on them; deeper in a corner they first come out.
         comeback = np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
-        heading = eikonal.downhill(self.onward, total, anchor) + comeback
+        heading = eikonal.downhill(self.onward, total, anchor)
+        # Beside a wall a difference is missing, which would turn the way towards an axis.
+        rim = np.flatnonzero((self.inner[anchor] != anchor) & (heading != 0))
+        inner = eikonal.downhill(self.onward, total, self.inner[anchor[rim]])
+        heading[rim] = np.where(dot(inner, heading[rim]) > 0.5, inner, heading[rim])
+        heading += comeback
         turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
         bearing = np.where(heading == 0, points, turn).astype(np.uint8)
         crossing = self._next_crossings(total, cells, bearing)[anchor]

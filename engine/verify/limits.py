@@ -5,6 +5,7 @@ import numpy as np
 from ..analysis.summary import summarise
 from ..analysis.walks import Walks
 from ..core.arrays import Floats
+from ..formats.wkt import plan_parts
 from ..motion.counting import steady_flow
 from ..scenario.building import Part
 from ..scenario.shapes import sheet, stair, wall
@@ -55,6 +56,13 @@ def tower(floors: int, people: int, width: float = 1.2, way_out: float = 0) -> C
     parts.append(
         Part("Spine", wall(deep, width + 0.05, deep + RUN, width + 0.05, 0, floors * STOREY + 1))
     )
+    shaft = plan_parts(union((deep - 1, 0, deep + RUN + width, across)))[1].triangles
+    shaft = shaft[shaft[..., 0].max(axis=1) > deep]
+    shaft[..., 0], shaft[..., 2] = (
+        shaft[..., 0].clip(deep),
+        shaft[..., 2].clip(0, 1) * (floors + 1) * STOREY,
+    )
+    parts.append(Part("Shaft", shaft))
     marker = zone(-0.2, 0, 0, across) if way_out else zone(-3, -4, -2, across + 4)
     return Case(
         f"tower-{floors}x{people}-{width:g}",
@@ -86,7 +94,7 @@ def flight_densities(result: Result, width: float = 1.2) -> Floats:
 
 
 def full_stair(bench: Bench) -> Finding:
-    case = tower(4, 40) if bench.quick else tower(9, 60)
+    case = tower(5, 50) if bench.quick else tower(9, 60)
     results = bench.runs(case, bench.seeds(3))
     density = np.max([flight_densities(one) for one in results], axis=0)
     shares = np.mean([floor_shares(one) for one in results], axis=0)

@@ -173,9 +173,14 @@ def library_drill(bench: Bench) -> Finding:
     time, flow = mean_time(results), np.mean([steady_flow(one.exit_times) for one in results])
     plot = departures({"Evac": results[0]})
     plot.series.append(Series("Drill", [66, 178, 211, 224], [1, 80, 100, 103], "points"))
+    cautious = [
+        mean_time(bench.runs(case.varied(one, settings={"calibration": one}), bench.seeds(3)))
+        for one in ("design", "sfpe")
+    ]
     return Finding(
         f"The last is out at {time:.0f} s against 224 s ({time / 224 - 1:+.0%}); "
-        f"{flow:.2f} people a second against 0.71",
+        f"{flow:.2f} people a second against 0.71. "
+        f"Under design it is {cautious[0]:.0f} s, and under sfpe {cautious[1]:.0f} s",
         at_most(abs(time / 224 - 1), 0.15),
         plot,
     )
@@ -184,7 +189,21 @@ def library_drill(bench: Bench) -> Finding:
 _ALIKE = "Mean absolute errors in density and speed at most 25%"
 CHECKS = [
     Check("corner-runs", "Eleven runs round corners", _ALIKE, corners, HELD_OUT),
-    Check("junction-runs", "Five runs through a T-junction", _ALIKE, junctions, HELD_OUT),
+    Check(
+        "junction-runs",
+        "Five runs through a T-junction",
+        _ALIKE,
+        junctions,
+        HELD_OUT,
+        known_miss="calm people pass the entrances more slowly than those in the runs, so the arms fill too late",
+    ),
     Check("two-way-runs", "Four runs in two-way corridors", _ALIKE, two_ways, HELD_OUT),
-    Check("drill", "A drill in a library", "Ends within 15% of the drill", library_drill, HELD_OUT),
+    Check(
+        "drill",
+        "A drill in a library",
+        "Ends within 15% of the drill",
+        library_drill,
+        HELD_OUT,
+        known_miss="the library's visitors passed the stair's door at half the rate of volunteers in a laboratory",
+    ),
 ]

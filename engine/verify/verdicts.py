@@ -68,7 +68,7 @@ OURS = "this project"
 
 @dataclass(frozen=True)
 class Check:
-    """`source` is that of its limit."""
+    """`source` is that of its limit. A `known_miss` says why it is missed; it still shows as such."""
 
     name: str
     title: str
@@ -76,6 +76,7 @@ class Check:
     run: Callable[[Bench], Finding]
     kind: str
     source: str = OURS
+    known_miss: str = ""
 
 
 def at_most(values: ArrayLike, limit: float) -> float:

@@ -8,6 +8,7 @@ from evac.engine.analysis.rooms import links_of
 from evac.engine.motion.counting import steady_flow
 from evac.engine.scenario.building import Building, Part
 from evac.engine.scenario.shapes import box, quad, sheet, stair, wall
+from evac.engine.verify.cases import rooms
 from helpers import area, crowd, house, outline, parts_of, said, scenario, turned
 
 GROUND = parts_of(Ground=[sheet(-6, -6, 20, 14, -0.02)])
@@ -147,3 +148,11 @@ def test_nobody_passes_the_wall_beside_a_deep_passable_door():
     x, y, _ = result.tracks.position.T
     assert result.evacuated == 60
     assert np.abs(y[np.abs(x - 6) < 0.05] - 4).max() < 1
+
+
+@pytest.mark.parametrize("door", [0.8, 2.0])
+def test_half_of_a_small_room_behind_a_door_is_no_recess(door):
+    parts = rooms((-2, -6, 2, 0), (-door / 2, 0, door / 2, 0.4), (-2, 0.4, 2, 4.4))
+    one = scenario(parts, {"Out": area(-9, 3.5, 9, 4.4)}, crowd(5, area(-2, -6, 2, 0)))
+    (row,) = exit_rows(plan(one))
+    assert row["y"] > 3.5

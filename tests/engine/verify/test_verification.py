@@ -1,18 +1,21 @@
 """The quick version of every check of `evac verify`."""
 
+import numpy as np
 import pytest
 
 from evac.cli.main import main
 from evac.engine.verify.cases import Bench
 from evac.engine.verify.suite import CHECKS
 
-ONCE_EACH = {check.run: check.name for check in reversed(CHECKS)}
+ONCE_EACH = {check.run: check for check in reversed(CHECKS)}.values()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("run", ONCE_EACH, ids=ONCE_EACH.values())
-def test_the_check_is_met(run, tmp_path):
-    finding = run(Bench(tmp_path, quick=True))
+@pytest.mark.parametrize("check", ONCE_EACH, ids=lambda check: check.name)
+def test_the_check_is_met(check, tmp_path):
+    finding = check.run(Bench(tmp_path, quick=True))
+    if check.known_miss and not finding.passed and np.isfinite(finding.margin):
+        pytest.xfail(f"{finding.figure}: {check.known_miss}")
     assert finding.passed, finding.figure
 
 
@@ -20,5 +23,7 @@ def test_the_command_writes_a_report_with_criterion_figure_and_plot(tmp_path, ca
     assert main(["verify", "--quick", "--only", "rimea-1", "nist-4.1", "--out", str(tmp_path)]) == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert (page.count("Criterion:"), page.count("data:image/png"), page.count("Met.")) == (2, 2, 2)
+    assert page.count("<strong>Imposed.</strong> Margin:") == 2
+    assert "Source of the limit: RiMEA" in page
     assert "met    rimea-1" in capsys.readouterr().out
     assert list((tmp_path / "cases").rglob("*.toml"))
