@@ -33,7 +33,7 @@ class FlowCaps:
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
     def in_the_open(self, walkers: Walkers, density: Floats, free: Floats) -> Floats:
-        """m/s at the density in sight, away from the gates: an opening may be too wide to be one."""
+        """m/s at the density in sight, away from gates: an opening may be too wide to be one."""
         true = density / share_in_sight(np.inf) * (self.zone[walkers.cell] < 0)
         if self.flows.effective:
             return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.25, 1))

@@ -38,7 +38,7 @@ def contacts_among(
     packed: Floats,
     model: Parameters,
 ) -> Contacts:
-    """Pairs who are `apart`, in different streams, squeeze past each other; others only if wedged."""
+    """Pairs who are `apart`, in different streams, squeeze past each other; others if wedged."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
     nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
     close = np.flatnonzero(nearest < model.personal_space + 0.05)

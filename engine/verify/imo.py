@@ -84,14 +84,20 @@ def stair_queue(bench: Bench) -> Finding:
     }
     queues = {name: [queue(one, *corners) for one in walks] for name, corners in places.items()}
     room, middle, foot = (np.mean(list(map(sustained, found))) for found in queues.values())
+    # The stair's queue grows back along the corridor, so what counts is which comes first.
+    at_foot, between_them = (
+        np.mean([np.argmax(np.append(sizes, 8) >= 8) / walks[0].fps for sizes in queues[name]])
+        for name in ("Stair foot", "Corridor")
+    )
     series = [
         Series(name, np.arange(len(found[0])) / walks[0].fps, found[0], "line")
         for name, found in queues.items()
     ]
     return Finding(
         f"Queues sustained for 5 s: {room:.0f} at the room's exit, {middle:.1f} in the corridor, "
-        f"{foot:.1f} at the stair",
-        least(at_least(room, 20), at_least(foot, 8), at_least(foot, max(float(middle), 1))),
+        f"{foot:.1f} at the stair; eight queue at the stair from {at_foot:.0f} s, "
+        f"and in the corridor from {between_them:.0f} s",
+        least(at_least(room, 20), at_least(foot, 8), rising([at_foot, between_them])),
         Plot("Time (s)", "People queueing", series),
     )
 
@@ -187,7 +193,7 @@ CHECKS = [
     Check(
         "imo-11",
         "A stair after a corridor",
-        "Queues at the room's exit and at the stair, and less between",
+        "Queues at the room's exit and at the stair, and between only once that backs up",
         stair_queue,
         HELD_OUT,
     ),

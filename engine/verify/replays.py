@@ -195,7 +195,7 @@ CHECKS = [
         _ALIKE,
         junctions,
         HELD_OUT,
-        known_miss="calm people pass the entrances more slowly than those in the runs, so the arms fill too late",
+        known_miss="the arms fill later than in the runs, and one before the other",
     ),
     Check("two-way-runs", "Four runs in two-way corridors", _ALIKE, two_ways, HELD_OUT),
     Check(
@@ -204,6 +204,6 @@ CHECKS = [
         "Ends within 15% of the drill",
         library_drill,
         HELD_OUT,
-        known_miss="the library's visitors passed the stair's door at half the rate of volunteers in a laboratory",
+        known_miss="the visitors passed the stair's door at half the rate of volunteers",
     ),
 ]

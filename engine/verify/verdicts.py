@@ -68,7 +68,7 @@ OURS = "this project"
 
 @dataclass(frozen=True)
 class Check:
-    """`source` is that of its limit. A `known_miss` says why it is missed; it still shows as such."""
+    """`source` is that of its limit. A `known_miss` gives the cause, and still shows as missed."""
 
     name: str
     title: str
