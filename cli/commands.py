@@ -10,7 +10,8 @@ from typing import Any
 from .. import engine
 from ..engine.analysis.summary import by_hand, headline, regime_of, summarise
 from ..engine.core.errors import InputError, require_range
-from ..engine.formats.folders import replacing
+from ..engine.formats.folders import replacing, require_no_input
+from ..engine.formats.scenario_file import LAYER
 from ..engine.output.result_files import OWN_FILES, write_files
 from ..engine.scenario import TIME_RANGE
 from ..engine.scenario.distributions import raised
@@ -25,7 +26,10 @@ BAKED_FILE = "evacuation.blend"
 
 
 def plan(options: Namespace, console: Console) -> int:
-    with _opened(options) as (scenario, _), replacing(options.out, OWN_FILES) as folder:
+    with _opened(options) as (scenario, _), _into(options, scenario, OWN_FILES) as folder:
+        for label, role in scenario.source:
+            if label.startswith(LAYER):
+                console.answer(f"{label}: {role}")
         planned = engine.plan(scenario, progress=console.progress)
         write_files(planned, folder)
     _warn(planned.warnings, console)
@@ -39,7 +43,7 @@ def plan(options: Namespace, console: Console) -> int:
 def run(options: Namespace, console: Console) -> int:
     with (
         _opened(options, needs_scene=options.bake) as (scenario, scene),
-        replacing(options.out, OWN_FILES) as folder,
+        _into(options, scenario, OWN_FILES) as folder,
     ):
         result = engine.simulate(scenario, progress=console.progress)
         console.progress("Writing", 1)
@@ -129,7 +133,7 @@ def _apply_film_flags(settings: Any, options: Namespace) -> None:
 def compare(options: Namespace, console: Console) -> int:
     from ..engine.output.study_files import table_of, write_comparison
 
-    with _opened(options) as (scenario, _), replacing(options.out) as folder:
+    with _opened(options) as (scenario, _), _into(options, scenario) as folder:
         comparison = engine.compare(scenario, progress=console.progress)
         write_comparison(comparison, folder)
     rows = comparison.summary["strategies"]
@@ -145,6 +149,8 @@ def ensemble(options: Namespace, console: Console) -> int:
     from ..engine.output.study_files import write_ensemble
 
     with _opened(options, needs_scene=bool(options.bake)) as (scenario, scene):
+        names = r"runs\.csv|ensemble\.\w+" + f"|{OWN_FILES}|{BAKED_FILE}" * bool(options.bake)
+        require_no_input(options.out, names, [*scenario.inputs(), options.scene])
         cache = engine.Cache()
         done = engine.run_ensemble(
             scenario,
@@ -155,7 +161,7 @@ def ensemble(options: Namespace, console: Console) -> int:
             cache=cache,
             progress=console.progress,
         )
-        with replacing(options.out) as folder:
+        with _into(options, scenario) as folder:
             write_ensemble(done, folder)
             if options.bake:
                 settings = replace(scenario.settings, seed=done.summary[f"{options.bake}_seed"])
@@ -224,6 +230,13 @@ def _opened(
                     f"'{path}' must be a scenario .toml or a .blend file.", "file", path.name
                 )
         yield scenario, scene
+
+
+def _into(options: Namespace, scenario: engine.Scenario, outdated: str = "") -> Any:
+    inputs = [*scenario.inputs(), options.scene]
+    if getattr(options, "bake", None):
+        require_no_input(options.out, BAKED_FILE, inputs)
+    return replacing(options.out, outdated, inputs)
 
 
 def _with_flags(scenario: engine.Scenario, options: Namespace) -> engine.Scenario:

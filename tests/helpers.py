@@ -2,8 +2,10 @@
 
 import csv
 import json
+from itertools import pairwise
 from pathlib import Path
 
+import ezdxf
 import numpy as np
 import pytest
 
@@ -133,3 +135,18 @@ def house(x=10, y=8, door=1.0, z=0.0, thick=0.2, roof=True, sill=0.0):
 
 def said(result, words):
     return [warning for warning in result.warnings if words in warning]
+
+
+def drawn_flat(units=6, scale=1.0, short=0.0):
+    """A DXF of 10 x 6 m, cut at x = 4, with doorways of 0.9 m there and of 1.2 m in the east."""
+    document = ezdxf.new(units=units)
+    for line in [
+        [(10, 3.6), (10, 6), (0, 6), (0, 0), (10, 0), (10, 2.4)],
+        [(4, 2), (4, short)],
+        [(4, 2.9), (4, 6 - short)],
+    ]:
+        for a, b in pairwise(np.array(line) * scale):
+            document.modelspace().add_line(
+                a + short * (b - a) / 9 * (len(line) > 2), b, {"layer": "Walls"}
+            )
+    return document

@@ -24,6 +24,8 @@ _FOR_BOTH = (
     "networkx==3.6.1",
     "shapely==2.1.2",
     "tomli-w==1.2.0",
+    "ezdxf==1.4.2",
+    "typing-extensions==4.15.0",
     # The report: Jinja and Matplotlib, with what they need.
     "jinja2==3.1.6",
     "markupsafe==3.0.3",

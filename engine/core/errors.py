@@ -1,6 +1,8 @@
 """The one way the engine refuses its input."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 Kind: TypeAlias = Literal["file", "value", "limit", "scale", "model", "place", "setup"]
@@ -11,11 +13,23 @@ class InputError(ValueError):
     """The scene or a file cannot be used. The message is one sentence that names the cause.
 
     `subject` names the file, object, marker or table at fault, and is empty for the whole model.
+    `warnings` are those that were gathered before.
     """
 
     def __init__(self, message: str = "", kind: Kind = "value", subject: str = "") -> None:
         super().__init__(message)
         self.kind, self.subject = kind, subject
+        self.warnings: tuple[str, ...] = ()
+
+
+@contextmanager
+def warned(warnings: Iterable[str]) -> Iterator[None]:
+    """A refusal takes along the warnings that have gathered by then, which may be its cause."""
+    try:
+        yield
+    except InputError as error:
+        error.warnings = tuple(dict.fromkeys((*warnings, *error.warnings)))
+        raise
 
 
 def require_range(

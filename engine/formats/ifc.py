@@ -1,6 +1,7 @@
 """IFC models, tessellated by IfcOpenShell."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,19 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..scenario.building import Part, require_few_enough
 
-_NO_BODY = ("IfcAnnotation", "IfcGrid", "IfcOpeningElement", "IfcVirtualElement")
+_NO_OBSTACLE = (
+    *("IfcAnnotation", "IfcGrid", "IfcPositioningElement", "IfcVirtualElement", "IfcPort"),
+    *("IfcFeatureElementSubtraction", "IfcSpatialElement", "IfcSpatialStructureElement"),
+    *("IfcStructuralItem", "IfcStructuralActivity"),
+)
+"""With their subtypes. Of the spatial ones, a space names a room and a site's shape is terrain."""
+
+_OLD_SCHEMA = re.compile(
+    r"(FILE_SCHEMA\s*\(\s*\(\s*')(IFC2X2?_(?:FINAL|PLATFORM)|IFC2X2?)(?=')", re.I
+)
 
 
-def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
+def read_ifc(path: Path, warnings: list[str]) -> tuple[list[Part], list[str]]:
     """A part in metres for each element, named "IfcClass/Name", and those that were unreadable."""
     try:
         import ifcopenshell
@@ -24,6 +34,7 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
         ) from None
     try:
         with path.open("rb") as file:
+            old = _OLD_SCHEMA.search(file.read(65_536).decode("latin-1"))
             file.seek(max(path.stat().st_size - 4096, 0))
             # The parser takes half a file without complaint, and half a building would go unseen.
             if b"END-ISO-10303-21" not in file.read().upper():
@@ -32,13 +43,21 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
                     "file",
                     path.name,
                 )
-        model: Any = ifcopenshell.open(str(path), format=".ifc")
-    except (OSError, ifcopenshell.Error) as error:
+        model: Any
+        if old:
+            text = _OLD_SCHEMA.sub(r"\1IFC2X3", path.read_text("latin-1"), count=1)
+            model = ifcopenshell.file.from_string(text)
+            warnings.append(
+                f"{path.name} has the old schema {old[2]}, and is read as IFC2X3: check the plan."
+            )
+        else:
+            model = ifcopenshell.open(str(path), format=".ifc")
+    except (OSError, RuntimeError, ifcopenshell.Error) as error:
         raise InputError(f"Cannot read '{path}' as IFC: {error}.", "file", path.name) from None
     wanted = {
         product.id(): product
         for product in model.by_type("IfcProduct")
-        if product.Representation and not any(map(product.is_a, _NO_BODY))
+        if _counts(product) and _keep_only_body(product)
     }
     geometry: Any = ifcopenshell.geom
     settings = geometry.settings()
@@ -52,10 +71,13 @@ def read_ifc(path: Path) -> tuple[list[Part], list[str]]:
         require_few_enough(count := count + len(faces))
         if len(faces):
             found[shape.id] = np.reshape(shape.geometry.verts, (-1, 3))[faces]
-    names = {key: f"{one.is_a()}/{one.Name or one.GlobalId}" for key, one in wanted.items()}
-    # An assembly, such as a stair, may have only an outline of its own.
-    unread = [names[key] for key, one in wanted.items() if key not in found and _has_body(one)]
-    parts = [Part(names[key], found[key], *space_facts(wanted[key])) for key in sorted(found)]
+    unread = [_name(one) for key, one in wanted.items() if key not in found]
+    wholes: dict[Any, list[Floats]] = {}
+    for key in sorted(found):
+        wholes.setdefault(_door_of(wanted[key]) or wanted[key], []).append(found[key])
+    parts = [
+        Part(_name(one), np.concatenate(some), *space_facts(one)) for one, some in wholes.items()
+    ]
     return parts + (_storeys(model, parts[0].triangles[0, 0]) if parts else []), unread
 
 
@@ -83,8 +105,45 @@ def _storeys(model: Any, point: Floats) -> list[Part]:
     return parts
 
 
-def _has_body(product: Any) -> bool:
-    kinds = [one.RepresentationIdentifier for one in product.Representation.Representations]
-    return not kinds or any(
-        kind not in ("Axis", "FootPrint", "Box", "Annotation") for kind in kinds
+def _name(product: Any) -> str:
+    return f"{product.is_a()}/{product.Name or product.GlobalId}"
+
+
+def _counts(product: Any) -> bool:
+    wanted = product.is_a("IfcSpace") or product.is_a("IfcSite")
+    return bool(product.Representation) and (wanted or not any(map(product.is_a, _NO_OBSTACLE)))
+
+
+def _keep_only_body(product: Any) -> bool:
+    """Drop its clearance, axis, box and the like, in memory. False if nothing is left."""
+    shapes = product.Representation.Representations or ()
+    for names in (("body",), ("body-fallback", "facetation", "mesh", "brep", "surface", "")):
+        if kept := [one for one in shapes if (one.RepresentationIdentifier or "").lower() in names]:
+            if len(kept) < len(shapes):
+                product.Representation.Representations = kept
+            return True
+    # A shape of a kind that is not known to be harmless counts, and is reported if unreadable.
+    harmless = (
+        "axis",
+        "footprint",
+        "box",
+        "annotation",
+        "clearance",
+        "lighting",
+        "cog",
+        "profile",
+        "reference",
+        "plan",
+        "boundingbox",
     )
+    return not shapes or any(one.RepresentationIdentifier.lower() not in harmless for one in shapes)
+
+
+def _door_of(product: Any) -> Any:
+    """The door that it is a part of, if any."""
+    for _ in range(8):
+        if not (wholes := [one.RelatingObject for one in product.Decomposes or ()]):
+            break
+        if (product := wholes[0]).is_a("IfcDoor"):
+            return product
+    return None

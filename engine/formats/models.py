@@ -18,15 +18,11 @@ _OWN_UNIT = (".glb", ".gltf", ".ifc")
 def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part], list[str]]:
     """The parts, and warnings about what could not be read."""
     kind = path.suffix.lower()
-    if kind == ".wkt" and up == "y":
-        raise InputError(
-            f"Building: {path.name} is a flat plan, so up cannot be 'y'.", "value", "Building"
-        )
     warnings, scale = [], UNITS[unit or "m"]
     if kind in _OWN_UNIT and scale != 1:
         warnings.append(f"Building: unit is not used, since {path.name} has a unit of its own.")
         scale = 1
-    parts, unread = _read(path, scale)
+    parts, unread = _read(path, scale, warnings)
     if not parts:
         raise InputError(f"{path.name} has no faces.", "file", path.name)
     if unread:
@@ -39,29 +35,35 @@ def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part]
     return parts, warnings
 
 
-def _read(path: Path, scale: float) -> tuple[list[Part], list[str]]:
-    """Each reader needs a library that is slow to import."""
+def _read(path: Path, scale: float, warnings: list[str]) -> tuple[list[Part], list[str]]:
+    """The parts and the unread ones. Each reader needs a library that is slow to import."""
     match path.suffix.lower():
         case ".wkt":
             from .wkt import read_wkt
 
-            return read_wkt(path, scale), []
+            parts, repairs = read_wkt(path, scale)
+            warnings += repairs
+            return parts, []
         case ".obj":
             from .obj import read_obj
 
             parts, unread = read_obj(path), list[str]()
-        case ".glb" | ".gltf" | ".stl" | ".ply":
+        case ".glb" | ".gltf":
+            from .gltf import read_gltf
+
+            parts, unread = read_gltf(path)
+        case ".stl" | ".ply":
             from .meshes import read_meshes
 
-            parts, unread = read_meshes(path)
+            parts, unread = read_meshes(path), []
         case ".ifc":
             from .ifc import read_ifc
 
-            parts, unread = read_ifc(path)
+            parts, unread = read_ifc(path, warnings)
         case _:
             raise InputError(
-                f"Building: model '{path.name}' must be an .obj, .glb, .gltf, .stl, .ply, .ifc "
-                "or .wkt file.",
+                f"Building: model '{path.name}' must be an .obj, .glb, .gltf, .stl, .ply, .ifc, "
+                ".dxf or .wkt file.",
                 "file",
                 path.name,
             )

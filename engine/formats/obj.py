@@ -38,6 +38,13 @@ def read_obj(path: Path) -> list[Part]:
                 f"{path.name}, line {number}: cannot read '{line.strip()[:60]}'.", "file", path.name
             ) from None
 
+    if _ends_too_soon(text, len(vertices), faces):
+        raise InputError(
+            f"{path.name} ends in the middle of a line, so it seems cut off. "
+            "If it is whole, add a line break at its end.",
+            "file",
+            path.name,
+        )
     points = np.array(vertices).reshape(-1, 3)
     triangles: dict[str, list[Floats]] = defaultdict(list)
     for (name, _), polygons in faces.items():
@@ -49,6 +56,20 @@ def read_obj(path: Path) -> list[Part]:
             )
         triangles[name].append(_triangulate(points[np.array(polygons)]))
     return [Part(name, np.concatenate(found)) for name, found in triangles.items()]
+
+
+def _ends_too_soon(text: str, vertices: int, faces: dict[tuple[str, int], list[list[int]]]) -> bool:
+    """A whole file with no last line break ends in a face like the one before it."""
+    before, last = (line.split() for line in ["", *text[-4000:].split("\n")][-2:])
+    if not last or last[0].startswith("#"):
+        return False
+    if last[0] != "f":
+        return last[0] not in ("l", "end")
+    used = {corner for polygons in faces.values() for polygon in polygons for corner in polygon}
+    unlike = before[:1] == ["f"] and (
+        len(last) < len(before) or last[-1].count("/") < last[1].count("/")
+    )
+    return unlike or not used.issuperset(range(max(vertices - 8, 0), vertices))
 
 
 def _corners(words: list[str], vertices_so_far: int) -> list[int]:

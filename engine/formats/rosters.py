@@ -1,5 +1,6 @@
 """People files and ties files."""
 
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -34,20 +35,29 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
         pairs, values = _ties(listed, index, people.name)
         warnings += more
     axes = [table.numbers(axis, -_FAR, _FAR, required=axis != "z") for axis in "xyz"]
+    speed, delay = table.numbers("speed", *SPEED_RANGE), table.numbers("delay", *TIME_RANGE)
+    table.require_one_decimal_mark("x", "y", "z", "speed", "delay")
     return Roster(
         source=people.name,
         rows=np.array(table.rows),
         ids=tuple(table.texts("id")),
         position=np.column_stack(axes),
-        speed=table.numbers("speed", *SPEED_RANGE),
-        delay=table.numbers("delay", *TIME_RANGE),
-        party=tuple(table.texts("party")),
+        speed=speed,
+        delay=delay,
+        party=_parties(table.texts("party")),
         exit=tuple(table.texts("exit")),
         ties=pairs,
         tie_values=values,
         warnings=tuple(warnings),
         files=(str(people.resolve()), str(ties.resolve()) if ties else ""),
     )
+
+
+def _parties(labels: list[str]) -> tuple[str, ...]:
+    """Labels that differ only in case, spacing or Unicode form get the first one's spelling."""
+    first = dict.fromkeys(("", "-", "\N{EN DASH}", "\N{EM DASH}"), "")
+    keys = ("".join(unicodedata.normalize("NFKC", one).casefold().split()) for one in labels)
+    return tuple(first.setdefault(key, label) for key, label in zip(keys, labels, strict=True))
 
 
 def _index_by_id(table: Table) -> dict[str, int]:
@@ -76,6 +86,7 @@ def _index_by_id(table: Table) -> dict[str, int]:
 
 def _ties(table: Table, index: dict[str, int], people: str) -> tuple[Ints, Floats]:
     values = table.numbers("value", 0, 1, required=True)
+    table.require_one_decimal_mark("value")
     found: dict[tuple[int, int], float] = {}
     for row, a, b, value in zip(
         table.rows, table.texts("a"), table.texts("b"), values, strict=True

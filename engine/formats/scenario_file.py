@@ -3,12 +3,13 @@
 import os
 import tomllib
 from collections import defaultdict
-from dataclasses import MISSING
+from collections.abc import Sequence
+from dataclasses import MISSING, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..core.errors import InputError, require_range
+from ..core.errors import InputError, require_range, warned
 from ..scenario import (
     MAX_EXITS,
     Crowd,
@@ -40,12 +41,16 @@ from ..scenario.schema import (
     keys_of,
 )
 from ..scenario.tables import TABLES, Measure, ModelFile
+from . import drawings
 from .models import read_model
 from .rosters import read_roster
 from .sections import Section
 from .text import read_text
 
 FORMAT = 1
+
+LAYER = "Layer"
+"""Begins the label of each layer in a scenario's `source`."""
 
 LINE_HEIGHT = 1.0
 """m above a measuring line within which feet count as crossing it."""
@@ -64,6 +69,17 @@ def load_scenario(path: str | os.PathLike[str]) -> Scenario:
         raise InputError(
             f"{path.name} has format {version}, which needs a newer Evac.", "file", path.name
         )
+    return scenario_from(table, path)
+
+
+def scenario_from(table: dict[str, Any], path: Path) -> Scenario:
+    """From the tables of a file at `path`."""
+    reader = _Reader(path.parent)
+    with warned(reader.warnings):
+        return _scenario(table, path, reader)
+
+
+def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
     top = Section(path.name, table, ["format", *TABLES])
     if top.whole("format") not in (None, FORMAT):
         raise top.refuse("format", str(FORMAT))
@@ -71,13 +87,16 @@ def load_scenario(path: str | os.PathLike[str]) -> Scenario:
         top.each(key, TABLES[key]) for key in ("exits", "crowds", "hazards", "measures")
     )
     require_range("The number of exits", len(exits), 0, MAX_EXITS)
-    reader = _Reader(path.parent)
     grouping = reader.read(Grouping, top.one("grouping", Grouping))
     settings = reader.read(Settings, top.one("settings", Settings))
-    reader.open_model(reader.read(ModelFile, top.one("building", ModelFile)))
+    sections = (*exits, *crowds, *hazards, *measures)
+    objects = [(one.subject, name) for one in sections if (name := one.text("object"))]
+    file = reader.read(ModelFile, top.one("building", ModelFile))
+    model = reader.open_model(file, [name for _, name in objects])
+    roles = reader.drawing.roles if reader.drawing else {}
     return Scenario(
-        exits=tuple(reader.read(Exit, section) for section in exits),
-        crowds=tuple(reader.read(Crowd, section) for section in crowds),
+        exits=reader.exits(exits),
+        crowds=tuple(map(reader.crowd, crowds)),
         hazards=tuple(reader.read(Hazard, section) for section in hazards),
         measures=tuple(_measure(reader.read(Measure, section), section) for section in measures),
         building=reader.building(),
@@ -87,12 +106,10 @@ def load_scenario(path: str | os.PathLike[str]) -> Scenario:
         source=(
             ("Scenario file", path.name),
             *((key, str(value)) for key, value in table["building"].items()),
-            *(
-                (f"Area of '{section.subject}'", f"objects {section.text('object')}")
-                for section in (*exits, *crowds, *hazards, *measures)
-                if section.text("object")
-            ),
+            *((f"Area of '{subject}'", f"objects {name}") for subject, name in objects),
+            *((f"{LAYER} '{name}'", role) for name, role in roles.items()),
         ),
+        files=(str(path.resolve()), str(model.resolve())),
     )
 
 
@@ -102,6 +119,7 @@ class _Reader:
     def __init__(self, folder: Path) -> None:
         self.folder, self.parts, self.warnings = folder, list[Part](), list[str]()
         self.marked: dict[type[Table], list[Part]] = defaultdict(list)
+        self.drawing: drawings.Drawing | None = None
 
     def read(self, table: type[T], section: Section) -> T:
         values = {key.name: self._value(table, key, section) for key in keys_of(table)}
@@ -152,23 +170,61 @@ class _Reader:
             raise InputError(f"{name!r} is not a file name.", "file", name)
         return self.folder / name.replace("\\", "/")
 
-    def open_model(self, file: ModelFile) -> None:
+    def open_model(self, file: ModelFile, marked: list[str]) -> Path:
+        """`marked` are the patterns of the objects that serve as areas."""
         if not file.model:
             message = 'The scenario names no model: add model = "..." under [building].'
             raise InputError(message, "value", file.NOUN)
-        self.parts, self.warnings = read_model(self._beside(file.model), file.up, file.unit)
-        self.ignored, self.passable = (self._listed(file, key) for key in ("ignore", "passable"))
+        path = self._beside(file.model)
+        if (kind := path.suffix.lower()) in (".dxf", ".wkt") and file.up == "y":
+            message = f"Building: {path.name} is a flat plan, so up cannot be 'y'."
+            raise InputError(message, "value", file.NOUN)
+        if kind == ".dxf":
+            self.drawing = drawings.read_drawing(path, file, marked)
+            self.parts, warnings = self.drawing.parts, self.drawing.warnings
+            self.ignored, self.passable = list[Part](), self.drawing.having(drawings.DOORS)
+            names = list(self.drawing.roles)
+        elif file.walls:
+            raise InputError(
+                "Building: walls is for the layers of a .dxf file.", "value", file.NOUN
+            )
+        else:
+            self.parts, warnings = read_model(path, file.up, file.unit)
+            self.ignored, self.passable = map(self._matching, (file.ignore, file.passable))
+            names = [part.name for part in self.parts]
+        self.warnings += warnings
+        for key in ("ignore", "passable", "walls"):
+            for pattern in getattr(file, key):
+                if not any(self._matches(name, pattern) for name in names):
+                    self.warnings.append(f"Building: {key} pattern '{pattern}' matches no object.")
+        return path
 
-    def _matching(self, pattern: str) -> list[Part]:
-        return [p for p in self.parts if p.name == pattern or fnmatchcase(p.name, pattern)]
+    def _matches(self, name: str, pattern: str) -> bool:
+        if self.drawing:
+            return drawings.matches(name, [pattern])
+        return name == pattern or fnmatchcase(name, pattern)
 
-    def _listed(self, file: ModelFile, key: str) -> list[Part]:
-        found = []
-        for pattern in getattr(file, key):
-            found += (matches := self._matching(pattern))
-            if not matches:
-                self.warnings.append(f"Building: {key} pattern '{pattern}' matches no object.")
-        return found
+    def _matching(self, patterns: Sequence[str]) -> list[Part]:
+        return [part for one in patterns for part in self.parts if self._matches(part.name, one)]
+
+    def exits(self, sections: list[Section]) -> tuple[Exit, ...]:
+        """In a drawing each outline is an exit of its own."""
+        found = [self.read(Exit, section) for section in sections]
+        if not self.drawing:
+            return tuple(found)
+        if not found and (parts := self.drawing.having(drawings.EXITS)):
+            found = [Exit("Exit", tuple(part.prism() for part in parts))]
+        return tuple(
+            replace(one, name=one.name + f" {number}" * (len(one.area) > 1), area=(prism,))
+            for one in found
+            for number, prism in enumerate(one.area, start=1)
+        )
+
+    def crowd(self, section: Section) -> Crowd:
+        crowd = self.read(Crowd, section)
+        if self.drawing and not crowd.area and (parts := self.drawing.having(drawings.STARTS)):
+            return replace(crowd, area=tuple(part.prism() for part in parts))
+        return crowd
 
     def _area(self, section: Section, marked: list[Part]) -> Area | None:
         """The section's box or objects. The objects are added to `marked`."""
@@ -177,13 +233,17 @@ class _Reader:
             raise section.error(" has both a box and an object: keep one.")
         if pattern is None:
             return (Prism.of_box(*corners),) if corners else None
-        if not (parts := self._matching(pattern)):
+        if not (parts := self._matching([pattern])):
             raise section.error(f": no object in the model matches '{pattern}'.")
         marked += parts
         return tuple(part.prism() for part in parts)
 
     def building(self) -> Building:
         """A measure only watches, so its object stays what it was."""
+        if self.drawing:
+            roles = drawings.AREAS, drawings.EXITS, drawings.STARTS, drawings.DOORS
+            parts = [part for part in self.parts if self.drawing.roles.get(part.name) not in roles]
+            return Building(tuple(parts), passages=tuple(self.passable))
         absent = {*self.ignored, *self.passable, *self.marked[Exit], *self.marked[Hazard]}
         floors = dict.fromkeys(part for part in self.marked[Crowd] if part not in absent)
         parts = [part for part in self.parts if part not in absent and part not in floors]

@@ -105,7 +105,7 @@ class Description:
 def write_scenario(scenario: Scenario, path: Path) -> None:
     """The scenario file, and beside it a model and lists of people that share its name."""
     description = Description(replace(scenario, warnings=()), f"{path.stem}_evac")
-    with replacing(path.parent) as folder:
+    with replacing(path.parent, inputs=scenario.inputs()) as folder:
         (folder / path.name).write_text(tomli_w.dumps(description.tables), encoding="utf-8")
         write_obj(description.parts, folder / f"{description.stem}.obj")
         for label, roster in description.rosters.items():
@@ -118,11 +118,11 @@ def _write_roster(roster: Roster, folder: Path, label: str) -> None:
     columns = {key: np.where(np.isnan(v), "", v.astype(str)).tolist() for key, v in numbers.items()}
     texts = {"id": roster.ids, "party": roster.party, "exit": roster.exit}
     columns |= {key: list(map(as_text, values)) for key, values in texts.items()}
-    write_csv(columns, folder / f"{label}_people.csv")
+    write_csv(columns, folder / f"{label}_people.csv", for_excel=False)
     if len(roster.ties):
         a, b = np.array(columns["id"], object)[roster.ties].T.tolist()
         ties = {"a": a, "b": b, "value": roster.tie_values.tolist()}
-        write_csv(ties, folder / f"{label}_ties.csv")
+        write_csv(ties, folder / f"{label}_ties.csv", for_excel=False)
 
 
 def _line(line: MeasuringLine) -> Keys:

@@ -18,6 +18,9 @@ MAX_ROWS = 2_000_000
 
 _SEPARATORS = (",", ";", "\t", "|")
 _HEADER_WITHIN = 50
+_END = "end"
+"""Added as a last row, which an open quote swallows."""
+
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 
@@ -26,6 +29,7 @@ class Table:
     """Text cells by lower-case column name. `rows` are their row numbers in the file."""
 
     source: str
+    separator: str
     rows: list[int]
     columns: dict[str, list[str]]
 
@@ -46,18 +50,23 @@ class Table:
                 raise InputError(
                     f"{label} must be a number, not '{text[:40]}'.", "file", self.source
                 )
-        self._require_one_decimal_mark(name)
         return values
 
-    def _require_one_decimal_mark(self, name: str) -> None:
-        """Beside 2.5, the cell 1,250 may mean more than a thousand."""
-        texts = self.texts(name)
-        commas, points = ([i for i, text in enumerate(texts) if mark in text] for mark in ",.")
-        if commas and points:
-            odd = min(commas, points, key=len)[0]
+    def require_one_decimal_mark(self, *names: str) -> None:
+        """In all of its columns of numbers. Beside 2.5, the cell 1,250 may mean over a thousand."""
+        cells = [
+            (row, name, text)
+            for name in names
+            for row, text in zip(self.rows, self.texts(name), strict=True)
+        ]
+        commas, points = ([cell for cell in cells if mark in cell[2]] for mark in ",.")
+        grouped = all(re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text) for _, _, text in commas)
+        if commas and (points or (grouped and self.separator == ",")):
+            row, name, text = min(commas, points or commas, key=len)[0]
+            why = "other cells use another decimal mark" if points else "that may mean thousands"
             raise InputError(
-                f"{self.source}, row {self.rows[odd]}: {name} is '{texts[odd]}', but other rows "
-                "use another decimal mark; write one kind, and no thousands separators.",
+                f"{self.source}, row {row}: {name} is '{text}', but {why}; "
+                "write one kind, and no thousands separators.",
                 "file",
                 self.source,
             )
@@ -74,10 +83,20 @@ def read_table(
         )
     try:
         separator, header_row, header = _find_header(text, required, path)
-        records = list(enumerate(_reader(text, separator), start=1))[header_row:]
+        *records, last = list(enumerate(_reader(f"{text}\n{_END}", separator), start=1))[
+            header_row - 1 :
+        ]
     except csv.Error as error:
         raise InputError(f"{path.name} is not a CSV table: {error}.", "file", path.name) from None
-    known = required + optional
+    for row, record in (*records, last):
+        # A cell may hold a line break, but not whole rows.
+        swallowed = any(
+            cell.partition("\n")[2].count(separator) >= len(header) - 1 > 0 for cell in record
+        )
+        if swallowed or (row == last[0] and record != [_END]):
+            message = f"{path.name}, row {row}: a quote is opened and not closed."
+            raise InputError(message, "file", path.name)
+    records, known = records[1:], required + optional
     for name in known:
         if header.count(name) > 1:
             raise InputError(
@@ -104,7 +123,7 @@ def read_table(
             close = get_close_matches(name, known, n=1)
             hint = f"; did you mean '{close[0]}'?" if close else "."
             warnings.append(f"{path.name}: column '{name}' is not used{hint}")
-    return Table(path.name, rows, columns), warnings
+    return Table(path.name, separator, rows, columns), warnings
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from ..core.arrays import Floats, Points
 from ..core.errors import InputError
 from ..scenario.building import Part
 from .obj import triangles_of
@@ -13,17 +14,41 @@ from .text import read_text
 WALL_HEIGHT = 2.5
 
 
-def read_wkt(path: Path, scale: float) -> list[Part]:
+HAIRLINE = 0.001
+"""m. A thinner crack in a plan comes from rounding, and is no wall."""
+
+
+def read_wkt(path: Path, scale: float) -> tuple[list[Part], list[str]]:
+    """The parts, and a warning if the plan had to be repaired."""
     try:
-        shape = shapely.from_wkt(read_text(path).strip())
+        with np.errstate(invalid="ignore", over="ignore"):
+            shape = shapely.from_wkt(read_text(path).strip())
     except (shapely.errors.ShapelyError, NotImplementedError) as error:
         raise InputError(f"{path.name} is not a WKT plan: {error}.", "file", path.name) from None
-    if not shapely.is_valid(pieces := shapely.get_parts(shapely.get_parts(shape))).all():
-        reason = shapely.is_valid_reason(pieces[~shapely.is_valid(pieces)][0])
-        raise InputError(f"{path.name} has an invalid polygon: {reason}.", "file", path.name)
+    pieces = shapely.get_parts(shapely.get_parts(shape))
     if len(pieces) == 0 or (shapely.get_dimensions(pieces) != 2).any():
         raise InputError(f"{path.name} must hold polygons, and nothing else.", "file", path.name)
-    return plan_parts(shapely.transform(shapely.union_all(pieces), lambda points: points * scale))
+    if not (np.abs(shapely.get_coordinates(pieces)) < 1e12).all():
+        raise InputError(f"{path.name} has a point that is absurdly far.", "file", path.name)
+    if not shapely.is_valid(rings := np.asarray(shapely.polygons(shapely.get_rings(pieces)))).all():
+        reason = shapely.is_valid_reason(rings[~shapely.is_valid(rings)][0])
+        raise InputError(f"{path.name} has an invalid polygon: {reason}.", "file", path.name)
+    # Obstacles that touch each other or the outline make a polygon invalid, but mean no harm.
+    whole = [
+        one
+        if one.is_valid
+        else shapely.Polygon(one.exterior)
+        - shapely.union_all(shapely.polygons(shapely.get_rings(one)[1:]))
+        for one in pieces
+    ]
+    plan = shapely.transform(shapely.union_all(whole), lambda points: points * scale)
+    mended = plan.buffer(HAIRLINE / 2, join_style="mitre").buffer(-HAIRLINE / 2, join_style="mitre")
+    if plan.length - mended.length < 0.1:
+        return plan_parts(plan), []
+    length = (plan.length - mended.length) / 2
+    return plan_parts(mended), [
+        f"{path.name}: {length:.1f} m of cracks under 1 mm wide are taken for floor."
+    ]
 
 
 def plan_parts(plan: shapely.Geometry) -> list[Part]:
@@ -32,8 +57,12 @@ def plan_parts(plan: shapely.Geometry) -> list[Part]:
     points, ring = shapely.get_coordinates(
         shapely.get_rings(shapely.get_parts(plan)), return_index=True
     )
-    feet = np.pad(points, ((0, 0), (0, 1)))
-    edges = np.flatnonzero(np.diff(ring) == 0)
-    a, b, up = feet[edges], feet[edges + 1], np.array([0, 0, WALL_HEIGHT])
-    walls = np.stack([a, b, b + up, a, b + up, a + up], axis=1).reshape(-1, 3, 3)
-    return [Part("Floor", floor), Part("Walls", walls)]
+    feet, edges = points @ [1, 1j], np.flatnonzero(np.diff(ring) == 0)
+    return [Part("Floor", floor), Part("Walls", walls_along(feet[np.stack([edges, edges + 1])]))]
+
+
+def walls_along(segments: Points, height: float = WALL_HEIGHT) -> Floats:
+    """Two upright triangles on each of the (2, n) segments."""
+    a, b = np.stack([segments.real, segments.imag, np.zeros(segments.shape)], axis=-1)
+    up = np.array([0, 0, height])
+    return np.asarray(np.stack([a, b, b + up, a, b + up, a + up], axis=1).reshape(-1, 3, 3))

@@ -1,5 +1,6 @@
 """Writing JSON and CSV."""
 
+import codecs
 import csv
 import json
 import re
@@ -12,11 +13,19 @@ def write_json(data: object, path: Path) -> None:
     path.write_text(text + "\n", encoding="utf-8")
 
 
-def write_csv(columns: dict[str, list[Any]], path: Path) -> None:
+EXCEL = ".excel.csv"
+
+
+def write_csv(columns: dict[str, list[Any]], path: Path, *, for_excel: bool = True) -> None:
+    """In plain UTF-8. Excel needs a mark at the start to show accents, which would upset other
+    readers, so a table that has any gets a twin with that mark.
+    """
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows(zip(*columns.values(), strict=True))
+    if for_excel and not (data := path.read_bytes()).isascii():
+        path.with_suffix(EXCEL).write_bytes(codecs.BOM_UTF8 + data)
 
 
 def as_text(text: str) -> str:

@@ -19,7 +19,7 @@ from ..simulation.results import Plan, Result
 
 OWN_FILES = (
     r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
-    r"|report\.html|analysis\.json"
+    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links)\.csv"
 )
 """Files of an earlier plan or run that would contradict a newer summary."""
 
@@ -34,7 +34,8 @@ def write_results(
 
     `exports` adds a run's tracks as "jupedsim", "pedpy" or "csv".
     """
-    with replacing(Path(folder), OWN_FILES) as scratch:
+    scenario = source.scenario if isinstance(source, Plan) else source.plan.scenario
+    with replacing(Path(folder), OWN_FILES, scenario.inputs()) as scratch:
         write_files(source, scratch, exports)
 
 

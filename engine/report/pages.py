@@ -2,7 +2,6 @@
 
 import base64
 import io
-import warnings
 from pathlib import Path
 
 import jinja2
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ..core.version import VERSION
 from ..display.colours import palette
+from .fonts import make_legible
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -53,10 +53,8 @@ def fill(template: str, **values: object) -> str:
 
 def png(figure: Figure, dpi: int = 130) -> bytes:
     data = io.BytesIO()
-    with warnings.catch_warnings():
-        # A name in a script that the font lacks is drawn as boxes; the tables have it whole.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(data, format="png", dpi=dpi)
+    make_legible(figure)
+    figure.savefig(data, format="png", dpi=dpi)
     return data.getvalue()
 
 

@@ -37,7 +37,11 @@ class Brinks:
     @classmethod
     def of(cls, surface: Surface, kinds: Ints) -> "Brinks":
         cell, side = np.nonzero((surface.links[:-1, SIDES] < 0) & (kinds == EDGE)[:, None])
-        facing = dot(surface.away[cell], DIRECTIONS[side]) < -0.2
+        # Right at an edge that runs askew, the way away from it is hard to tell.
+        back = 8 - np.array(SIDES)[side]
+        inner = surface.links[surface.links[cell, back], back]
+        inner = np.where((inner >= 0) & (kinds[inner] == EDGE), inner, cell)
+        facing = (dot(surface.away[np.stack([cell, inner])], DIRECTIONS[side]) < -0.2).any(axis=0)
         cell, side = cell[facing], side[facing]
         beyond, move = np.full(len(cell), -1), np.array([-ROW, ROW, -1, 1])[side]
         for ahead in (10, 6, 3):

@@ -60,6 +60,9 @@ def at_ground_level(
         else:
             ahead = chord.middle + chord.normal * (min(chord.front, 1) + np.array([0.3, 0.6, 1.0]))
             beneath = floor_below(surface, column_at(ahead), height[[cell] * 3] + STEP)
+            # The narrowest line of a doorway may lie well before the floor's edge.
+            own = surface.patch[beneath] == surface.patch[cell]
+            beneath[own & indoors[beneath] & (np.arange(3) < 2)] = -1
             below = int(max(beneath, key=lambda one: -1 if one < 0 else height[one]))
             drop = height[cell] - height[below]
             reaches = low[cell] if below < 0 else drop <= HIGHEST_DROP and ground[piece[below]]

@@ -19,6 +19,8 @@ _NOT_SOLID = (
     *_DOORS,
     *("IfcSpace", "IfcSpatialZone", "IfcBuildingStorey", "IfcOpeningElement"),
     *("IfcOpeningStandardCase", "IfcVirtualElement", "IfcAnnotation", "IfcGrid"),
+    *("IfcBuilding", "IfcExternalSpatialElement", "IfcFacility", "IfcFacilityPart"),
+    *("IfcFacilityPartCommon", "IfcVoidingFeature", "IfcEarthworksCut", "IfcDistributionPort"),
 )
 
 

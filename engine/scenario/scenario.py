@@ -36,6 +36,8 @@ class Scenario:
     warnings: tuple[str, ...] = ()
     source: tuple[tuple[str, str], ...] = field(default=(), compare=False)
     """Where it was read from, as (label, text) for the report."""
+    files: tuple[str, ...] = field(default=(), compare=False)
+    """The scenario's own and its model, if it has any."""
 
     def __post_init__(self) -> None:
         if not self.crowds:
@@ -50,6 +52,11 @@ class Scenario:
                     raise InputError(message, "value", name)
         for crowd in self.crowds if self.exits else ():
             _require_known_exits(crowd, [way_out.name for way_out in self.exits])
+
+    def inputs(self) -> list[str]:
+        """Every file that it was read from."""
+        listed = (name for one in self.crowds if one.people for name in one.people.files)
+        return [name for name in (*self.files, *listed) if name]
 
     def assigned_exits(self) -> frozenset[int]:
         names = {crowd.exit for crowd in self.crowds}

@@ -29,7 +29,7 @@ MAX_PEOPLE = 250_000
 MAX_SEED = 2**63 - 1
 SPEED_RANGE = (0.05, 10)
 TIME_RANGE = (0, 86_400)
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 
 STRATEGIES = {
     "grid": ("Grid", "Guided: groups by grid, density and relationship, each sent to an exit"),
@@ -59,7 +59,7 @@ class ModelFile(Table):
         Key(
             Text(),
             "Model",
-            "An .obj, .glb, .gltf, .stl, .ply or .ifc file, or a flat .wkt plan at z = 0",
+            "An .obj, .glb, .gltf, .stl, .ply or .ifc file, or a flat .dxf or .wkt plan at z = 0",
         ),
     ] = ""
     up: Annotated[
@@ -72,13 +72,14 @@ class ModelFile(Table):
         ),
     ] = None
     unit: Annotated[
-        str,
+        str | None,
         Key(
             Choice({unit: (unit, "") for unit in UNITS}),
             "Unit",
             "For the model only. glTF and IFC have their own",
+            unset="a drawing's own, else m",
         ),
-    ] = "m"
+    ] = None
     ignore: Annotated[
         tuple[str, ...],
         Key(Patterns(), "Ignore", "Objects to leave out. IFC objects are named IfcClass/Name"),
@@ -86,6 +87,15 @@ class ModelFile(Table):
     passable: Annotated[
         tuple[str, ...],
         Key(Patterns(), "Passable", "Doors: people pass them and the wall behind them"),
+    ] = ()
+    walls: Annotated[
+        tuple[str, ...],
+        Key(
+            Patterns(),
+            "Walls",
+            "In a drawing, the only layers that are walls",
+            unset="all but notes and doors",
+        ),
     ] = ()
 
 

@@ -6,7 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.errors import InputError, warned
 from ..core.progress import Progress, scaled, silent
 from ..grouping import form_groups
 from ..grouping.groups import balancer_for
@@ -43,12 +43,13 @@ def plan(scenario: Scenario, *, cache: Cache | None = None, progress: Progress =
 @contextmanager
 def explained(scenario: Scenario) -> Iterator[None]:
     """A model on its side or in the wrong unit fails in many ways that do not say so."""
-    try:
-        yield
-    except InputError as error:
-        if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
-            raise
-        raise InputError(f"{error} {hint}", "scale", error.subject) from None
+    with warned(scenario.warnings):
+        try:
+            yield
+        except InputError as error:
+            if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
+                raise
+            raise InputError(f"{error} {hint}", "scale", error.subject) from None
 
 
 def plan_crowds(scenario: Scenario, site: Site) -> Plan:

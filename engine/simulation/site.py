@@ -9,6 +9,7 @@ from ..core.arrays import Floats
 from ..core.digests import digest
 from ..core.errors import InputError, some_of
 from ..core.progress import Progress, silent
+from ..people.estimate import require_few_by_density
 from ..rooms import Layout, lay_out
 from ..rooms.chords import Ruler
 from ..rooms.diagnosis import CutOff, diagnose
@@ -44,6 +45,7 @@ class Site:
 def floors_of(scenario: Scenario, cache: Cache) -> tuple[str, Floors]:
     """With the key under which they are kept."""
     faces = faces_of(scenario.building, _marks(scenario))
+    require_few_by_density(scenario.crowds, faces)
     if not isinstance(floors := cache.get("surface", key := digest(faces)), Floors):
         cache.put("surface", key, floors := Floors(faces, *lay_out(faces, build_surface(faces))))
     return key, floors

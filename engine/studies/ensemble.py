@@ -10,12 +10,12 @@ import numpy as np
 from ..core.digests import digest
 from ..core.errors import require_range
 from ..core.progress import Progress, scaled, silent
-from ..core.version import VERSION
+from ..core.version import VERSION, code_digest
 from ..scenario import MAX_SEED, Scenario
 from ..simulation.cache import Cache
 from ..simulation.pipeline import explained
 from ..simulation.site import site_of
-from . import runner
+from . import cluster, runner
 from .journal import journal_in
 from .runner import Run
 from .statistics import describe
@@ -51,12 +51,14 @@ def run_ensemble(
     with explained(scenario):
         work = scenario, _ = site_of(scenario, cache, scaled(progress, 0, 0.05))
     unseeded = replace(scenario, settings=replace(scenario.settings, seed=0), warnings=())
-    with journal_in(Path(resume_in) if resume_in else None, digest(VERSION, unseeded)) as journal:
+    with journal_in(
+        Path(resume_in) if resume_in else None, digest(code_digest(), unseeded)
+    ) as journal:
         done = journal.runs()
         if wanted := [seed for seed in seeds if seed not in done]:
             progress("Running", 0.05)
             finished = (
-                runner.on_cluster(work, wanted, scheduler)
+                cluster.on_cluster(work, wanted, scheduler)
                 if scheduler
                 else runner.locally(work, wanted, jobs or min(os.cpu_count() or 1, 16))
             )

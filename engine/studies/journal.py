@@ -44,7 +44,7 @@ def journal_in(folder: Path | None, scenario: str) -> Iterator[Journal]:
             journal = Journal(connection, scenario)
             if journal.is_of_another():
                 raise InputError(
-                    f"'{folder}' holds runs of a changed scenario or of another version of Evac: "
+                    f"'{folder}' holds runs of a changed scenario or of other code of Evac: "
                     f"use another folder, or delete {FILE} there to start again.",
                     "file",
                     str(folder),

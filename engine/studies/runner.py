@@ -1,21 +1,20 @@
-"""Where the runs happen: in this process, in local ones, or on a Dask cluster."""
+"""Where the runs happen: in this process or in local ones."""
 
 import os
 import pickle
 import signal
-import tempfile
 import threading
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from dataclasses import replace
 from multiprocessing import active_children, get_context, parent_process
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..core.errors import InputError
-from ..core.version import VERSION
+from ..core.scratch import scratch_in
 from ..scenario import Scenario
 from ..simulation.pipeline import plan_crowds, walk
 from ..simulation.site import Site
@@ -47,8 +46,10 @@ def locally(work: Work, seeds: list[int], jobs: int) -> Iterator[Run]:
         return
     others, context = set(active_children()), get_context("spawn")
     # By file: a process that is handed much as it starts holds up the start of the next.
-    folder = tempfile.TemporaryDirectory(prefix="evac-", ignore_cleanup_errors=True)
-    (file := Path(folder.name) / "work").write_bytes(pickle.dumps(work, pickle.HIGHEST_PROTOCOL))
+    stack = ExitStack()
+    (file := stack.enter_context(scratch_in()) / "work").write_bytes(
+        pickle.dumps(work, pickle.HIGHEST_PROTOCOL)
+    )
     pool = ProcessPoolExecutor(min(jobs, len(seeds)), context, _start_process, (file,))
     try:
         futures = [pool.submit(_run_here, seed) for seed in seeds]
@@ -62,7 +63,7 @@ def locally(work: Work, seeds: list[int], jobs: int) -> Iterator[Run]:
         pool.shutdown(wait=False, cancel_futures=True)
         for process in own:
             process.terminate()
-        folder.cleanup()
+        stack.close()
 
 
 def _start_process(file: Path) -> None:
@@ -80,36 +81,3 @@ def _start_process(file: Path) -> None:
 
 def _run_here(seed: int) -> Run:
     return run_once(_work_of_this_process[0], seed)
-
-
-def on_cluster(work: Work, seeds: list[int], scheduler: str) -> Iterator[Run]:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("A scheduler needs Evac's 'cluster' extra: install it.", "setup") from None
-    dask: Any = distributed
-    try:
-        client = dask.Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach the scheduler '{scheduler}': {error}", "setup", scheduler
-        ) from None
-    with client:
-        # A task, and not scattered data, so that it is made again if its worker is lost.
-        shared = client.submit(_unpack, zlib.compress(pickle.dumps(work), 1), VERSION)
-        futures = [client.submit(run_once, shared, seed, pure=False) for seed in seeds]
-        try:
-            yield from (future.result() for future in dask.as_completed(futures, loop=client.loop))
-        except (dask.KilledWorker, dask.CancelledError, ImportError, RuntimeError) as error:
-            raise InputError(
-                f"The cluster at '{scheduler}' gave up: {error!r}", "setup", scheduler
-            ) from None
-
-
-def _unpack(packed: bytes, version: str) -> Work:
-    if version != VERSION:
-        raise InputError(
-            f"A worker has Evac {VERSION}, and this machine {version}: use one.", "setup"
-        )
-    work: Work = pickle.loads(zlib.decompress(packed))
-    return work

@@ -8,7 +8,7 @@ from ..core.arrays import Floats
 from ..formats.wkt import plan_parts
 from ..motion.counting import steady_flow
 from ..scenario.building import Part
-from ..scenario.shapes import sheet, stair, wall
+from ..scenario.shapes import box, sheet, stair
 from ..simulation.results import Result
 from .cases import Bench, Case, flight, rooms, storey, strangers, union, zone
 from .doors import flow_of
@@ -54,7 +54,7 @@ def tower(floors: int, people: int, width: float = 1.2, way_out: float = 0) -> C
                 Part("Stair", stair((*back[:2], half), (*back[2:], z + STOREY), RISERS)),
             ]
     parts.append(
-        Part("Spine", wall(deep, width + 0.05, deep + RUN, width + 0.05, 0, floors * STOREY + 1))
+        Part("Spine", box((deep, width, 0), (deep + RUN, width + 0.1, floors * STOREY + 1)))
     )
     shaft = plan_parts(union((deep - 1, 0, deep + RUN + width, across)))[1].triangles
     shaft = shaft[shaft[..., 0].max(axis=1) > deep]

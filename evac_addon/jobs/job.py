@@ -5,14 +5,15 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ...engine.core.errors import InputError
+from ...engine.core.scratch import scratch_in
 
 
 class JobError(RuntimeError):
@@ -23,8 +24,8 @@ class Job:
     """Calls `task(*arguments, cache=..., progress=...)` of the engine in another process."""
 
     def __init__(self, task: Callable[..., Any], *arguments: object) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="evac-", ignore_cleanup_errors=True)
-        self._folder = folder = Path(self._scratch.name)
+        self._scratch = ExitStack()
+        self._folder = folder = self._scratch.enter_context(scratch_in())
         # Blender's temporary folder is this process's own, and is deleted when it ends.
         (kept := Path(bpy.app.tempdir) / "evac-site").mkdir(mode=0o700, exist_ok=True)
         package = __name__.rsplit(".", 3)[0]
@@ -75,4 +76,4 @@ class Job:
         """End the process if it still runs, and delete its files."""
         self._process.kill()
         self._process.communicate()
-        self._scratch.cleanup()
+        self._scratch.close()

@@ -1,6 +1,6 @@
 """Setting a scene up: marks, markers, samples and presets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -140,11 +140,14 @@ class EVAC_OT_load_sample(bpy.types.Operator):
             build_school(scene)
         else:
             add_scenario(scene, stadium())
-        if view := getattr(context.space_data, "region_3d", None):
-            where = ((22, 9, 0), 42) if self.sample == "SCHOOL" else ((0, 0, 0), 400)
-            view.view_location, view.view_distance = where
-            view.view_rotation = Euler((0.65, 0, 0.2)).to_quaternion()
+        look_at(context, *(((22, 9, 0), 42) if self.sample == "SCHOOL" else ((0, 0, 0), 400)))
         return {"FINISHED"}
+
+
+def look_at(context: Context, place: Sequence[float], distance: float) -> None:
+    if view := getattr(context.space_data, "region_3d", None):
+        view.view_location, view.view_distance = place, distance
+        view.view_rotation = Euler((0.65, 0, 0.2)).to_quaternion()
 
 
 def use_design_settings(scene: bpy.types.Scene, shortest: float, longest: float) -> None:

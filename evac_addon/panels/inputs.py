@@ -18,6 +18,7 @@ class EVAC_PT_building(Sidebar):
         layout, check = self.layout, parsed(scene_settings(context.scene).check)
         row = layout.row(align=True)
         row.operator_menu_enum("evac.load_sample", "sample", text="Sample", icon="HOME")
+        row.operator("evac.import_drawing", text="Drawing", icon="IMPORT")
         row.operator("evac.check", icon="CHECKMARK")
         if check:
             row.operator("evac.clear_check", text="", icon="X")
@@ -58,6 +59,20 @@ class EVAC_PT_rooms(OfTheCheck):
 class EVAC_PT_links(OfTheCheck):
     bl_label = "Doors and Stairs"
     entries, figure = "links", "{width:.2f} m"
+
+
+class EVAC_PT_drawing(Sidebar):
+    bl_label = "Layers of the Drawing"
+    bl_parent_id = "EVAC_PT_building"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return "evac_drawing" in context.scene
+
+    def draw(self, context: Context) -> None:
+        for sentence in context.scene["evac_drawing"]["layers"]:
+            paragraph(self.layout, context, sentence)
 
 
 class EVAC_PT_objects(Sidebar):
@@ -145,6 +160,8 @@ class EVAC_PT_simulate(Sidebar):
             row.operator("evac.clear", text="", icon="TRASH")
         if status.error:
             box = self.layout.box()
+            for sentence in getattr(status.error, "warnings", ()):
+                warning(box, context, sentence)
             box.alert = True
             warning(box, context, str(status.error), getattr(status.error, "subject", ""))
         row = self.layout.row(align=True)
@@ -190,6 +207,7 @@ CLASSES = (
     EVAC_PT_building,
     EVAC_PT_rooms,
     EVAC_PT_links,
+    EVAC_PT_drawing,
     EVAC_PT_objects,
     EVAC_PT_exits,
     EVAC_PT_crowds,

@@ -73,7 +73,10 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
         ),
         grouping=Grouping(**read_keys(Grouping, settings)),
         settings=Settings(**read_keys(Settings, settings)),
-        warnings=(_about_hidden(left_out),) if left_out else (),
+        warnings=(
+            *scene.get("evac_drawing", {}).get("warnings", ()),
+            *([_about_hidden(left_out)] if left_out else ()),
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import ROOT
+from helpers import ROOT, drawn_flat
 from helpers_blender import run_python
 
 SCRIPT = """
@@ -30,6 +30,8 @@ while not job.finished:
     time.sleep(0.05)
 print("in the background", job.answer().summary["evacuated"])
 job.close()
+bpy.ops.evac.import_drawing(filepath=sys.argv[3])
+print("drawn", sorted(bpy.context.window.scene.objects.keys()))
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.evac")
 classes = [name for name in dir(bpy.types) if "EVAC" in name]
 print("left behind", classes, hasattr(bpy.types.Scene, "evac"))
@@ -41,6 +43,7 @@ def test_the_zip_installs_and_simulates_where_there_is_no_scipy(room, tmp_path):
     import bpy
 
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "room.blend"))
+    drawn_flat().saveas(tmp_path / "flat.dxf")
     build = [sys.executable, ROOT / "tools" / "build_extension.py", "--platform", "linux-x64"]
     subprocess.run([*build, "--out", tmp_path], check=True)
 
@@ -65,7 +68,10 @@ def test_the_zip_installs_and_simulates_where_there_is_no_scipy(room, tmp_path):
     (tmp_path / "home").mkdir()
     env = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "home"), "PYTHONPATH": ""}
     zip_file, python = next(tmp_path.glob("evac-*.zip")), tmp_path / "bare" / "bin" / "python"
-    printed = run_python(SCRIPT, zip_file, tmp_path / "room.blend", python=python, env=env)
+    printed = run_python(
+        SCRIPT, zip_file, tmp_path / "room.blend", tmp_path / "flat.dxf", python=python, env=env
+    )
     assert "baked 12" in printed
     assert "in the background 12" in printed
+    assert "drawn ['Floor', 'People', 'Walls']" in printed
     assert "left behind [] False" in printed

@@ -58,43 +58,6 @@ def test_a_file_that_is_no_model_is_named(tmp_path, kind, content):
         read_model(tmp_path / f"a.{kind}", None, None)
 
 
-def test_ifc_comes_in_metres_and_an_unreadable_element_is_counted(tmp_path):
-    run = pytest.importorskip("ifcopenshell.api").run
-    model = run("project.create_file")
-    run("root.create_entity", model, ifc_class="IfcProject")
-    run("unit.assign_unit", model)
-    context = run("context.add_context", model, context_type="Model")
-    body = run(
-        "context.add_context",
-        model,
-        context_type="Model",
-        context_identifier="Body",
-        target_view="MODEL_VIEW",
-        parent=context,
-    )
-    for name in ("Good", "Broken"):
-        wall = run("root.create_entity", model, ifc_class="IfcWall", name=name)
-        shape = run(
-            "geometry.add_wall_representation",
-            model,
-            context=body,
-            length=5,
-            height=3,
-            thickness=0.2,
-        )
-        run("geometry.assign_representation", model, product=wall, representation=shape)
-    shape.Items[0].Depth = 0.0
-    model.write(tmp_path / "a.ifc")
-    (part,), (warning,) = read_model(tmp_path / "a.ifc", None, None)
-    assert (part.name, np.ptp(part.triangles, axis=(0, 1))) == (
-        "IfcWall/Good",
-        pytest.approx([5, 0.2, 3]),
-    )
-    assert warning.endswith(
-        "1 of its elements could not be read and are left out: 'IfcWall/Broken'."
-    )
-
-
 def test_a_written_scenario_gives_the_same_run(hall, tmp_path):
     write_scenario(original := load_scenario(hall), tmp_path / "copy" / "copy.toml")
     copy = load_scenario(tmp_path / "copy" / "copy.toml")

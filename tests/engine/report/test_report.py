@@ -21,6 +21,7 @@ def test_it_leads_with_the_time_and_names_the_optimistic_assumptions(hall):
     evac("run", hall)
     lead = page_of(hall).partition("<h2>")[0]
     assert f"got out in {read_summary(hall.parent / 'out')['evacuation_time']:.1f} s" in lead
+    assert "The SFPE hand calculation gives" in lead
     assert "groups guided to their exits; door flows as measured" in lead
 
 

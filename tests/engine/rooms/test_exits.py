@@ -156,3 +156,13 @@ def test_half_of_a_small_room_behind_a_door_is_no_recess(door):
     one = scenario(parts, {"Out": area(-9, 3.5, 9, 4.4)}, crowd(5, area(-2, -6, 2, 0)))
     (row,) = exit_rows(plan(one))
     assert row["y"] > 3.5
+
+
+@pytest.mark.parametrize("degrees", [12, 33, 45])
+@pytest.mark.parametrize("declared", [False, True])
+def test_a_door_at_the_floors_edge_is_found_once_when_askew_to_the_main_walls(degrees, declared):
+    parts = house(door=1.6, thick=0.02, roof=False)
+    parts += parts_of(**{"IfcDoor/A": [wall(10, 3.2, 10, 4.8, 0, 2.1)]}) * declared
+    parts = turned(parts, degrees) + parts_of(Fence=[wall(-30, 40, 150, 40)])
+    (row,) = exit_rows(plan(scenario(parts, {}, crowd(5))))
+    assert row["width"] == pytest.approx(1.6, abs=0.03)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from evac.engine import InputError, run_ensemble, simulate
-from evac.engine.studies import runner
+from evac.engine.studies import cluster, runner
 from evac.engine.studies.statistics import describe
 from evac.engine.verify.cases import seeded
 from helpers import across_two_rooms, area, crowd, evac
@@ -75,8 +75,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_figures(tmp_path):
     distributed = pytest.importorskip("distributed")
     one = across_two_rooms(crowd(60, area(0, 0, 5, 6)))
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+    with distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback) as local:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
         command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
         processes = [subprocess.Popen(command, cwd=tmp_path) for _ in range(2)]
 
@@ -85,10 +85,41 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_figures(tmp_path):
                 processes[0].kill()
 
         try:
-            cluster.wait_for_workers(2, timeout=120)
-            remote = run_ensemble(one, 10, scheduler=cluster.scheduler_address, progress=end_one)
+            local.wait_for_workers(2, timeout=120)
+            remote = run_ensemble(one, 10, scheduler=local.scheduler_address, progress=end_one)
             assert (processes[0].wait(10) != 0, processes[1].poll()) == (True, None)
         finally:
             for process in processes:
                 process.kill()
     assert remote.summary == run_ensemble(one, 10, jobs=1).summary
+
+
+def test_a_cluster_with_no_workers_says_so(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "PATIENCE", 0.5)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback) as empty,
+        pytest.raises(InputError, match="no worker"),
+    ):
+        run_ensemble(across_two_rooms(), 2, scheduler=empty.scheduler_address)
+
+
+def test_a_task_unpickles_without_evac_and_refuses_other_code(monkeypatch):
+    cloudpickle = pytest.importorskip("cloudpickle")
+    task = cloudpickle.dumps(cluster._task())
+    script = "import pickle, sys; sys.modules['evac'] = None\n"
+    script += "print(pickle.load(sys.stdin.buffer)(b'', 1))"
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=task, capture_output=True, check=True
+    )
+    assert b"lacks this Evac" in done.stdout
+    monkeypatch.setattr(cluster, "code_digest", lambda: "changed")
+    assert "other code" in cloudpickle.loads(task)(b"", 1)[0]
+
+
+def test_a_journal_of_other_code_is_not_resumed(tmp_path, monkeypatch):
+    run_ensemble(across_two_rooms(), 1, resume_in=tmp_path)
+    monkeypatch.setattr("evac.engine.studies.ensemble.code_digest", lambda: "changed")
+    with pytest.raises(InputError, match="other code"):
+        run_ensemble(across_two_rooms(), 2, resume_in=tmp_path)

@@ -9,7 +9,7 @@ from evac.engine.scenario.shapes import box, sheet, wall
 from evac.evac_addon import properties
 from evac.evac_addon.bake.baked import bake_of
 from evac.evac_addon.scene.reading import read_scenario
-from helpers import BUILDINGS, needs_buildings, outline, read_summary
+from helpers import BUILDINGS, drawn_flat, needs_buildings, outline, read_summary
 from helpers_blender import add_empty, add_mesh, people, stale
 
 
@@ -162,3 +162,16 @@ def test_a_sample_opens_in_a_scene_of_its_own(room):
     bpy.ops.evac.load_sample(sample="SCHOOL")
     assert len(room.objects) == 5
     assert len(properties.marked(bpy.data.scenes["School"], "EXIT")) == 4
+
+
+def test_a_drawing_opens_as_a_scene_that_simulates(room, tmp_path):
+    drawn_flat(units=4, scale=1000).saveas(tmp_path / "flat.dxf")
+    room.evac.count, objects = 12, len(room.objects)
+    assert bpy.ops.evac.import_drawing(filepath=str(tmp_path / "flat.dxf")) == {"FINISHED"}
+    scene = bpy.context.window.scene
+    assert (len(room.objects), list(scene["evac_drawing"]["layers"])) == (
+        objects,
+        ["Layer 'Walls': walls"],
+    )
+    bpy.ops.evac.simulate()
+    assert (summary_of(scene)["evacuated"], summary_of(scene)["exits"][0]["width"]) == (12, 1.2)

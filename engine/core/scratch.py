@@ -1,0 +1,42 @@
+"""Temporary folders that the next run clears away if their own was killed."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+_PREFIX, _LOCK = ".evac-", "in-use.lock"
+
+
+def _locked(file: Path) -> sqlite3.Connection:
+    """SQLite's lock is the same on every system, and ends with its process however that ends."""
+    connection = sqlite3.connect(file, timeout=0, isolation_level=None, check_same_thread=False)
+    try:
+        connection.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+@contextmanager
+def scratch_in(parent: Path | None = None) -> Iterator[Path]:
+    """An empty folder, by default among the system's temporary ones."""
+    parent = parent or Path(tempfile.gettempdir())
+    for lock in parent.glob(f"{_PREFIX}*/{_LOCK}"):
+        with suppress(sqlite3.Error, OSError):
+            # Its owner makes `files` only once it holds the lock.
+            if (lock.parent / "files").is_dir() and not lock.parent.is_symlink():
+                _locked(lock).close()
+                shutil.rmtree(lock.parent)
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True) as top:
+        # Some network drives have no locks. The folder is then never taken for a dead one.
+        try:
+            held = _locked(Path(top) / _LOCK)
+        except sqlite3.Error:
+            held = sqlite3.connect(":memory:")
+        with closing(held):
+            (folder := Path(top) / "files").mkdir()
+            yield folder

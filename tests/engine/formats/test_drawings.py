@@ -1,0 +1,166 @@
+"""DXF plans, as architects and as JuPedSim's users draw them."""
+
+import ezdxf
+import numpy as np
+import pytest
+
+from evac.engine import InputError, load_scenario, plan, simulate
+from evac.engine.analysis.rooms import links_of, rooms_of
+from helpers import BUILDINGS, drawn_flat, evac, needs_buildings, said
+
+
+def loaded(folder, document, *lines, count=20):
+    document.saveas(folder / "plan.dxf")
+    text = "\n".join([f"crowds = [{{count = {count}}}]", "building.model = 'plan.dxf'", *lines])
+    (folder / "plan.toml").write_text(text, encoding="utf-8")
+    return load_scenario(folder / "plan.toml")
+
+
+def reading(scenario):
+    """The rooms' areas, and each link's width with whether it is an exit."""
+    planned = plan(scenario)
+    assert (planned.groups.exit >= 0).all()
+    links = sorted((round(row["width"], 1), bool(row["exit"])) for row in links_of(planned))
+    return sorted(round(row["area"] / 2) * 2 for row in rooms_of(planned)), links
+
+
+FLAT = [24, 36], [(0.9, False), (1.2, True)]
+
+
+@pytest.mark.parametrize(("units", "scale"), [(6, 1), (4, 1000), (1, 1 / 0.0254), (5, 100)])
+def test_lines_become_walls_in_the_drawings_unit(tmp_path, units, scale):
+    assert reading(loaded(tmp_path, drawn_flat(units, scale))) == FLAT
+
+
+@pytest.mark.parametrize("layer", ["Walls", "A-DOOR", "0"])
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_swings_leaves_and_sills_in_nested_blocks_close_no_doorway(tmp_path, layer, mirror):
+    document = drawn_flat()
+    symbol = document.blocks.new("Swing")
+    symbol.add_arc((0, 0), 0.9, 0, 90)
+    symbol.add_lwpolyline([(0, 0), (0, 0.04), (0.9, 0.04), (0.9, 0)], close=True)
+    symbol.add_line((-0.1, 0), (-0.1, 0.9))
+    document.blocks.new("Door").add_blockref("Swing", (0, 0))
+    document.modelspace().add_blockref("Door", (4, 2), {"layer": layer, "xscale": mirror})
+    assert reading(loaded(tmp_path, document)) == FLAT
+
+
+def test_notes_and_frozen_layers_are_no_walls_and_the_plan_says_so(tmp_path, capsys):
+    document = drawn_flat()
+    space = document.modelspace()
+    document.layers.add("Old").freeze()
+    space.add_line((7, 0), (7, 6), {"layer": "Old"})
+    space.add_line((8, 0), (8, 6), {"layer": "A-ANNO-DIMS"})
+    space.add_text("Kitchen", dxfattribs={"layer": "Walls", "insert": (5, 3)})
+    space.add_linear_dim((5, 3), (4.5, 1), (9.5, 1), dxfattribs={"layer": "Walls"}).render()
+    scenario = loaded(tmp_path, document)
+    assert reading(scenario) == FLAT
+    assert said(scenario, "left out as notes: 'A-ANNO-DIMS'")
+    assert evac("plan", tmp_path / "plan.toml") == 0
+    listed = capsys.readouterr().out
+    assert "Layer 'Old': left out: frozen" in listed
+    assert "Layer 'Walls': walls" in listed
+
+
+@pytest.mark.parametrize("kind", ["bulge", "arc", "circle", "spline", "hatch"])
+def test_curves_and_hatches_are_in_the_way(tmp_path, kind):
+    document = drawn_flat()
+    space = document.modelspace()
+    ring = [(7 + 1.6 * np.cos(at), 3 + 1.6 * np.sin(at)) for at in np.linspace(0, 2 * np.pi, 17)]
+    if kind == "bulge":
+        space.add_lwpolyline([(5.4, 3, 1), (8.6, 3, 1)], "xyb", close=True)
+    elif kind == "arc":
+        space.add_arc((7, 3), 1.6, 0, 180), space.add_arc((7, 3), 1.6, 180, 360)
+    elif kind == "circle":
+        space.add_circle((7, 3), 1.6)
+    elif kind == "spline":
+        space.add_spline(ring)
+    else:
+        space.add_hatch().paths.add_polyline_path(ring)
+    (tmp_path / "one.csv").write_text("x,y\n4.5,3\n")
+    loaded(tmp_path, document)
+    (tmp_path / "plan.toml").write_text("building.model='plan.dxf'\ncrowds=[{people='one.csv'}]")
+    result = simulate(load_scenario(tmp_path / "plan.toml"))
+    x, y, _ = result.tracks.position.T
+    assert result.evacuated == 1
+    assert np.hypot(x - 7, y - 3).min() > 1.6
+
+
+def test_drafting_gaps_are_bridged(tmp_path):
+    assert reading(loaded(tmp_path, drawn_flat(short=0.04))) == FLAT
+
+
+def test_an_absurd_unit_is_questioned_with_the_likely_one(tmp_path):
+    document = drawn_flat(units=4, scale=1 / 0.0254)
+    for y in (2, 4):
+        space, hinge = document.modelspace(), np.array([4, y]) / 0.0254
+        space.add_arc(hinge, 34, 0, 90), space.add_line(hinge, hinge + np.array([34, 0]))
+    with pytest.raises(InputError, match='needs unit = "in"'):
+        loaded(tmp_path, document)
+    assert reading(loaded(tmp_path, document, "building.unit = 'in'")) == FLAT
+
+
+def test_a_door_layer_opens_the_wall_that_is_drawn_through_it(tmp_path):
+    document = drawn_flat()
+    document.modelspace().add_line((4, 2), (4, 2.9), {"layer": "Walls"})
+    assert (plan(loaded(tmp_path, document)).groups.exit < 0).any()
+    document.modelspace().add_line((4, 2), (4, 2.9), {"layer": "Ways"})
+    assert reading(loaded(tmp_path, document, "building.passable = 'ways'")) == FLAT
+
+
+def test_the_ground_between_two_wings_is_no_room(tmp_path):
+    document = drawn_flat()
+    document.modelspace().add_lwpolyline(
+        [(0, 6), (0, 12), (3, 12), (3, 6)], dxfattribs={"layer": "Walls"}
+    )
+    document.modelspace().add_lwpolyline(
+        [(5, 6), (5, 12), (10, 12), (10, 6)], dxfattribs={"layer": "Walls"}
+    )
+    x, y, _ = plan(loaded(tmp_path, document, count=150)).people.position.T
+    assert not ((x > 3) & (x < 5) & (y > 6)).any()
+
+
+@pytest.mark.parametrize("prefix", ["", "jps-", "JPS-"])
+def test_jupedsims_layers_are_understood_unasked(tmp_path, prefix):
+    document = ezdxf.new(units=6)
+    for layer, x0, y0, x1, y1 in [
+        ("walkablearea", 0, 0, 20, 10),
+        ("obstacles", 8, 2, 12, 8),
+        ("exits", 19, 0, 20, 2),
+        ("exits", 19, 8, 20, 10),
+        ("distributions", 1, 1, 5, 9),
+        ("journeys", 1, 1, 19, 9),
+    ]:
+        corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+        document.modelspace().add_lwpolyline(
+            corners, close=True, dxfattribs={"layer": prefix + layer}
+        )
+    result = simulate(loaded(tmp_path, document))
+    x, y, _ = result.tracks.position.T
+    assert (result.evacuated, len(result.plan.scenario.exits)) == (20, 2)
+    assert result.plan.people.position[:, 0].max() < 5.1
+    assert not ((np.abs(x - 10) < 2) & (np.abs(y - 5) < 3)).any()
+
+
+@needs_buildings
+@pytest.mark.parametrize(
+    ("name", "lines", "least_out"),
+    [
+        ("gallery", "", 40),
+        ("station_concourse", "building.unit = 'dm'\nbuilding.ignore = '*treppen'", 40),
+        (
+            "house_floorplan",
+            "building.unit = 'in'\nbuilding.walls = ['*A-WALL', '*A-OPENING']\n"
+            "exits = [{object = '*GARAGE-DOOR'}]",
+            35,
+        ),
+    ],
+)
+def test_real_drawings_run_with_a_few_lines(tmp_path, name, lines, least_out):
+    model = (BUILDINGS.parent / "plans" / f"{name}.dxf").as_posix()
+    (tmp_path / "a.toml").write_text(
+        f"crowds = [{{count = 40}}]\nbuilding.model = '{model}'\n{lines}"
+    )
+    result = simulate(load_scenario(tmp_path / "a.toml"))
+    assert result.unfinished == 0
+    assert result.evacuated >= least_out

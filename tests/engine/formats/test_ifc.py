@@ -1,0 +1,81 @@
+"""What is solid in an IFC model."""
+
+import numpy as np
+import pytest
+
+from evac.engine.formats.models import read_model
+from helpers import BUILDINGS, needs_buildings
+
+run = pytest.importorskip("ifcopenshell.api").run
+
+
+class Model:
+    def __init__(self):
+        self.file = run("project.create_file")
+        run("root.create_entity", self.file, ifc_class="IfcProject")
+        run("unit.assign_unit", self.file)
+        context = run("context.add_context", self.file, context_type="Model")
+        self.body = run(
+            "context.add_context",
+            self.file,
+            context_type="Model",
+            context_identifier="Body",
+            target_view="MODEL_VIEW",
+            parent=context,
+        )
+
+    def add(self, kind, **lengths):
+        """With a shape of each given identifier and length."""
+        product = run("root.create_entity", self.file, ifc_class=kind, name=kind[3:])
+        for identifier, length in lengths.items():
+            size = {"length": length, "height": 2, "thickness": 0.2}
+            shape = run("geometry.add_wall_representation", self.file, context=self.body, **size)
+            shape.RepresentationIdentifier = identifier
+            run("geometry.assign_representation", self.file, product=product, representation=shape)
+        return product
+
+    def read(self, folder):
+        self.file.write(folder / "a.ifc")
+        parts, warnings = read_model(folder / "a.ifc", None, None)
+        return {part.name: round(np.ptp(part.triangles[..., 0]), 3) for part in parts}, warnings
+
+
+def test_only_the_bodies_of_real_things_are_solid(tmp_path):
+    model = Model()
+    model.add("IfcFurniture", Clearance=9, Body=1)
+    model.add("IfcWall", Clearance=9)
+    for kind in (
+        "IfcBuilding",
+        "IfcExternalSpatialElement",
+        "IfcVoidingFeature",
+        "IfcDistributionPort",
+    ):
+        model.add(kind, Body=5)
+    assert model.read(tmp_path) == ({"IfcFurniture/Furniture": 1}, [])
+
+
+def test_a_door_made_of_parts_is_a_door(tmp_path):
+    model = Model()
+    pieces = [model.add("IfcPlate", Body=0.9), model.add("IfcMember", Body=1)]
+    run(
+        "aggregate.assign_object", model.file, products=pieces, relating_object=model.add("IfcDoor")
+    )
+    assert model.read(tmp_path) == ({"IfcDoor/Door": 1}, [])
+
+
+def test_an_element_that_cannot_be_read_is_counted(tmp_path):
+    model = Model()
+    model.add("IfcWall", Body=5)
+    model.add("IfcSlab", Body=5).Representation.Representations[0].Items[0].Depth = 0.0
+    parts, (warning,) = model.read(tmp_path)
+    assert parts == {"IfcWall/Wall": 5}
+    assert warning.endswith("1 of its elements could not be read and are left out: 'IfcSlab/Slab'.")
+
+
+@needs_buildings
+def test_an_old_schema_is_read_with_a_warning(tmp_path):
+    text = (BUILDINGS / "duplex.ifc").read_text("latin-1")
+    (tmp_path / "a.ifc").write_text(text.replace("'IFC2X3'", "'IFC2X_FINAL'", 1), "latin-1")
+    parts, warnings = read_model(tmp_path / "a.ifc", None, None)
+    assert sum(part.is_door for part in parts) == 14
+    assert "old schema IFC2X_FINAL" in warnings[0]
