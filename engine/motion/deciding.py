@@ -8,6 +8,7 @@ from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
 from ..routes import Routes
 from ..routes.capacity import Flows
 from ..surface import Surface
+from ..surface.floors import SIDES, STAY
 from . import forces, pace, steering
 from .detours import Detours
 from .flow_caps import FlowCaps
@@ -91,6 +92,8 @@ class Decisions:
         heading = _along_walls(
             walkers, walkers.underfoot["away"], to_wall, route * _rotation(angle), route
         )
+        if (stuck := np.flatnonzero((walkers.wedged > 0.3) & ~walkers.out)).size:
+            heading[stuck] = _back_to_the_route(walkers.where(stuck), surface, routes)
         leader, slack = steering.choose_leaders(view, heading * np.conj(course), at_door, model)
 
         # With open space in view just beyond a door, people put up with more than in a passage.
@@ -145,6 +148,15 @@ def _along_walls(
     """Nobody sidesteps into a wall: close to one, they turn back towards their route."""
     blocked = ramp(to_wall, 0.32, 0.18) * ((dot(heading - route, away) < 0) & ~walkers.beyond)
     return unit(heading + blocked * (route - heading))
+
+
+def _back_to_the_route(walkers: Walkers, surface: Surface, routes: Routes) -> Points:
+    """Out of a corner: to the middle of the best cell beside the nearest one on a route."""
+    anchor = surface.anchor[walkers.cell]
+    beside = surface.links[anchor][:, [STAY, *SIDES]]
+    offers = routes.remaining(walkers.way[:, None], beside)
+    best = np.where((beside >= 0) & surface.roomy[beside], offers, np.inf).argmin(axis=1)
+    return unit(surface.centre[beside[np.arange(len(anchor)), best]] - walkers.position)
 
 
 def _spin(walkers: Walkers, route: Points, walking: Mask, model: Parameters) -> Floats:

@@ -107,12 +107,15 @@ def keep_with_party(
     if len(members) == 0:
         return speed
     key = (walkers.party[members] << 24) + (walkers.way[members] << 16) + storey[members]
-    order = np.argsort(key, kind="stable")
+    order = np.lexsort((-remaining[members], key))
     members, key = members[order], key[order]
     is_first = np.concatenate([[True], key[1:] != key[:-1]])
     starts, band = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     slowest = np.minimum.reduceat(speed[members], starts)[band]
-    lead = np.maximum.reduceat(remaining[members], starts)[band] - remaining[members]
+    # A tight gap counts as many metres of route, and who waited just behind it would block it.
+    last = members[starts][band]
+    apart = np.abs(walkers.position[last] - walkers.position[members])
+    lead = np.minimum(remaining[last] - remaining[members], 1.5 * apart)
     length = 0.25 * np.bincount(band)[band]
     # The same lead is a longer wait in a slow party, so that keeps closer.
     together = slowest * ramp(lead / slowest.clip(0.5, 1) - length, PARTY_LEAD[1], PARTY_LEAD[0])

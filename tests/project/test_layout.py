@@ -5,6 +5,7 @@ import sys
 import tomllib
 
 import networkx as nx
+import pytest
 
 from evac.engine.core.version import VERSION
 from helpers import ROOT, SAMPLES
@@ -49,9 +50,12 @@ def test_the_manifest_has_the_engines_version():
     assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"] == VERSION
 
 
-def test_the_manuals_table_of_keys_is_current():
-    tool = runpy.run_path(ROOT / "tools" / "write_keys.py")
-    assert tool["page_with_keys"]() == tool["PAGE"].read_text(encoding="utf-8"), tool["__doc__"]
+@pytest.mark.parametrize("name", ["scenario.md", "motion.md"])
+def test_the_manuals_tables_are_current(name):
+    tool = runpy.run_path(ROOT / "tools" / "write_tables.py")
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    assert "<!-- table:" in page
+    assert tool["renewed"](page, tool["from_the_code"]()) == page, tool["__doc__"]
 
 
 ENGINE = """core scenario formats surface rooms routes people grouping motion simulation analysis

@@ -10,7 +10,7 @@ from evac.engine.analysis.summary import summarise
 from evac.engine.motion.counting import steady_flow
 from evac.engine.scenario.distributions import Normal, Uniform, raised
 from evac.engine.scenario.profiles import PROFILES
-from evac.engine.scenario.shapes import sheet, stair
+from evac.engine.scenario.shapes import box, sheet, stair
 from evac.engine.verify.cases import Bench, rooms
 from evac.engine.verify.limits import SFPE, tower
 from helpers import (
@@ -110,3 +110,10 @@ def test_one_late_sleeper_governs_and_the_trapped_leave_no_hand_time():
     assert (row["flow"], row["time"]) == (None, pytest.approx(500 + 9.1 / 1.19, abs=0.5))
     sealed = scenario(rooms((0, 0, 5, 5), (6, 0, 11, 5)), {"Out": area(10, 0, 11, 5)}, crowd(20))
     assert summarise(plan(sealed))["hydraulic_time"] is None
+
+
+@pytest.mark.parametrize("gap", [0.32, 0.35, 0.38, 0.42])
+def test_nobody_sticks_in_the_corner_beside_a_narrow_gap(gap):
+    posts = [box((4, 7.91, 0), (4.1, 8, 3)), box((4.03, 0, 0), (4.07, 7.91 - gap, 3))]
+    result = simulate(scenario(house() + parts_of(Posts=posts), DOOR, crowd(12, area(0, 0, 4, 8))))
+    assert result.evacuated == 12

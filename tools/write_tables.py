@@ -1,0 +1,179 @@
+"""Write the manual's tables: uv run python tools/write_tables.py [VERIFICATION.json ...]
+
+Those of keys, constants, profiles and capacities come from the code. Those of the validation come
+from what `evac verify` wrote, with later files going before earlier ones.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING
+from pathlib import Path
+from typing import Any
+
+from evac.engine.motion.parameters import CALIBRATED
+from evac.engine.routes.capacity import FLOWS
+from evac.engine.scenario import schema
+from evac.engine.scenario.distributions import Distribution, Normal, Uniform
+from evac.engine.scenario.profiles import PROFILES
+from evac.engine.scenario.tables import TABLES
+from evac.engine.verify.suite import SECTIONS
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+_CONSTANTS = {
+    "relaxation": "Relaxation `τ` (s)",
+    "time_gap": "Time gap `T` (s)",
+    "standing_gap": "Standing gap `d₀` (m)",
+    "lane": "Lane `w` (m)",
+    "anticipation": "Anticipation `a`",
+    "crowd_speed": "Crowd speed `s₁` (m/s)",
+    "crowd_falloff": "Its falloff `ρ₁` (1/m²)",
+    "door_press": "Door press `p`",
+    "door_courtesy": "Door courtesy `c`",
+    "door_closeness": "Share of `A` given up at a door",
+    "sidestep": "Sidestep (rad)",
+    "repulsion": "Repulsion `A` (m/s²)",
+    "personal_space": "Its range `r` (m)",
+    "from_behind": "Its share from behind `λ`",
+    "wall_space": "Wall range `rw` (m)",
+}
+
+_TAKES = {
+    schema.Flag: "`true` or `false`",
+    schema.Text: "text",
+    schema.Patterns: "patterns",
+    schema.Place: "an [area](#areas)",
+    schema.Ends: "`[[x, y, z], [x, y, z]]`",
+    schema.ExitName: "an exit's name",
+    schema.PeopleFile: "[files](#people-and-ties-files)",
+}
+
+
+def _takes(kind: schema.Kind) -> str:
+    if isinstance(kind, schema.Choice):
+        return ", ".join(f"`{word}`" for word in kind.options)
+    if not isinstance(kind, schema.Number | schema.Varying):
+        return _TAKES[type(kind)]
+    span = f"{kind.low:,} to {kind.high:,}" if kind.high < 1e15 else f"from {kind.low:,}"
+    span = f"{span} {kind.unit}".strip()
+    if isinstance(kind, schema.Varying):
+        return f"{span}, or a [spread](#spreads)"
+    return "0, or " * kind.or_zero + span
+
+
+def _default(key: schema.Key) -> str:
+    if key.default is MISSING or key.default in (None, "", ()):
+        return key.unset
+    if isinstance(key.default, str | bool):
+        return f"`{str(key.default).lower()}`"
+    return f"{key.default:g}"
+
+
+def _markdown(rows: Iterable[Sequence[str]]) -> str:
+    header, *rest = rows
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rest)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def _keys() -> str:
+    rows = [("Table", "Key", "Takes", "Meaning", "Default")]
+    for name, table in TABLES.items():
+        keys = schema.keys_of(table)
+        title = f"`[[{name}]]`" if keys[0].name == "name" else f"`[{name}]`"
+        for key in keys:
+            names = ", ".join(f"`{one}`" for one in ([key.at] if key.at else key.names_in_file))
+            rows.append(
+                (title * (key is keys[0]), names, _takes(key.kind), key.help, _default(key))
+            )
+    return _markdown(rows)
+
+
+def _constants() -> str:
+    rows = [("Fitted constant", "Calm", "Hurried")]
+    for name, label in _CONSTANTS.items():
+        calm, hurried = (getattr(CALIBRATED[one], name) for one in ("calm", "hurried"))
+        rows.append((label, f"{calm:g}", f"{hurried:g}" * (hurried != calm)))
+    return _markdown(rows)
+
+
+def _span(values: Iterable[float]) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(f"{one:.2f}" for one in (ordered[0], ordered[-1])))
+
+
+def _level(levels: list[Distribution]) -> str:
+    if isinstance(first := levels[0], Normal):
+        return f"{first.mean:g}, sd {first.sd:g}"
+    return _span(end for one in levels if isinstance(one, Uniform) for end in (one.min, one.max))
+
+
+def _profiles() -> str:
+    rows = [("Profile", "Level", "Down", "Up")]
+    for name, profile in PROFILES.items():
+        down, up = (_span(getattr(one, way) for one in profile.gaits) for way in ("down", "up"))
+        rows.append((f"`{name}`", _level([one.level for one in profile.gaits]), down, up))
+    return _markdown(rows)
+
+
+def _capacities() -> str:
+    rows = [("", "Door", "Passage", "Stair down", "Stair up", "Least width (m)", "Enforced")]
+    for name, flows in FLOWS.items():
+        down, up = (f"{one:g}" + " k/1.4" * flows.effective for one in (flows.down, flows.up))
+        level = f"{flows.door:g}", f"{flows.passage:g}"
+        rows.append(
+            (f"`{name}`", *level, down, up, f"{flows.narrowest:g}", "yes" if flows.limit else "no")
+        )
+    return _markdown(rows)
+
+
+def from_the_code() -> dict[str, str]:
+    return {
+        "keys": _keys(),
+        "constants": _constants(),
+        "profiles": _profiles(),
+        "capacities": _capacities(),
+    }
+
+
+def from_verification(found: dict[str, Any]) -> dict[str, str]:
+    tables = {name: _markdown(row["table"]) for name, row in found.items() if row["table"]}
+    for title, checks in SECTIONS.items():
+        rows = [("Check", "Criterion, and its source", "Kind", "Evac", "Margin")]
+        for row in (found[check.name] for check in checks):
+            verdict = "" if row["passed"] else "**Missed.** "
+            criterion = f"{row['criterion']} ({row['source']})"
+            rows.append(
+                (
+                    f"`{row['name']}`: {row['title']}",
+                    criterion,
+                    row["kind"],
+                    verdict + row["figure"],
+                    row["margin"],
+                )
+            )
+        tables[title] = _markdown(rows)
+    return tables
+
+
+def renewed(page: str, tables: dict[str, str]) -> str:
+    """Each table follows a comment that names it."""
+    return re.sub(
+        r"(<!-- table: (.+) -->\n\n)(\|.*\n)+",
+        lambda found: f"{found[1]}{tables[found[2]]}\n" if found[2] in tables else found[0],
+        page,
+    )
+
+
+def main(files: list[str]) -> None:
+    tables = from_the_code()
+    if files:
+        runs = (json.loads(Path(file).read_text(encoding="utf-8")) for file in files)
+        tables |= from_verification({row["name"]: row for run in runs for row in run["checks"]})
+    for page in DOCS.glob("*.md"):
+        page.write_text(renewed(page.read_text(encoding="utf-8"), tables), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
