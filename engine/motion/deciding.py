@@ -10,6 +10,7 @@ from ..routes.capacity import Flows
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from . import forces, pace, steering
+from .deadlocks import BACK_SPEED, Deadlocks
 from .detours import Detours
 from .flow_caps import FlowCaps
 from .merging import Merges
@@ -60,7 +61,7 @@ class Decisions:
         model: Parameters,
     ) -> None:
         self.surface, self.consistency, self.model = surface, consistency, model
-        self.detours = Detours(surface, model)
+        self.detours, self.deadlocks = Detours(surface, model), Deadlocks(people)
         self.caps = FlowCaps(surface, routes, people, flows) if flows.limit else None
         self.merges = Merges(surface, routes.stairs, people) if len(routes.stairs.cells) else None
 
@@ -113,18 +114,22 @@ class Decisions:
         in_crowd *= np.minimum(terrain, 1) ** model.stair_crowding
         most = np.minimum(most, in_crowd)
         if self.caps:
-            most = np.minimum(most, self.caps.in_the_open(walkers, density, free))
+            most = np.minimum(most, self.caps.in_the_open(walkers, routes, density, free))
             most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
         opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0
         self.detours.update(walkers, routes, route, opposed | (in_crowd < 3 * wish))
 
+        least = walkers.urge * model.push * walking
+        back = self.deadlocks.backing(walkers, view, remaining, time)
+        heading[back], least[back], most[back] = -route[back], BACK_SPEED, BACK_SPEED
+
         # The limit comes down gradually, or people would stop short at the head of a stair.
         top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
         return Intent(
             turn=np.where(walking, heading * np.conj(route), 1),
-            least=walkers.urge * model.push * walking,
+            least=least,
             most=most,
             top_speed=np.maximum(top_speed, np.abs(walkers.velocity) - 0.15),
             leader=leader,

@@ -9,12 +9,15 @@ from ..core.arrays import Floats, Mask, dot, rank_within_label
 from ..routes import Routes
 from ..routes.capacity import Flows, capacities, climbs
 from ..routes.openings import cells_across, spread
+from ..routes.stairs import WIDEST
 from ..scenario.profiles import SFPE_FREE, SFPE_SLOWING
 from ..surface import Surface
-from .steering import share_in_sight
 from .walkers import Walkers
 
-CREDIT = 2.0
+SEEN_IN_A_STREAM = 0.72
+"""The share of its own density that someone sees ahead where a wide stream thins out."""
+
+CREDIT = 1.4
 """s of turns that a gate keeps when they are missed, so that a stumble does not lower its flow."""
 
 
@@ -32,12 +35,16 @@ class FlowCaps:
         self.owed = np.ones(len(gates.width))
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
-    def in_the_open(self, walkers: Walkers, density: Floats, free: Floats) -> Floats:
+    def in_the_open(self, walkers: Walkers, routes: Routes, density: Floats, free: Floats) -> Floats:
         """m/s at the density in sight, away from gates: an opening may be too wide to be one."""
-        true = density / share_in_sight(np.inf) * (self.zone[walkers.cell] < 0)
+        stair = routes.stairs.nearest.take(walkers.cell)
+        is_wide = (stair >= 0) & (routes.stairs.width[stair] > WIDEST)
+        true = density / SEEN_IN_A_STREAM * ((self.zone[walkers.cell] < 0) | is_wide)
         if self.flows.effective:
             return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.25, 1))
-        return np.asarray(self.flows.passage / np.maximum(true, 0.1))
+        grade = dot(routes.stairs.pitch[stair], walkers.heading)
+        flow = np.select([grade > 0, grade < 0], [self.flows.up, self.flows.down], self.flows.passage)
+        return np.asarray(flow / np.maximum(true, 0.1), np.float32)
 
     def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:
         """m/s for each walker. Also counts who has passed a gate since the last call."""

@@ -49,7 +49,7 @@ class Parameters:
     """How much wider the `lane` is at a door, as a share: people go one after another. Fitted."""
     stair_crowding: float = 0.75
     """On stairs, speed in a crowd falls by this power of the fall in free speed."""
-    stair_standstill: tuple[float, float] = (1.8, 2.45)
+    stair_standstill: tuple[float, float] = (1.7, 2.25)
     """people/m2 ahead on a stair between which people come to a stop."""
 
     sidestep: float = 1.024
