@@ -35,7 +35,9 @@ class FlowCaps:
         self.owed = np.ones(len(gates.width))
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
-    def in_the_open(self, walkers: Walkers, routes: Routes, density: Floats, free: Floats) -> Floats:
+    def in_the_open(
+        self, walkers: Walkers, routes: Routes, density: Floats, free: Floats
+    ) -> Floats:
         """m/s at the density in sight, away from gates: an opening may be too wide to be one."""
         stair = routes.stairs.nearest.take(walkers.cell)
         is_wide = (stair >= 0) & (routes.stairs.width[stair] > WIDEST)
@@ -43,7 +45,9 @@ class FlowCaps:
         if self.flows.effective:
             return np.asarray(free * np.clip((1 - SFPE_SLOWING * true) / SFPE_FREE, 0.25, 1))
         grade = dot(routes.stairs.pitch[stair], walkers.heading)
-        flow = np.select([grade > 0, grade < 0], [self.flows.up, self.flows.down], self.flows.passage)
+        flow = np.select(
+            [grade > 0, grade < 0], [self.flows.up, self.flows.down], self.flows.passage
+        )
         return np.asarray(flow / np.maximum(true, 0.1), np.float32)
 
     def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:

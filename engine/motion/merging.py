@@ -29,8 +29,8 @@ MEMORY = 10.0
 FLOOR_SHARE = 0.52
 """Measured shares are 0.5, and up to 0.6 with the door beside the incoming flight."""
 
-FULL = 3.4
-"""people/m2 on a landing at which nobody else steps onto it."""
+FULL = 3.1
+"""people/m2 on a landing or a flight at which nobody else steps onto it."""
 
 MINGLED = 0.9
 """m to someone of the other stream within which the two have merged already."""
@@ -56,8 +56,11 @@ class Merges:
             self.mouth[flight[inside] + side * count] = stairs.cells[inside]
         landings = np.concatenate([of[(of >= 0) & (apart <= LINE)] for of, apart in self.zones])
         self.places = np.maximum(np.bincount(landings, minlength=2 * count) * CELL**2 * FULL, 4)
-        self.on_flight = np.zeros(len(surface), bool)
-        self.on_flight[stairs.cells] = True
+        self.flight = np.full(len(surface), -1, np.int32)
+        self.flight[stairs.cells] = flight
+        self.flight = self.flight[surface.anchor]
+        areas = np.bincount(self.flight[self.flight >= 0], minlength=count) * CELL**2
+        self.treads = np.maximum(areas * FULL, 4)
         self.lead = np.zeros(2 * count)
         """How many more have come from the floor than from the stair."""
         self.last_entry, self.left_flight = np.full(people, -1), np.full(people, np.inf)
@@ -67,7 +70,7 @@ class Merges:
     ) -> Floats:
         """m/s for each walker. Also counts who has come onto a landing since the last call."""
         remaining, person = routes.remaining(walkers.way, walkers.cell), walkers.person
-        on_flight = self.on_flight.take(walkers.cell)
+        on_flight = (flight := self.flight.take(walkers.cell)) >= 0
         self.left_flight[person[on_flight]] = remaining[on_flight]
         entry, distance = np.full(len(walkers), -1), np.zeros(len(walkers), np.float32)
         for owner, apart in self.zones:
@@ -97,4 +100,7 @@ class Merges:
         held = np.append(held, near[full[entry[near]]])
         limit = np.full(len(walkers), np.inf, np.float32)
         limit[held] = np.maximum(distance[held] - LINE - 0.2, 0)
+        taken = np.tile(np.bincount(flight[on_flight], minlength=count // 2) >= self.treads, 2)
+        at_edge = np.flatnonzero((entry >= 0) & taken[entry] & (flight != entry % (count // 2)))
+        limit[at_edge] = np.minimum(limit[at_edge], np.maximum(distance[at_edge] - 0.3, 0))
         return limit

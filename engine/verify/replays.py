@@ -197,7 +197,14 @@ CHECKS = [
         HELD_OUT,
         known_miss="it lies at its limit, since the arms fill later than in the runs",
     ),
-    Check("two-way-runs", "Four runs in two-way corridors", _ALIKE, two_ways, HELD_OUT, known_miss="two of the runs are too dense and slow, and the densest is too quick"),
+    Check(
+        "two-way-runs",
+        "Four runs in two-way corridors",
+        _ALIKE,
+        two_ways,
+        HELD_OUT,
+        known_miss="two of the runs are too dense and slow, and the densest is too quick",
+    ),
     Check(
         "drill",
         "A drill in a library",
