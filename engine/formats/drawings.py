@@ -103,6 +103,8 @@ def read_drawing(path: Path, file: ModelFile, marked: list[str]) -> Drawing:
     walls = {name: segments[name] for name in built if roles[name] == WALLS}
     walls |= {name: segments_of(lines[name]) for name in built if roles[name] == OBSTACLES}
     drawn = np.hstack([np.empty((2, 0)), *walls.values()])
+    if drawn.size == 0 and FLOOR not in roles.values():
+        raise InputError(f"{path.name} has doors, but no walls.", "model", path.name)
     doors = {
         name: _doors(segments[name], swings[name], drawn) for name in roles if roles[name] == DOORS
     }
@@ -136,8 +138,10 @@ def read_drawing(path: Path, file: ModelFile, marked: list[str]) -> Drawing:
     if notes := [name for name, role in roles.items() if "by its name" in role]:
         warnings.append(
             f"{path.name}: layers left out as notes: {some_of(notes)}. "
-            "List any that are walls under `walls`."
+            "If any is a wall, list all the walls' layers under `walls`."
         )
+    if guessed := [name for name in doors if not matches(name, file.passable)]:
+        warnings.append(f"{path.name}: layers taken for doors by their names: {some_of(guessed)}.")
     if sheet.unread:
         warnings.append(f"{path.name}: could not be read and left out: {some_of(sheet.unread)}.")
     return Drawing(parts, roles, warnings)
