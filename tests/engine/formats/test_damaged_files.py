@@ -13,6 +13,8 @@ from evac.engine.formats.models import read_model
 from evac.engine.formats.rosters import read_roster
 from helpers import drawn_flat, said
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:trimesh")
+
 BOX = trimesh.creation.box((9, 6, 3))
 
 
