@@ -233,7 +233,9 @@ def _doors(segments: Points, swings: list[Swing], walls: Points) -> Points:
     """(2, n): the line across each doorway, from a swing or from a thin figure."""
     found = [one.doorway(shapely.multilinestrings(as_lines(walls))) for one in swings]
     lines = as_lines(segments)
-    figures = shapely.get_parts(shapely.union_all(shapely.buffer(lines, DRAFTING_GAP / 3, quad_segs=1)))
+    figures = shapely.get_parts(
+        shapely.union_all(shapely.buffer(lines, DRAFTING_GAP / 3, quad_segs=1))
+    )
     for figure in figures:
         own = shapely.intersects(lines, figure)
         box = shapely.oriented_envelope(shapely.multilinestrings(lines[own]))

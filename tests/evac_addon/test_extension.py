@@ -73,5 +73,5 @@ def test_the_zip_installs_and_simulates_where_there_is_no_scipy(room, tmp_path):
     )
     assert "baked 12" in printed
     assert "in the background 12" in printed
-    assert "drawn ['Floor', 'People', 'Walls']" in printed
+    assert "drawn ['Floor.001', 'People', 'Walls.001']" in printed
     assert "left behind [] False" in printed

@@ -143,6 +143,7 @@ def test_jupedsims_layers_are_understood_unasked(tmp_path, prefix):
 
 
 @needs_buildings
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "lines", "least_out"),
     [

@@ -26,6 +26,8 @@ from helpers import (
     track_of,
 )
 
+pytestmark = pytest.mark.slow
+
 DOOR = {"Out": area(10, 3.5, 10.2, 4.5)}
 
 

@@ -12,7 +12,7 @@ from helpers import area, crowd, evac, scenario, two_storeys
 MEASURES = """
 [[measures]]
 name = "Before Main"
-line = [[8.9, -0.5, 0], [10.7, -0.5, 0]]
+line = [[8.5, 0.12, 0], [11.1, 0.12, 0]]
 [[measures]]
 name = "Queue"
 box = [[8.5, 0.5, 0], [11, 3, 2]]
@@ -71,7 +71,7 @@ def test_pedpy_loads_it_and_agrees_with_the_reports_flow_and_density(out, kind):
     figures = json.loads((out / "analysis.json").read_text())
     (line,), (queue,) = figures["lines"], figures["areas"]
 
-    across = pedpy.MeasurementLine([(8.9, -0.5), (10.7, -0.5)])
+    across = pedpy.MeasurementLine([(8.5, 0.12), (11.1, 0.12)])
     times = np.sort(pedpy.compute_n_t(traj_data=tracks, measurement_line=across)[1].frame) / 10
     low, high = np.quantile(times, [0.1, 0.9])
     assert line["people"] == len(times) > 40

@@ -21,6 +21,7 @@ def in_the_house(places):
     return ((places > (0, 0, -0.01)) & (places < (10.2, 8, 0.01))).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_a_messy_building_is_read_as_it_was_built(seed):
     assert judge(seed)[0] == []

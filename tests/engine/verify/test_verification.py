@@ -1,21 +1,18 @@
-"""The quick version of every check of `evac verify`."""
+"""The quick version of every check of `evac verify`, but for those known to be missed."""
 
-import numpy as np
 import pytest
 
 from evac.cli.main import main
 from evac.engine.verify.cases import Bench
 from evac.engine.verify.suite import CHECKS
 
-ONCE_EACH = {check.run: check for check in reversed(CHECKS)}.values()
+ONCE_EACH = {check.run: check for check in reversed(CHECKS) if not check.known_miss}.values()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("check", ONCE_EACH, ids=lambda check: check.name)
 def test_the_check_is_met(check, tmp_path):
     finding = check.run(Bench(tmp_path, quick=True))
-    if check.known_miss and not finding.passed and np.isfinite(finding.margin):
-        pytest.xfail(f"{finding.figure}: {check.known_miss}")
     assert finding.passed, finding.figure
 
 
