@@ -125,6 +125,14 @@ class Decisions:
         back = self.deadlocks.backing(walkers, view, remaining, time)
         heading[back], least[back], most[back] = -route[back], BACK_SPEED, BACK_SPEED
 
+        make_way = None if walking.all() else steering.make_way(walkers, view, course)
+        if self.merges:
+            # Whoever has stopped on a stair holds the rail, and is not pushed on from behind.
+            aside, braced = make_way or (np.zeros_like(route), np.zeros_like(route))
+            holding = on[(most[on] < 0.02) & (least[on] == 0) & walking[on]]
+            braced[holding] = route[holding]
+            make_way = aside, braced
+
         # The limit comes down gradually, or people would stop short at the head of a stair.
         top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
         return Intent(
@@ -139,7 +147,7 @@ class Decisions:
             contacts=forces.contacts_among(
                 walkers, pairs, order == 0, walking, remaining, packed, model
             ),
-            make_way=None if walking.all() else steering.make_way(walkers, view, course),
+            make_way=make_way,
         )
 
 

@@ -14,7 +14,7 @@ from ..scenario.profiles import SFPE_FREE, SFPE_SLOWING
 from ..surface import Surface
 from .walkers import Walkers
 
-SEEN_IN_A_STREAM = 0.72
+SEEN_IN_A_STREAM = 0.67
 """The share of its own density that someone sees ahead where a wide stream thins out."""
 
 CREDIT = 1.4
