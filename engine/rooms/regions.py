@@ -23,7 +23,7 @@ from ..core.arrays import (
 from ..surface import Surface
 from ..surface.floors import EAST, MOVES, NORTH, SIDES
 from ..surface.raster import column_at
-from ..surface.sizes import CELL, ROOM_HEIGHT, WALL_RANGE
+from ..surface.sizes import CELL, ROOM_HEIGHT, STEP, WALL_RANGE
 from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
 
 DOOR, UNDER_A_LINTEL, PASSAGE = 0.82, 0.97, 0.6
@@ -60,11 +60,20 @@ class Joints:
 
 
 def wall_kinds(surface: Surface) -> Ints:
-    """The surface's, but in a model with hardly any tall wall the low ones are its walls."""
-    kinds = np.bincount(surface.wall_kind[surface.clearance < CELL], minlength=3)
-    if kinds[TALL_WALL] < 0.02 * kinds[LOW_WALL]:
-        return np.where(surface.wall_kind == EDGE, EDGE, TALL_WALL).astype(np.int8)
-    return surface.wall_kind
+    """The surface's, but in a model with hardly any tall wall the low ones are its walls.
+
+    Not so if they are the risers of tiers, which people get on top of.
+    """
+    rim = np.flatnonzero(surface.clearance < CELL)
+    low, tall = (rim[surface.wall_kind[rim] == kind] for kind in (LOW_WALL, TALL_WALL))
+    if len(tall) >= 0.02 * len(low):
+        return surface.wall_kind
+    row, behind = surface.cells_at(surface.centre[low] - surface.away[low] * 3 * CELL)
+    rise = surface.height[behind] - surface.height[low[row]]
+    is_tier = (rise > STEP) & (rise < 1) & (surface.patch[behind] == surface.patch[low[row]])
+    if is_tier.sum() > 0.5 * len(low):
+        return surface.wall_kind
+    return np.where(surface.wall_kind == EDGE, EDGE, TALL_WALL).astype(np.int8)
 
 
 def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> Ints:

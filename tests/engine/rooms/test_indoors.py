@@ -111,3 +111,13 @@ def test_the_cause_at_a_stair_is_the_true_one(fault, cause, degrees):
     (warning,) = said(plan(scenario(turned(two_floors(**fault), degrees), {}, crowd(9))), "m2 of")
     assert cause in warning
     assert "passable" not in warning
+
+
+def test_every_row_of_a_stand_with_no_walls_is_floor():
+    rows = [box((0.9 * n, 0, 0), (0.9 * n + 0.9, 20, 0.4 * n + 0.4)) for n in range(12)]
+    aisle = stair((0, 20, 0), (10.8, 22, 4.8), 24)
+    parts = parts_of(Ground=[sheet(-3, 0, 0, 22)], Rows=rows, Aisle=[aisle])
+    one = scenario(parts, {"Out": area(-3, 0, -2, 22)}, crowd(240, area(0, 0, 10.8, 20, 0.4, 5)))
+    planned = plan(one)
+    assert np.bincount((planned.people.position[:, 0] / 0.9).astype(int), minlength=12).min() > 5
+    assert len(planned.routes.layout.rooms) < 8
