@@ -109,7 +109,7 @@ def flow_by_angle(bench: Bench) -> Finding:
     return Finding(
         f"Over the widths, the flow changes by {mean.min():+.1%} to {mean.max():+.1%}; "
         f"for one alone, by {changes.min():+.1%} to {changes.max():+.1%}",
-        at_most(np.abs(mean), 0.05),
+        at_most(np.abs(changes), 0.05),
         Plot("Angle to the grid (degrees)", "Flow, as a share", series),
     )
 
@@ -176,9 +176,10 @@ CHECKS = [
     Check(
         "door-angle",
         "A door askew to the grid",
-        "At each angle within 5% of one in line, over three widths",
+        "Within 5% of one in line",
         flow_by_angle,
         HELD_OUT,
+        known_miss="single widths scatter both ways, though their mean is within the limit",
     ),
     Check(
         "door-width",

@@ -4,6 +4,7 @@ import pytest
 
 from evac.cli.main import main
 from evac.engine.verify.cases import Bench
+from evac.engine.verify.doors import flow_by_angle
 from evac.engine.verify.suite import CHECKS
 
 ONCE_EACH = {check.run: check for check in reversed(CHECKS) if not check.known_miss}.values()
@@ -24,3 +25,9 @@ def test_the_command_writes_a_report_with_criterion_figure_and_plot(tmp_path, ca
     assert "Source of the limit: RiMEA" in page
     assert "met    rimea-1" in capsys.readouterr().out
     assert list((tmp_path / "cases").rglob("*.toml"))
+
+
+@pytest.mark.slow
+def test_a_metre_wide_door_passes_the_same_askew_as_in_line(tmp_path):
+    finding = flow_by_angle(Bench(tmp_path, quick=True))
+    assert finding.passed, finding.figure
