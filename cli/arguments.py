@@ -90,6 +90,11 @@ def _add_film_flags(render: argparse.ArgumentParser) -> None:
     layers = ("surface", "paths", "grid", "trails", "congestion")
     add("--layer", action="append", default=[], choices=layers, help="show it; may be repeated")
     add("--no-captions", action="store_true", help="leave out the clock, count and legend")
+    add(
+        "--view", choices=("apart", "ghosted", "storey", "floor"), help="how the building is opened"
+    )
+    add("--camera", choices=("overview", "follow", "eye", "mine"))
+    add("--person", type=int, metavar="N", help="whom the camera goes with; default: the last out")
     cut = render.add_mutually_exclusive_group().add_argument
     cut("--storey", type=int, metavar="N", help="cut away all above it; 0 is the lowest in use")
     cut("--whole", action="store_true", help="cut nothing away")

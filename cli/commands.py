@@ -13,7 +13,7 @@ from ..engine.core.errors import InputError, require_range
 from ..engine.formats.folders import replacing, require_no_input
 from ..engine.formats.scenario_file import LAYER
 from ..engine.output.result_files import OWN_FILES, write_files
-from ..engine.scenario import TIME_RANGE
+from ..engine.scenario import MAX_PEOPLE, TIME_RANGE
 from ..engine.scenario.distributions import raised
 from ..engine.studies.ensemble import headline as ensemble_headline
 from ..engine.tasks import animate
@@ -23,6 +23,7 @@ from .console import Console
 CHECK_MISSED = 1
 SOMEBODY_INSIDE = 3
 BAKED_FILE = "evacuation.blend"
+_CAMERAS = {"overview": "FRAMED", "mine": "OWN"}
 
 
 def plan(options: Namespace, console: Console) -> int:
@@ -81,6 +82,7 @@ def render(options: Namespace, console: Console) -> int:
     require_range("--width", options.width, 16, 8192)
     require_range("--speed", 1 if options.speed is None else options.speed, 1, 100)
     require_range("--storey", options.storey or 0, 0, 1000)
+    require_range("--person", options.person or 0, 0, MAX_PEOPLE)
     with blender.session(options.file) as scene:
         from ..evac_addon.bake import baked
         from ..evac_addon.film import rendering, staging
@@ -116,12 +118,18 @@ def _early_frame(scene: Any) -> int:
 
 def _apply_film_flags(settings: Any, options: Namespace) -> None:
     """Where no flag is given, the file's own settings stand."""
+    cuts = options.storey is not None or options.view is not None
+    if options.storey is not None and settings.view != "FLOOR":
+        settings.view = "STOREY"
     flags = {
         "quality": options.quality and options.quality.replace("final", "cycles").upper(),
         "colour_by": options.colour_by and options.colour_by.upper(),
         "playback_speed": options.speed,
         "storey": options.storey,
-        "cut_away": False if options.whole else options.storey is not None or None,
+        "view": options.view and options.view.upper(),
+        "camera": options.camera and _CAMERAS.get(options.camera, options.camera.upper()),
+        "followed": options.person,
+        "cut_away": False if options.whole else cuts or None,
         "captions": False if options.no_captions else None,
         **{f"show_{name}": True for name in options.layer},
     }

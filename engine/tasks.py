@@ -13,6 +13,9 @@ from .core.arrays import Floats, Ints
 from .core.errors import InputError
 from .core.progress import Progress, scaled, silent
 from .display.animation import Channel, Samples, first_frames, keys_of, samples_of
+from .display.departures import WALK_ON, departures, last_rows
+from .display.figure import CHILD
+from .display.landmarks import Landmarks, landmarks_of
 from .display.overlays import Layer, layers_of, surface_layer
 from .output.result_files import write_results
 from .rooms.chords import Ruler
@@ -32,23 +35,21 @@ MOST_KEYFRAMED = 2000
 
 @dataclass(frozen=True, eq=False)
 class Animation:
-    """People show from `appears` until `leaves`, NaN for never, and move by keys or samples."""
+    """People show from `appears`, and are out at `leaves`. Either is NaN for never."""
 
     group: Ints
     party: Ints
     exit: Ints
     stature: Floats
     """As a share of the figure's."""
+    build: Ints
     start: Floats
     appears: Floats
     leaves: Floats
     duration: float
-    motion: tuple[Channel, ...] | Samples
+    motion: dict[str, Channel] | Samples
     layers: dict[str, Layer]
-    storeys: list[float]
-    """The heights of those that people use."""
-    bounds: Floats
-    """(2, 3): the least and greatest corner of the floors that they use."""
+    landmarks: Landmarks
     summary: dict[str, Any]
     report: str
 
@@ -68,6 +69,10 @@ class Diagnosis:
     notes: list[str]
     rooms: list[dict[str, Any]]
     links: list[dict[str, Any]]
+    exits: dict[str, float | None]
+    """Their clear widths, by name."""
+    storeys: dict[str, float]
+    """Their heights, by name."""
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
@@ -75,30 +80,29 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     from .report.run import report_of
 
     plan, tracks, count = result.plan, result.tracks, result.people
-    frames, analysis = first_frames(tracks, count), analyse(result)
+    first, last, analysis = first_frames(tracks, count), last_rows(result), analyse(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)
-    middle = np.round(plan.people.position.mean(axis=0))
-    small = np.array([crowd.profile == "child" for crowd in plan.scenario.crowds])
-    stature = np.random.default_rng(plan.scenario.settings.seed).normal(1, 0.05, count)
-    levels = plan.surface.storey_heights
-    visited = np.isfinite(analysis.crowding.last_occupied)[plan.surface.block]
-    used = visited | (
-        plan.routes.layout.indoors & np.isin(plan.surface.storey, plan.surface.storey[visited])
-    )
-    places = plan.surface.to_scene(plan.surface.centre[used], plan.surface.height[used])
+    small = np.array([crowd.profile == "child" for crowd in plan.scenario.crowds])[
+        plan.people.crowd
+    ]
+    random = np.random.default_rng(plan.scenario.settings.seed)
+    stature = random.normal(1, 0.05, count).clip(0.88, 1.1) * np.where(small, 0.76, 1)
+    onward, visited = departures(result, last), np.isfinite(analysis.crowding.last_occupied)
     return Animation(
         group=plan.groups.group,
         party=plan.people.party,
         exit=result.outcome.exit,
-        stature=stature.clip(0.88, 1.1) * np.where(small[plan.people.crowd], 0.76, 1),
+        stature=stature,
+        build=np.where(small, CHILD, random.integers(CHILD, size=count)),
         start=plan.people.position,
-        appears=frames[0] / tracks.fps,
+        appears=first / tracks.fps,
         leaves=result.exit_times,
-        duration=max(np.nanmax(frames[1]) / tracks.fps, result.last_exit_time or 0),
-        motion=keys_of(tracks, count) if keyed else samples_of(tracks, frames, middle),
+        duration=max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON),
+        motion=keys_of(result, onward, stature)
+        if keyed
+        else samples_of(result, onward, stature, first, last.frame),
         layers=layers_of(result, analysis.crowding),
-        storeys=levels[np.unique(plan.surface.storey[used])].tolist(),
-        bounds=np.array([places.min(axis=0), places.max(axis=0)]),
+        landmarks=landmarks_of(plan, visited[plan.surface.block]),
         summary=summarise(result),
         report=report_of(result, analysis),
     )
@@ -174,6 +178,8 @@ def check_model(
             {"name": one.name, "width": round(one.chord.width, 2), "place": place(one.chord.cell)}
             for one in routes.links
         ],
+        {one.name: routes.exit_width(index) for index, one in enumerate(routes.exits)},
+        dict(zip(routes.layout.storey_names, surface.storey_heights.tolist(), strict=True)),
     )
 
 

@@ -4,10 +4,11 @@ import bpy
 
 from ..engine import Cache
 from . import operators, panels, properties
-from .bake import looks, overlays
+from .bake import overlays
 from .film import staging
 from .operators.background import status, stop
 from .operators.marking import select_only
+from .panels import markers
 from .properties.display import hooks
 from .scene import staleness
 
@@ -17,7 +18,6 @@ _CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
 def register() -> None:
     hooks.update(
         refresh=staging.refresh,
-        show_colours=looks.show_keyed_colours,
         show_layers=overlays.show,
         select=select_only,
     )
@@ -25,11 +25,13 @@ def register() -> None:
         bpy.utils.register_class(cls)
     properties.attach()
     staleness.watch()
+    markers.watch()
 
 
 def unregister() -> None:
     stop()
     status.cache = Cache()
+    markers.unwatch()
     staleness.unwatch()
     properties.detach()
     for cls in reversed(_CLASSES):

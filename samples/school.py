@@ -16,8 +16,9 @@ import numpy as np
 from ..engine.core.arrays import Floats
 from ..engine.scenario.shapes import box
 from ..evac_addon.blender.meshes import material_of, mesh_of
+from ..evac_addon.film.cameras import new_camera
 from ..evac_addon.film.captions import WIDTH
-from ..evac_addon.film.daylight import new_camera, new_sky, new_sun
+from ..evac_addon.film.daylight import new_sky, new_sun
 from ..evac_addon.properties import object_settings, scene_settings
 from ..evac_addon.scene.importing import add_marker
 

@@ -6,11 +6,15 @@ import sys
 import bpy
 import matplotlib.image
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
+from evac.engine.display import figure
+from evac.engine.scenario.building import joined
 from evac.evac_addon.bake.baked import bake_of
 from evac.evac_addon.blender.meshes import mesh_of
+from evac.evac_addon.scene.reading import read_scenario
 from evac.evac_addon.scene.staleness import is_stale
-from helpers import two_rooms
+from helpers import two_rooms, two_storeys
 
 
 def add_mesh(scene, name, triangles, role="BUILDING"):
@@ -32,6 +36,34 @@ def add_room(scene):
         add_mesh(scene, part.name, part.triangles)
     add_empty(scene, "Out", "EXIT", (11.5, 3, 1), (0.5, 3, 1))
     add_empty(scene, "Class", "CROWD", (2.5, 3, 1), (2.5, 3, 1)).evac.count = 12
+
+
+def add_storeys(scene):
+    """Five people upstairs and three below."""
+    for part in two_storeys():
+        add_mesh(scene, part.name, part.triangles)
+    add_empty(scene, "Out", "EXIT", (0.5, 5, 1), (0.5, 1, 1))
+    for name, z, count in (("Above", 4, 5), ("Below", 1, 3)):
+        add_empty(scene, name, "CROWD", (10, 4, z), (2, 2, 1)).evac.count = count
+
+
+def feet_off_treads(scene, frames, heights):
+    """For each figure and frame between two heights, m from the model's own faces.
+
+    The first is for the nearer sole, and the second how far the deeper one has sunk.
+    """
+    triangles = joined(read_scenario(scene, scene.view_layers[0]).building.parts)
+    faces = np.arange(3 * len(triangles)).reshape(-1, 3)
+    model = BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), faces.tolist())
+    rest = figure.body(0).points
+    soles = [(rest[:, 2] == 0) & (side * rest[:, 1] > 0) for side in (1, -1)]
+    found = []
+    for origin, points in (one for frame in frames for one in shown(scene, frame)):
+        if heights[0] < origin[2] < heights[1]:
+            feet = [np.append(points[own, :2].mean(axis=0), points[own, 2].min()) for own in soles]
+            under = [model.ray_cast(foot + np.array([0, 0, 0.35]), (0, 0, -1))[3] for foot in feet]
+            found.append([9 if one is None else one - 0.35 for one in under])
+    return np.abs(found).min(axis=1), -np.min(found, axis=1)
 
 
 def people():
@@ -70,7 +102,9 @@ def shown(scene, frame):
         mesh = instance.object.data
         if owner.get("evac_made") == "bake" and mesh and len(mesh.polygons):
             matrix = np.array(instance.matrix_world)
-            points = np.array([vertex.co for vertex in mesh.vertices])
+            mesh.vertices.foreach_get(
+                "co", (points := np.empty((len(mesh.vertices), 3), "f4")).ravel()
+            )
             found.append((matrix[:3, 3], points @ matrix[:3, :3].T + matrix[:3, 3]))
     return found
 

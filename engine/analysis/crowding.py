@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_matrix, identity
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..simulation.results import Result
 from ..surface.blocks import touching
 from ..surface.sizes import CELL
@@ -17,6 +17,9 @@ FRUIN_AREAS = (3.25, 2.32, 1.39, 0.93, 0.46)
 
 CONGESTED = 1 / FRUIN_AREAS[-1]
 """people/m2 from which a place is congested: level F."""
+
+DENSE = 3
+"""The level, D, from which a film shows congestion."""
 
 QUEUEING_SPEED = 0.4
 """m/s under which someone who has set off is queueing."""
@@ -46,6 +49,9 @@ class Crowding:
         self._every = max(round(result.tracks.fps), 1)
         self.peak, self.congested = np.zeros(count), np.zeros(count)
         self.last_occupied = np.full(count, -np.inf)
+        self.dense: list[tuple[Ints, Ints, Ints]] = []
+        """(block, sample, level) wherever it was as dense as `DENSE`, with `period` s between."""
+        self.period = self._every / result.tracks.fps
         self._waited = np.zeros(len(result.plan.routes.gates.cell) + 1)
         self._longest = np.zeros(len(self._waited), np.int64)
 
@@ -63,6 +69,9 @@ class Crowding:
         density, seconds = near.data / self._area[near.row], self._every / fps
         np.maximum.at(self.peak, near.row, density)
         self.congested += np.bincount(near.row, density >= CONGESTED, len(self.peak)) * seconds
+        level = fruin_level(density).astype(np.int8)
+        dense, start = level >= DENSE, strides.frame[rows].min() // self._every
+        self.dense.append((near.row[dense], near.col[dense] + np.int32(start), level[dense]))
         self._add_queues(strides, rows, sample, seconds)
 
     def _add_queues(self, strides: Strides, rows: Floats, sample: Floats, seconds: float) -> None:

@@ -41,6 +41,10 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
             {"name": name, "people": per_exit[index], "width": plan.routes.exit_width(index)}
             for index, name in enumerate(names)
         ],
+        "crowds": [
+            {"name": crowd.name, "people": int(np.count_nonzero(plan.people.crowd == index))}
+            for index, crowd in enumerate(scenario.crowds)
+        ],
         "groups": [
             {"id": number, "people": size, "exit": names[index] if index >= 0 else None}
             for number, (size, index) in enumerate(per_group, start=1)

@@ -1,21 +1,30 @@
 """A result reduced to what a bake needs: few keys per person, or evenly spaced samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, ramp
-from ..motion.tracks import Tracks
+from ..core.arrays import Floats, Ints, Mask, batches, expand_ranges, to_plan
+from ..motion.tracks import PART_ROWS, Frames, Tracks
+from ..simulation.results import Result
+from ..surface.sizes import STAIR_GRADE
+from .figure import foot_path
+from .footwork import Walks, feet, swing_of
 
-TOLERANCES = (0.0135, 0.0135, 0.005, 0.15, 0.04, 0.3)
-"""By how much keys may miss the track: m in x, y and z, which make 2 cm together, rad of facing,
-m walked, and the swing of the limbs."""
+TOLERANCES = {"x": 0.0135, "y": 0.0135, "z": 0.005, "facing": 0.15, "strides": 0.04, "swing": 0.1}
+"""By how much keys may miss the track: m in x, y and z, which make 2 cm together, and rad."""
 
-SWINGING = (0.05, 0.25)
-"""m/s at which limbs begin to swing, and swing in full."""
+FEET = {"left_x": 0.03, "left_z": 0.012, "right_x": 0.03, "right_z": 0.012}
+"""The same for the moves that put the feet on treads. Only those who take steps have such keys."""
+
+PACES = ((0.5, 0.0), (0.8, 0.0), (1.1, 0.0), (0.47, -0.6), (0.47, 0.6))
+"""The swing, and the grade of the floor, of each walk that an instance can show."""
 
 MOST_SAMPLES = 16_000_000
 """Geometry Nodes counts in single precision, which is exact up to 16.7 million."""
+
+_FINEST = 10
+"""Rows a second that it takes to follow a foot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +43,8 @@ class Channel:
 class Samples:
     """Person p has the rows from `first[p]` up to `first[p + 1]`, `step` seconds apart.
 
-    The first is when they appear. `position` is (n, 3) and relative to `origin`.
+    The first is when they appear. `position` is (n, 3) and relative to `origin`. `pace` is 0 at
+    rest, and else counts `PACES` from 1.
     """
 
     step: float
@@ -42,61 +52,76 @@ class Samples:
     origin: Floats
     position: Floats
     facing: Floats
-    walked: Floats
+    strides: Floats
+    pace: Floats
 
 
 def first_frames(tracks: Tracks, people: int) -> Floats:
-    """Each person's first and last frame, as (2, people). NaN for those who never came in."""
-    frames = np.full((2, people), np.nan)
+    """NaN for those who never came in."""
+    frames = np.full(people, np.nan)
     for _, part in tracks.parts():
-        frames[1, part.person] = part.frame
-        new = np.flatnonzero(np.isnan(frames[0, part.person]))[::-1]
-        frames[0, part.person[new]] = part.frame[new]
+        new = np.flatnonzero(np.isnan(frames[part.person]))[::-1]
+        frames[part.person[new]] = part.frame[new]
     return frames
 
 
-class _Odometer:
-    """Metres in plan that each person has walked, carried from one part to the next."""
-
-    def __init__(self, people: int) -> None:
-        self.total = np.zeros(people)
-
-    def read(self, person: Ints, position: Floats) -> Floats:
-        """For rows by person and then frame, each person's led by the last one read before."""
-        is_first = np.diff(person, prepend=-1) != 0
-        stride = np.hypot(*np.diff(position[:, :2], axis=0, prepend=0).T) * ~is_first
-        walked = np.cumsum(stride)
-        walked += (self.total[person[is_first]] - walked[is_first])[np.cumsum(is_first) - 1]
-        self.total[person] = walked
-        return np.asarray(walked)
-
-
-def keys_of(tracks: Tracks, people: int) -> tuple[Channel, ...]:
-    """x, y, z, facing, the metres walked, and from 0 to 1 how much the limbs swing."""
-    odometer = _Odometer(people)
-    found: list[list[tuple[Ints, Ints, Floats]]] = [[] for _ in TOLERANCES]
-    for _, part in tracks.parts(overlap=1):
-        order = np.argsort(part.person, kind="stable")
-        person, frame, position = part.person[order], part.frame[order], part.position[order]
-        ends = (np.diff(person, prepend=-1) != 0) | (np.diff(person, append=-1) != 0)
-        walked = odometer.read(person, position)
-        row, reach = np.arange(len(person)), max(round(0.3 * tracks.fps), 1)
-        before = np.maximum(row - reach, np.searchsorted(person, person))
-        after = np.minimum(row + reach, np.searchsorted(person, person, side="right") - 1)
-        speed = (walked[after] - walked[before]) * tracks.fps / np.maximum(after - before, 1)
-        swing = ramp(speed, *SWINGING)
-        columns = (*position.T, part.facing[order], walked, swing)
-        for rows, value, tolerance in zip(found, columns, TOLERANCES, strict=True):
-            fixed = ends | _edges_of_rest(swing, tracks.fps) if value is swing else ends
+def keys_of(result: Result, onward: Frames, stature: Floats) -> dict[str, Channel]:
+    """A channel for each name of `TOLERANCES` and `FEET`. `onward` follow the tracks."""
+    tracks, people = result.tracks, result.people
+    found: dict[str, list[tuple[Ints, Floats, Floats]]] = {name: [] for name in TOLERANCES | FEET}
+    finer = int(np.ceil(_FINEST / tracks.fps - 0.2))
+    for batch in batches(np.full(people, finer * len(tracks) / people), PART_ROWS):
+        walks, time = _walks_of(tracks, onward, batch, stature, finer)
+        if len(time) == 0:
+            continue
+        row, speed = np.arange(len(time)), walks.speed()
+        first, last = walks.spans()
+        ends, swing = (row == first) | (row == last), swing_of(result.plan, walks, speed)
+        columns = (*walks.position.T, walks.facing, walks.strides(speed, swing), swing)
+        played = []
+        for (name, tolerance), value in zip(TOLERANCES.items(), columns, strict=True):
+            fixed = ends | _edges_of_rest(swing, 1 / walks.dt) if value is swing else ends
             keys = thin(np.ascontiguousarray(value), fixed, tolerance)
-            rows.append((person[keys], frame[keys], value[keys]))
-    channels = []
-    for rows in found:
-        person, frame, value = map(np.concatenate, zip(*rows, strict=True))
-        keys = np.unique((person.astype(np.int64) << 32) + frame, return_index=True)[1]
-        first = np.searchsorted(person[keys], np.arange(people + 1))
-        channels.append(Channel(first, frame[keys] / tracks.fps, value[keys]))
-    return tuple(channels)
+            found[name].append((walks.person[keys], time[keys], value[keys]))
+            played.append(np.interp(row, keys, value[keys]))
+        # The feet make up for what the other keys miss.
+        x, y, z, facing, strides, swing = played
+        shown = replace(walks, position=np.column_stack([x, y, z]), facing=facing)
+        left, right = feet(result.plan.surface, shown, strides, swing)
+        idle = (left == 0) & (right == 0)
+        climbs = np.flatnonzero(np.isin(walks.person, walks.person[~idle]))
+        fixed = (ends | (idle & ~(np.roll(idle, 1) & np.roll(idle, -1))))[climbs]
+        moves = (left.real, left.imag, right.real, right.imag)
+        for (name, tolerance), value in zip(FEET.items(), moves, strict=True):
+            keys = climbs[thin(value[climbs], fixed, tolerance)]
+            found[name].append((walks.person[keys], time[keys], value[keys]))
+    channels = {}
+    for name, rows in found.items():
+        person, time, value = map(np.concatenate, zip(*rows, strict=True))
+        channels[name] = Channel(np.searchsorted(person, np.arange(people + 1)), time, value)
+    return channels
+
+
+def _walks_of(
+    tracks: Tracks, onward: Frames, batch: slice, stature: Floats, finer: int
+) -> tuple[Walks, Floats]:
+    """Some of the people from start to end, with `finer` rows a frame, and the rows' times."""
+    pieces = []
+    for part in (*(part for _, part in tracks.parts(people=batch)), onward):
+        own = np.flatnonzero((part.person >= batch.start) & (part.person < batch.stop))
+        pieces.append([getattr(part, field.name)[own] for field in fields(part)])
+    columns = [np.concatenate(column) for column in zip(*pieces, strict=True)]
+    order = np.argsort(columns[1], kind="stable")
+    frame, person, cell, position, facing = (column[order] for column in columns)
+    if finer > 1:
+        goes_on = np.diff(person, append=-1) == 0
+        row, beat = expand_ranges(np.zeros(len(person), int), np.where(goes_on, finer, 1))
+        later, share = row + goes_on[row], beat / finer
+        position = position[row] + (position[later] - position[row]) * share[:, None]
+        facing = facing[row] + (facing[later] - facing[row]) * share
+        frame, person, cell = frame[row] + share, person[row], cell[row]
+    dt = 1 / (tracks.fps * finer)
+    return Walks(person, cell, position, facing, stature[person], dt), frame / tracks.fps
 
 
 def _edges_of_rest(swing: Floats, fps: float) -> Mask:
@@ -107,24 +132,62 @@ def _edges_of_rest(swing: Floats, fps: float) -> Mask:
     return edges
 
 
-def samples_of(tracks: Tracks, frames: Floats, origin: Floats) -> Samples:
-    """Every few frames from each person's first, and their last in place of the one after it."""
-    people = frames.shape[1]
-    every = max(round(0.2 * tracks.fps), -(-len(tracks) // (MOST_SAMPLES - 2 * people)), 1)
-    start, last = np.nan_to_num(frames).astype(np.int64)
+def samples_of(
+    result: Result, onward: Frames, stature: Floats, start: Floats, last: Ints
+) -> Samples:
+    """Every few frames from each person's `start`, and their `last` in place of the next."""
+    tracks, people = result.tracks, result.people
+    rows, origin = len(tracks) + len(onward.frame), np.round(result.plan.people.position.mean(0))
+    every = max(round(0.2 * tracks.fps), -(-rows // (MOST_SAMPLES - 2 * people)), 1)
+    start, last = np.nan_to_num(start).astype(np.int64), np.maximum(last, 0)
+    last[onward.person] = onward.frame
     first = np.cumsum([0, *(-((start - last) // every) + 1)])
-    position = np.zeros((first[-1], 3), np.float32)
-    facing, walked = np.zeros((2, first[-1]), np.float32)
-    for _, part in tracks.parts():
+    position, cell = np.zeros((first[-1], 3), np.float32), np.zeros(first[-1], np.int32)
+    facing, strides, pace = np.zeros((3, first[-1]), np.float32)
+
+    def take(part: Frames) -> None:
         since = part.frame - start[part.person]
         row = np.flatnonzero((since % every == 0) | (part.frame == last[part.person]))
         at = first[part.person[row]] - (-since[row] // every)
         position[at], facing[at] = part.position[row] - origin, part.facing[row]
-    odometer, person = _Odometer(people), np.repeat(np.arange(people, dtype="i4"), np.diff(first))
-    for low in range(0, people, 5000):
-        rows = slice(first[low], first[min(low + 5000, people)])
-        walked[rows] = odometer.read(person[rows], position[rows].astype(np.float64))
-    return Samples(every / tracks.fps, first, origin, position, facing, walked)
+        cell[at] = part.cell[row]
+
+    for _, part in tracks.parts():
+        take(part)
+    take(onward)
+    person, step = np.repeat(np.arange(people, dtype="i4"), np.diff(first)), every / tracks.fps
+    for batch in batches(np.diff(first), PART_ROWS / 3):
+        own = slice(first[batch.start], first[batch.stop])
+        who, place = person[own], position[own] + origin
+        walks = Walks(who, cell[own], place, facing[own], stature[who], step)
+        strides[own], pace[own], lift = _paces(result, walks)
+        position[own, 2] += lift
+    return Samples(step, first, origin, position, facing, strides, pace)
+
+
+def _paces(result: Result, walks: Walks) -> tuple[Floats, Ints, Floats]:
+    """Strides, the nearest of the `PACES`, and the m that put its planted foot on the tread."""
+    surface, speed = result.plan.surface, walks.speed()
+    swings, grades = np.array([(0, 0), *PACES]).T
+    pace = np.searchsorted([0.12, 0.65, 0.95], swing_of(result.plan, walks, speed))
+    heading = np.exp(1j * walks.facing) * np.conj(surface.frame.turn)
+    grade = (surface.slope[walks.cell] * np.conj(heading)).real
+    pace = np.where((pace > 0) & (np.abs(grade) > STAIR_GRADE), 4 + (grade > 0), pace)
+    strides = walks.strides(speed, swings[pace])
+    if walks.dt > 0.3:
+        # Too few samples to tell one step from the next.
+        return strides, pace, np.zeros(len(pace))
+    left, right = feet(surface, walks, strides, swings[pace])
+    on_left = strides % 1 >= 0.5
+    reach = foot_path(strides + ~on_left / 2).real * swings[pace]
+    lift = np.where(on_left, left, right).imag - grades[pace] * reach
+    return strides, pace, lift * walks.stature
+
+
+def walked(first: Ints, position: Floats) -> Floats:
+    """m in plan that each person has come, for rows that start at each one's `first`."""
+    total = np.cumsum(np.abs(np.diff(to_plan(position), prepend=0)), dtype=np.float64)
+    return np.asarray(total - np.repeat(total[first[:-1]], np.diff(first)))
 
 
 def thin(value: Floats, fixed: Mask, tolerance: float) -> Ints:

@@ -26,6 +26,12 @@ _TO_OKLAB = np.array(
 FRUIN_COLOURS = ("4575B4", "91BFDB", "E0F3F8", "FEE090", "FC8D59", "B2182B")
 """Levels A to F, after ColorBrewer's red-yellow-blue."""
 
+QUEUE_COLOURS = ("C9A7F5", "8E3FE0", "3F007D")
+"""Levels D to F in a film, in a hue that is no group's among the first seven, and no speed's."""
+
+HAZARD_COLOURS = ("E31A1C", "FF9D5C")
+"""One that blocks the way, and one that slows."""
+
 CELL_VALUES = ("EFEDF5", "DADAEB", "BCBDDC", "9E9AC8", "807DBA", "54278F")
 """Low to high, after ColorBrewer's purples."""
 

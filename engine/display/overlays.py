@@ -5,19 +5,20 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
-from ..analysis.crowding import Crowding, fruin_level
-from ..core.arrays import Floats, Ints, Points, expand_ranges, to_plan, unit
+from ..analysis.crowding import DENSE, Crowding, fruin_level
+from ..core.arrays import Floats, Ints, Points, dot, expand_ranges, to_plan, unit
 from ..rooms import OUTSIDE
 from ..routes import Routes
 from ..routes.openings import cells_across
 from ..routes.paths import trace
+from ..routes.planning import hazard_cells
 from ..simulation.results import Plan, Result
 from ..surface import Surface
 from ..surface.floors import NORTH
 from ..surface.sizes import CELL
-from .colours import CELL_VALUES, FRUIN_COLOURS, palette, srgb
+from .colours import CELL_VALUES, FRUIN_COLOURS, HAZARD_COLOURS, QUEUE_COLOURS, palette, srgb
 
-MOST_PATHS, MOST_TRAILS = 250, 600
+MOST_PATHS, MOST_TRAILS, MOST_TILES = 250, 600, 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Layer:
     quads: Floats
     shade: Ints
     colours: Floats
+    during: Floats | None = None
+    """(n, 2): the seconds from and until which each quad shows, if not always."""
 
 
 def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
@@ -38,6 +41,8 @@ def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
         "grid": _grid(plan),
         "trails": _trails(result),
         "congestion": _sheet(surface, level[surface.block], srgb(*FRUIN_COLOURS), 0.025),
+        "queues": _queues(surface, crowding),
+        "hazards": _hazards(plan),
     }
 
 
@@ -92,6 +97,46 @@ def _sheet(surface: Surface, shade: Ints, colours: Floats, lift: float) -> Layer
     )
     quads = surface.to_scene(corners, surface.height[ends] + lift).reshape(-1, 4, 3)
     return Layer(quads, shade[first], colours)
+
+
+def _queues(surface: Surface, crowding: Crowding) -> Layer:
+    """A tile for each block and each spell at one level of service."""
+    block, sample, level = map(np.concatenate, zip(*crowding.dense, strict=True))
+    every = len(block) // MOST_TILES + 1
+    order = np.flatnonzero(sample % every == 0)
+    order = order[np.lexsort((sample[order], block[order]))]
+    block, sample, level = block[order], sample[order], level[order]
+    new = (np.diff(block) != 0) | (np.diff(sample) != every) | (np.diff(level) != 0)
+    first, last = (np.flatnonzero(np.insert(new, at, True)[: len(block)]) for at in (0, len(new)))
+    blocks, own = np.unique(block[first], return_inverse=True)
+    cells = np.flatnonzero(np.isin(surface.block, blocks))
+    cells = cells[np.argsort(surface.block[cells], kind="stable")]
+    starts, centre = np.searchsorted(surface.block[cells], blocks), surface.centre[cells]
+    places = np.array([centre.real, centre.imag, surface.height[cells]])
+    low, high = (extreme.reduceat(places, starts, axis=1) for extreme in (np.minimum, np.maximum))
+    (x0, y0, z0), (x1, y1, z1) = low[:, own] - CELL / 2, high[:, own] + CELL / 2
+    corners = np.column_stack([x0 + 1j * y0, x1 + 1j * y0, x1 + 1j * y1, x0 + 1j * y1])
+    slope = np.add.reduceat(surface.slope[cells], starts) / np.diff(starts, append=len(cells))
+    slope = slope[own, None]
+    height = ((z0 + z1) / 2)[:, None] + dot(slope, corners - corners.mean(axis=1, keepdims=True))
+    height += 0.03 + 0.2 * np.abs(slope) + 0.01 * (own[:, None] * 0.618034 % 1)
+    during = np.column_stack([sample[first] - every / 2, sample[last] + every / 2])
+    quads = surface.to_scene(corners.ravel(), height.ravel()).reshape(-1, 4, 3)
+    return Layer(quads, level[first] - DENSE, srgb(*QUEUE_COLOURS), during * crowding.period)
+
+
+def _hazards(plan: Plan) -> Layer:
+    surface, colours = plan.surface, srgb(*HAZARD_COLOURS)
+    sheets = [(np.empty((0, 4, 3)), np.empty(0, int), np.empty((0, 2)))]
+    for number, hazard in enumerate(plan.scenario.hazards):
+        shade = np.full(len(surface), -1)
+        shade[hazard_cells(surface, hazard)] = hazard.speed_factor > 0
+        sheet = _sheet(surface, shade, colours, 0.045 + 0.001 * (number % 10))
+        sheets.append(
+            (sheet.quads, sheet.shade, np.tile([hazard.starts_at, 1e9], (len(sheet.shade), 1)))
+        )
+    quads, shade, during = map(np.concatenate, zip(*sheets, strict=True))
+    return Layer(quads, shade, colours, during)
 
 
 def _grid(plan: Plan) -> Layer:

@@ -33,6 +33,8 @@ class Outcome:
 
     exit: Ints
     exit_time: Floats
+    exit_link: Ints
+    """The link that they left by, or -1 for an exit on open floor."""
     trapped: Mask
     last_place: Floats
     """(n, 3): where those who did not get out are at the end."""
@@ -109,6 +111,7 @@ def move(
     return Outcome(
         exits.exit_used,
         exits.exit_time,
+        exits.exit_link,
         trapped,
         place,
         rerouter.caught,

@@ -82,20 +82,23 @@ class Tracks:
     def __len__(self) -> int:
         return sum(self.sizes)
 
-    def between(self, first: int, stop: int) -> Frames:
+    def between(self, first: int, stop: int, people: slice | None = None) -> Frames:
         sizes = self.sizes[first:stop]
         self._file.seek(sum(self.sizes[:first]) * _ROW.itemsize)
         rows = np.frombuffer(self._file.read(sum(sizes) * _ROW.itemsize), _ROW)
         frame = np.repeat(np.arange(first, first + len(sizes), dtype=np.int32), sizes)
+        if people:
+            own = (rows["person"] >= people.start) & (rows["person"] < people.stop)
+            rows, frame = rows[own], frame[own]
         position = self._frame.scene(rows["plan"], rows["z"])
         facing = rows["facing"].astype(np.float32) + float(np.angle(self._frame.turn))
         return Frames(frame, rows["person"].copy(), rows["cell"].copy(), position, facing)
 
-    def parts(self, overlap: int = 0) -> Iterator[tuple[int, Frames]]:
+    def parts(self, overlap: int = 0, people: slice | None = None) -> Iterator[tuple[int, Frames]]:
         """Whole frames, each lot with its first, and led by `overlap` frames of the lot before."""
         for batch in batches(np.array(self.sizes), PART_ROWS):
             if sum(self.sizes[batch]):
-                yield batch.start, self.between(max(batch.start - overlap, 0), batch.stop)
+                yield batch.start, self.between(max(batch.start - overlap, 0), batch.stop, people)
 
     @cached_property
     def _all(self) -> Frames:

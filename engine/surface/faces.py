@@ -53,8 +53,7 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
     require_plausible(building)
     turned = frame_along_walls(joined(parts or markers))
     parts, markers = _local(turned, parts), _local(turned, markers)
-    thin = [one for one in markers if np.ptp(one.triangles[..., 2]) <= THICKEST_SLAB]
-    maybe = thin + [one for one in markers if one not in thin and is_mild(one.triangles).all()]
+    maybe = [one for one in markers if may_be_floor(one.triangles)]
     others = joined(parts)
     _require_within_extent(np.concatenate([others, joined(maybe)]), parts + maybe)
     _require_within_limits(joined(maybe), maybe)
@@ -108,6 +107,19 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
             if which.any()
         ),
     )
+
+
+def may_be_floor(marker: Floats) -> bool:
+    """Whether a crowd's marker is a sheet or a slab, level or raked, and so not a volume of air."""
+    if np.ptp(marker[..., 2]) <= THICKEST_SLAB or (mild := is_mild(marker)).all():
+        return True
+    # A volume has room for people between its top and its bottom, and a raked slab has not.
+    rise = normals(marker[mild])[:, 2]
+    up, height = rise > 0, marker[mild][..., 2].mean(axis=1)
+    if not up.any() or up.all():
+        return bool(mild.any()) and np.ptp(marker[mild][..., 2]) > THICKEST_SLAB
+    top, bottom = (np.average(height[side], weights=rise[side]) for side in (up, ~up))
+    return bool(abs(top - bottom) <= THICKEST_SLAB)
 
 
 def _local(frame: Frame, parts: list[Part]) -> list[Part]:

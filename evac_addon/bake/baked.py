@@ -6,8 +6,13 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ...engine.core.arrays import Floats, Ints
+from ...engine.surface.sizes import STEP
 from ..blender import ownership
+from ..blender.meshes import read_attribute
+from ..blender.nodes import Tree
 from ..properties import scene_settings
 
 BAKE = "bake"
@@ -38,6 +43,65 @@ class Bake:
         """Frames a second when it was baked."""
         return float(self.collection["evac_rate"])
 
+    @property
+    def landmarks(self) -> dict[str, Any]:
+        """The `names`, `signs` and `hazards` of `Landmarks`. A bake of format 1 has none."""
+        return parsed(self.collection.get("evac_landmarks", ""))
+
+    def labels(self, kind: str) -> Ints:
+        """A whole number for each of `people`, or of the player's, such as their group."""
+        if not self.player:
+            return np.array([person.get(f"evac_{kind}", 0) for person in self.people], int)
+        kind = kind.replace("gone", "last")
+        if kind not in (mesh := self.player.data).attributes:
+            return np.arange(len(mesh.vertices)) * (kind == "person")
+        return read_attribute(mesh, kind).astype(int)
+
+    def storey_name(self, index: int) -> str:
+        return str(names[index] if (names := self.landmarks.get("names")) else f"Storey {index}")
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """How the building is opened, in scene units.
+
+    People and layers above `cut` are hidden. Those from each of the `thresholds` up are on the next
+    storey, and each storey is moved by its one of the `shifts`.
+    """
+
+    cut: float | None
+    thresholds: Floats
+    shifts: Floats
+
+    def shift(self, height: Floats) -> Floats:
+        return np.asarray(self.shifts[np.searchsorted(self.thresholds, height)])
+
+    def applied(self, tree: Tree, geometry: Any, obj: Any, domain: str) -> Any:
+        """For the geometry of an object that is not turned."""
+        position = tree(
+            "FieldOnDomain", tree("InputPosition"), data_type="FLOAT_VECTOR", domain=domain
+        )
+        height, scale = tree.parts(position)[2], obj.scale.z
+        if self.cut is not None:
+            geometry = tree.without_above(
+                geometry, height, (self.cut - obj.location.z) / scale, domain
+            )
+        if not self.shifts.any():
+            return geometry
+        offset: Any = (0, 0, 0)
+        for threshold, step in zip(self.thresholds, np.diff(self.shifts, axis=0), strict=True):
+            above = tree.math("GREATER_THAN", height, (threshold - obj.location.z) / scale)
+            offset = tree.vectors("MULTIPLY_ADD", above, (step / scale).tolist(), offset)
+        return tree("SetPosition", geometry, Offset=offset)
+
+
+def view_of(scene: Any, unit: float) -> View:
+    stage, bake = collection_for(STAGE, scene), collection_for(BAKE, scene)
+    if not (stage and bake and "evac_shifts" in stage):
+        return View(stage.get("evac_cut") if stage else None, np.empty(0), np.zeros((1, 3)))
+    thresholds = np.array(bake["evac_storeys"][1:]) - STEP / unit
+    return View(None, thresholds, np.reshape(stage["evac_shifts"], (-1, 3)))
+
 
 def collection_for(purpose: str, scene: bpy.types.Scene) -> Any:
     return next(iter(ownership.made_for(purpose, scene.collection.children_recursive)), None)
@@ -52,9 +116,3 @@ def bake_of(scene: bpy.types.Scene) -> Bake | None:
 def parsed(text: str) -> dict[str, Any]:
     """Stored JSON, or nothing. The sidebar asks at every redraw."""
     return dict(json.loads(text or "{}"))
-
-
-def cut_height(scene: bpy.types.Scene) -> float | None:
-    """The height in scene units above which the film's set-up hides people and layers."""
-    stage = collection_for(STAGE, scene)
-    return stage.get("evac_cut") if stage else None

@@ -12,17 +12,22 @@ from ...engine.core.errors import InputError
 from ...engine.display.animation import Samples
 from ...engine.tasks import Animation
 from ..blender import ownership
+from ..blender.edits import changes
+from ..blender.meshes import add_attribute, points_of
 from ..blender.timeline import FIRST_FRAME, LAST_FRAME, frame_rate
 from ..properties import metres_per_unit, scene_settings
-from . import overlays
+from . import overlays, people
 from .baked import BAKE, collection_for
 from .gait import new_gait
 from .instancing import instanced_people
 from .keyframing import keyframed_people
-from .looks import LOOK, dress
+from .looks import LOOK
 
 COLLECTION = "Evacuation"
-FORMAT = 1
+FORMAT = 2
+
+_OF_THE_USER = ("name", "color_tag", "hide_render", "hide_select")
+_LANDMARKS = ("names", "signs", "hazards")
 
 
 def new_bake(
@@ -40,7 +45,9 @@ def new_bake(
         )
     with ownership.Maker(BAKE) as make:
         collection = make(bpy.data.collections.new(f"New {COLLECTION}"))
-        collection["evac_gait"] = gait = make(new_gait())
+        old = collection_for(BAKE, scene)
+        theirs = old and changes(old.get("evac_gait")) and old["evac_gait"]
+        collection["evac_gait"] = gait = theirs or make(new_gait())
         if isinstance(animation.motion, Samples):
             collection.objects.link(instanced_people(make, animation, animation.motion, unit))
         else:
@@ -54,6 +61,10 @@ def new_bake(
             layers[name] = overlays.layer_mesh(make, f"New Evac {name}", layer)
             yield 0.9
         collection["evac_layers"] = layers
+        marks = animation.landmarks
+        floor = make(points_of("New Evac floor", marks.floor - marks.bounds[0]))
+        add_attribute(floor, "used", marks.used)
+        collection["evac_floor"] = floor
     return make
 
 
@@ -61,12 +72,19 @@ def _last_frame(scene: bpy.types.Scene, animation: Animation) -> int:
     return FIRST_FRAME + math.ceil(animation.duration * frame_rate(scene)) + 1
 
 
-def install(
-    scene: bpy.types.Scene, make: ownership.Maker, animation: Animation, state: str
-) -> None:
-    """Put a new bake in place of the last. `state` is the signature of what was simulated."""
+def install(scene: Any, make: ownership.Maker, animation: Animation, state: str) -> None:
+    """Put a new bake, not yet dressed, in place of the last. `state` is what was simulated."""
     collection: Any = make.blocks[0]
-    rate, unit = frame_rate(scene), metres_per_unit(scene)
+    rate, unit, marks = frame_rate(scene), metres_per_unit(scene), animation.landmarks
+    old, parents = collection_for(BAKE, scene), [scene.collection]
+    theirs = {name: getattr(old, name) for name in _OF_THE_USER} if old else {}
+    if old:
+        parents = [
+            one
+            for one in (*parents, *scene.collection.children_recursive)
+            if old in one.children.values()
+        ]
+    keeps_range = old is not None and not _has_our_range(scene, old)
     # It is in no scene yet, and clearing deletes what has no user.
     collection.use_fake_user = True
     remove(scene)
@@ -74,32 +92,45 @@ def install(
     # Only now are the names of the last bake free.
     for block in make.blocks:
         block.name = block.name.removeprefix("New ")
-    leaves = np.sort(animation.leaves[np.isfinite(animation.leaves)])
+    for name, value in theirs.items():
+        setattr(collection, name, value)
+    saved = people.take_over(scene, collection)
+    order = np.argsort(animation.leaves)[: np.isfinite(animation.leaves).sum()]
     stored = {
         "evac_format": FORMAT,
         "evac_rate": rate,
         "evac_signature": state,
         "evac_frame_range_before": (scene.frame_start, scene.frame_end),
-        "evac_storeys": [height / unit for height in animation.storeys],
-        "evac_bounds": (np.ravel(animation.bounds) / unit).tolist(),
-        "evac_exit_times": leaves.tolist(),
+        "evac_frame_range": (FIRST_FRAME, _last_frame(scene, animation)),
+        "evac_storeys": [height / unit for height in marks.storeys],
+        "evac_bounds": (np.ravel(marks.bounds) / unit).tolist(),
+        "evac_exit_times": animation.leaves[order].tolist(),
+        "evac_exits_used": animation.exit[order].tolist(),
+        "evac_landmarks": json.dumps({one: getattr(marks, one) for one in _LANDMARKS}),
+        "evac_saved_keys": json.dumps(saved),
     }
     for key, value in stored.items():
         collection[key] = value
-    scene.collection.children.link(collection)
-    scene.frame_start, scene.frame_end = FIRST_FRAME, _last_frame(scene, animation)
+    for parent in parents:
+        parent.children.link(collection)
+    if not keeps_range:
+        scene.frame_start, scene.frame_end = collection["evac_frame_range"]
     settings = scene_settings(scene)
     settings.summary, settings.report = json.dumps(animation.summary), animation.report
-    dress(scene)
-    ownership.purge(BAKE)
-    overlays.show(scene)
+
+
+def _has_our_range(scene: Any, collection: Any) -> bool:
+    """A bake of format 1 does not say which it set, but that ended with the last who got out."""
+    now, times = (scene.frame_start, scene.frame_end), collection.get("evac_exit_times") or [0]
+    old = FIRST_FRAME, FIRST_FRAME + math.ceil(times[-1] * collection.get("evac_rate", 0)) + 1
+    return now == tuple(collection.get("evac_frame_range", old))
 
 
 def remove(scene: bpy.types.Scene) -> None:
     collection = collection_for(BAKE, scene)
-    if collection and (before := collection.get("evac_frame_range_before")):
-        scene.frame_start, scene.frame_end = before
-    for purpose in (overlays.LAYER, BAKE):
-        ownership.remove(scene, purpose)
+    if collection and _has_our_range(scene, collection):
+        scene.frame_start, scene.frame_end = collection["evac_frame_range_before"]
+    ownership.remove(scene, overlays.LAYER)
+    ownership.remove(scene, BAKE, people.is_the_users)
     ownership.purge(BAKE, LOOK)
     scene_settings(scene).summary = scene_settings(scene).report = ""

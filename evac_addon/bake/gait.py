@@ -1,24 +1,41 @@
-"""The modifier on every person. It swings the limbs, or shows the user's own figure instead."""
+"""The modifier on every person, which poses their mesh from a table.
 
-import math
+It runs for each person in each frame, so every node counts.
+"""
+
 from typing import Any
 
 import bpy
 
-from ..blender.nodes import Tree, new_group
-from ..properties import own_figure
+from ..blender import ownership
+from ..blender.edits import changes, stamp
+from ..blender.meshes import points_of
+from ..blender.nodes import Tree, add_inputs, new_group
+from .cast import Cast
 
 MODIFIER = "Evac figure"
 
-STRIDE = 1.24
-"""m that a figure of full height walks in two steps."""
+SHRINK = 0.5
+"""s in which those who cannot fade shrink away."""
 
-_FOOT_LIFT = 0.07
+_INPUTS = {
+    "Strides": "Float",
+    "Swing": "Float",
+    "Colour": "Material",
+    "Left": "Vector",
+    "Right": "Vector",
+    "Cycles": "Float",
+    "Gone": "Float",
+}
+"""`Strides` walked, their length as a `Swing`, and the moves of the feet on stairs. A rigged
+figure goes by the `Cycles` of its own walk. `Gone` is a frame, or 0. `Colour` keeps its place for
+the keys of format 1."""
 
 
 def new_gait() -> Any:
-    """Inputs: how many `Strides` it has walked, from 0 to 1 its `Swing`, and its `Colour`."""
-    return new_group("New Evac figure", Strides="Float", Swing="Float", Colour="Material")
+    tree = Tree(new_group("New Evac figure", **_INPUTS))
+    tree.finish(tree.inputs["Geometry"])
+    return tree.group
 
 
 def add_gait(obj: bpy.types.Object, group: Any) -> Any:
@@ -27,46 +44,65 @@ def add_gait(obj: bpy.types.Object, group: Any) -> Any:
     return modifier
 
 
-def build_gait(group: Any, settings: Any, unit: float, cut: float | None) -> None:
-    """`cut` is the height in scene units above which people are hidden."""
+def build_gait(
+    group: Any, make: ownership.Maker, cast: Cast, cut: float | None, shrink: float
+) -> None:
+    """People above `cut` are hidden, and they shrink in their last `shrink` frames."""
+    add_inputs(group, **_INPUTS)
+    if changes(group):
+        return
     tree = Tree(group)
     geometry = tree.inputs["Geometry"]
-    if source := own_figure(settings):
-        geometry = _stand_in(tree, source, unit)
-        if not settings.keep_materials:
-            geometry = tree("SetMaterial", geometry, Material=tree.inputs["Colour"])
-    elif settings.figure != "MARKER":
-        geometry = tree("SetPosition", geometry, Offset=_limbs(tree))
+    if cast.kind != "still":
+        table = make(
+            bpy.data.objects.new("Evac poses", make(points_of("Evac poses", cast.table())))
+        )
+        geometry = _posed(tree, geometry, table, cast)
+    if cast.kind == "human":
+        geometry = tree.switch(tree.inputs["Left"], _on_stairs(tree, geometry), geometry)
+    if shrink:
+        left = tree.math("SUBTRACT", tree.inputs["Gone"], tree.node("InputSceneTime").outputs[1])
+        going = tree.math("COMPARE", left, shrink / 2, shrink / 2)
+        small = tree("Transform", geometry, Scale=tree.math("DIVIDE", left, shrink))
+        geometry = tree.switch(going, small, geometry)
     if cut is not None:
         place = tree.node("ObjectInfo", tree("SelfObject")).outputs["Location"]
-        below = tree.math("LESS_THAN", tree.parts(place)[2], cut)
-        geometry = tree("Switch", Switch=below, input_type="GEOMETRY", **{"True": geometry})
+        geometry = tree.switch(tree.math("LESS_THAN", tree.parts(place)[2], cut), geometry)
     tree.finish(geometry)
+    stamp(group)
 
 
-def _limbs(tree: Tree) -> Any:
-    """A foot on the ground goes back exactly as fast as the body goes on, so it does not skate.
-
-    The mesh's `limb` attribute holds how far each vertex goes with the left foot, how far it rises
-    and bends forward as its own leg comes through, and the side that it is on.
-    """
-    limb, side = tree.parts(tree.attribute("limb", "FLOAT_VECTOR")), tree.attribute("side")
-    strides, swing = tree.inputs["Strides"], tree.inputs["Swing"]
-    reach = tree.math("MULTIPLY_ADD", tree.math("PINGPONG", strides, 0.5), STRIDE, -STRIDE / 4)
-    wave = tree.math("SINE", tree.math("MULTIPLY", strides, 2 * math.pi))
-    lift = tree.math(
-        "MAXIMUM", tree.math("MULTIPLY", side, tree.math("MULTIPLY", wave, _FOOT_LIFT)), 0
+def _posed(tree: Tree, geometry: Any, table: Any, cast: Cast) -> Any:
+    swing, phase = (
+        tree.inputs["Swing"],
+        tree.inputs["Strides" if cast.kind == "human" else "Cycles"],
     )
-    forward = tree.math("MULTIPLY_ADD", limb[0], reach, tree.math("MULTIPLY", limb[1], lift))
-    offset = tree.vector(forward, 0, tree.math("MULTIPLY", limb[2], lift))
-    return tree.vectors("MULTIPLY", offset, swing)
+    # The index is rounded down.
+    pose = tree.math("MULTIPLY", tree.math("FRACT", phase), cast.poses - 0.01)
+    offset = tree(
+        "SampleIndex",
+        tree.node("ObjectInfo", table).outputs["Geometry"],
+        tree("InputPosition"),
+        tree.math("ADD", tree.attribute("row"), pose),
+        data_type="FLOAT_VECTOR",
+    )
+    if cast.kind == "rigged":
+        offset = tree.vectors("MULTIPLY", offset, tree.ramp(swing, 0.02, 0.3))
+        return tree("SetPosition", geometry, Offset=offset)
+    stance = tree.attribute("stance", "FLOAT_VECTOR")
+    at_ease = tree.vectors("MULTIPLY", stance, tree.ramp(swing, 0.2, 0))
+    return tree(
+        "SetPosition", geometry, Offset=tree.vectors("MULTIPLY_ADD", offset, swing, at_ease)
+    )
 
 
-def _stand_in(tree: Tree, source: Any, unit: float) -> Any:
-    """With its own size and turn, wherever it stands."""
-    if isinstance(source, bpy.types.Collection):
-        shape = tree("CollectionInfo", source)
-        return tree("Transform", shape, Scale=(unit,) * 3)
-    info = tree.node("ObjectInfo", source, As_Instance=True).outputs
-    scale = tree.vectors("MULTIPLY", info["Scale"], (unit,) * 3)
-    return tree("Transform", info["Geometry"], Rotation=info["Rotation"], Scale=scale)
+def _on_stairs(tree: Tree, geometry: Any) -> Any:
+    """See `figure.Body`."""
+    left, right = tree.inputs["Left"], tree.inputs["Right"]
+    low = tree.vectors("MULTIPLY", tree.vectors("MINIMUM", left, right), (0, 0, 1))
+    higher = tree.vectors("DOT_PRODUCT", tree.vectors("SUBTRACT", left, right), (0, 0, 1))
+    bend = tree.math("MAXIMUM", tree.math("MULTIPLY", tree.attribute("knee"), higher), 0)
+    offset = tree.vector(bend, 0, 0)
+    for name, move in (("left", left), ("right", right), ("sink", low)):
+        offset = tree.vectors("MULTIPLY_ADD", tree.attribute(name), move, offset)
+    return tree("SetPosition", geometry, Offset=offset)

@@ -9,14 +9,15 @@ import numpy as np
 from ...engine.core.arrays import Floats, Ints
 from ...engine.display.colours import SPEED_STEP, SPEEDS, palette, srgb, to_linear
 from ..blender import ownership
-from ..blender.meshes import add_attribute, material_of, read_attribute
-from ..blender.timeline import LINEAR, add_curve, keys_of
-from ..blender.versions import curves_in, input_path, set_input
-from ..properties import metres_per_unit, own_figure, scene_settings
-from .baked import Bake, bake_of, cut_height
-from .figure import figure_mesh
-from .gait import MODIFIER, STRIDE, add_gait, build_gait
-from .instancing import POSES, build_player
+from ..blender.edits import changes
+from ..blender.meshes import material_of, shader_of
+from ..blender.versions import input_path, set_input
+from ..properties import metres_per_unit, scene_settings
+from . import people
+from .baked import STAGE, Bake, bake_of, collection_for, view_of
+from .cast import cast_of
+from .gait import MODIFIER, SHRINK, build_gait
+from .instancing import dress_player
 
 LOOK = "look"
 PARTY_COLOURS = 20
@@ -32,17 +33,29 @@ class Scheme:
     colours: Floats
     labels: dict[int, str]
 
+    def key(self, shade: int) -> str:
+        return f"{self.title.lower()} {shade + 1}"
 
-def scheme_of(scene: bpy.types.Scene, bake: Bake) -> Scheme:
-    kind, summary = scene_settings(scene).colour_by.lower(), bake.summary
+    def colour(self, shade: int) -> tuple[float, ...]:
+        """As the user has edited its material, if they have."""
+        materials: Any = bpy.data.materials
+        for material in materials:
+            if material.get(ownership.KEY) == self.key(shade) and changes(material):
+                shader = material.node_tree.nodes.get("Principled BSDF")
+                base = shader and shader.inputs["Base Color"]
+                own = base.default_value if base and not base.is_linked else material.diffuse_color
+                return tuple(own[:3])
+        return tuple(self.colours[shade].tolist())
+
+
+def scheme_of(scene: bpy.types.Scene, bake: Bake, instead_of_speed: str = "speed") -> Scheme:
+    kind = scene_settings(scene).colour_by.lower().replace("speed", instead_of_speed)
+    summary = bake.summary
     if kind == "speed":
         labels = [f"{n * SPEED_STEP:.1f} m/s and up" for n in range(len(SPEEDS))]
-        shade = np.zeros(summary["people"], int)
+        shade = 0 * bake.labels("person")
         return Scheme("Speed", shade, to_linear(srgb(*SPEEDS)), dict(enumerate(labels)))
-    if bake.player:
-        label = read_attribute(bake.player.data, kind).astype(int)
-    else:
-        label = np.array([person[f"evac_{kind}"] for person in bake.people], int)
+    label = bake.labels(kind)
     if kind == "group":
         labels = [f"{one['id']}: {one['exit'] or 'no way out'}" for one in summary["groups"]]
         return Scheme("Group", label - 1, to_linear(palette(len(labels))), dict(enumerate(labels)))
@@ -56,79 +69,96 @@ def scheme_of(scene: bpy.types.Scene, bake: Bake) -> Scheme:
 
 
 def dress(scene: bpy.types.Scene) -> None:
-    """Give the scene's baked people the figure and colours that its settings ask for."""
+    """Give the scene's baked people the figure, the colours and the view that it asks for."""
     if not (bake := bake_of(scene)):
         return
-    settings, scheme, gait = scene_settings(scene), scheme_of(scene, bake), bake.gait
-    by_speed, cut = settings.colour_by == "SPEED", cut_height(scene)
-    build_gait(gait, settings, metres_per_unit(scene), None if bake.player else cut)
-    body = figure_mesh(human=settings.figure != "MARKER" and not own_figure(settings))
-    make, meshes = ownership.Maker(LOOK), []
-    for number, colour in enumerate(scheme.colours):
-        meshes.append(mesh := make(body.copy()))
-        mesh.materials.append(make(material_of("Evac", colour, by_object=not bake.player)))
-        mesh["evac_name"] = f"Evac {scheme.title.lower()} {number + 1}"
-    bpy.data.meshes.remove(body)
+    settings, unit, gait = scene_settings(scene), metres_per_unit(scene), bake.gait
+    scheme, cast, view = scheme_of(scene, bake), cast_of(scene, bake), view_of(scene, unit)
+    by_speed, make = settings.colour_by == "SPEED", ownership.Maker(LOOK)
+    colours = [scheme.colour(shade) for shade in range(len(scheme.colours))]
+
+    def mesh_for(shade: int, role: int) -> Any:
+        def new() -> Any:
+            key, colour = scheme.key(shade), scheme.colours[shade]
+            material = make.own(bpy.data.materials, key, lambda: _cloth(colour, not bake.player))
+            return cast.mesh(role, material)
+
+        key = f"{scheme.key(shade)}, {cast.name} {role + 1}" + ", own" * cast.keeps_materials
+        return make.own(bpy.data.meshes, key, new)
+
     if bake.player:
-        add_attribute(bake.player.data, "shade", scheme.shade)
-        build_player(bake.player, _poses(make, meshes, gait), bake.rate, by_speed, cut)
+        build_gait(gait, make, cast, None, 0)
+        dress_player(bake, make, cast, None if by_speed else scheme.shade, mesh_for, view)
     else:
-        idle = settings.figure == "MARKER" and cut is None
-        for person, shade in zip(bake.people, scheme.shade.tolist(), strict=False):
-            person.data, person.color = meshes[shade], (*scheme.colours[shade], 1)
+        previewed = collection_for(STAGE, scene) and settings.quality == "PREVIEW"
+        shrinks = cast.keeps_materials or (previewed and solid_colours(scene) == "MATERIAL")
+        build_gait(gait, make, cast, view.cut, SHRINK * bake.rate * bool(shrinks))
+        idle = cast.kind == "still" and view.cut is None and not shrinks
+        speeds, cycles = np.array(colours) if by_speed else None, input_path(gait, "Cycles")
+        for person, shade, role in zip(bake.people, scheme.shade, cast.role, strict=True):
+            people.key_speed(person, 0, None)
+            people.wear(person, mesh_for(int(shade), int(role)), colours[shade])
             if modifier := person.modifiers.get(MODIFIER):
                 if modifier.show_render == idle:
                     modifier.show_viewport = modifier.show_render = not idle
-                set_input(modifier, "Colour", meshes[shade].materials[0])
-            _key_speed(person, gait, bake.rate * metres_per_unit(scene), by_speed, scheme.colours)
+                set_input(modifier, "Gone", float(person.get("evac_gone", -1e6) or -1e6))
+            if by_speed:
+                people.key_speed(person, bake.rate * unit, speeds)
+            people.key_cycles(person, cycles, cast.figures[role].cycle * (cast.kind == "rigged"))
+            people.key_shift(person, view)
+    names = {
+        block.session_uid: f"Evac {block[ownership.KEY]}"
+        if block.get(ownership.KEY)
+        else block.name.rsplit(".", 1)[0]
+        for block in make.blocks
+    }
     ownership.purge(LOOK)
-    kept: list[Any] = ownership.made_for(LOOK, bpy.data.meshes)
-    for look in kept:
-        if name := look.pop("evac_name", None):
-            look.name = look.materials[0].name = name
+    # Only now are the names of the last look free.
+    for kind in (bpy.data.meshes, bpy.data.materials, bpy.data.objects, bpy.data.collections):
+        for block in [block for block in kind if block.session_uid in names]:
+            block.name = names[block.session_uid]
 
 
-def _poses(make: ownership.Maker, meshes: list[Any], gait: Any) -> bpy.types.Collection:
-    """In no scene. Geometry Nodes takes a collection's objects in the order of their names."""
-    collection = make(bpy.data.collections.new("Evac poses"))
-    for shade, mesh in enumerate(meshes):
-        for pose in range(POSES + 1):
-            obj = make(bpy.data.objects.new(f"Evac pose {shade:03d}-{pose:02d}", mesh))
-            modifier = add_gait(obj, gait)
-            set_input(modifier, "Strides", (pose + 0.5) / POSES)
-            set_input(modifier, "Swing", float(pose < POSES))
-            set_input(modifier, "Colour", mesh.materials[0])
-            collection.objects.link(obj)
-    return collection
+def _cloth(colour: Floats, by_object: bool) -> Any:
+    """Each person is a shade lighter or darker. Keyframed ones fade by their object's colour."""
+    material = material_of("Evac", colour)
+    tree, shader = material.node_tree, shader_of(material)
+    kinds = ("ObjectInfo", "Attribute", "MapRange", "Math", "HueSaturation")
+    info, legs, spread, less, tint = nodes = [tree.nodes.new(f"ShaderNode{one}") for one in kinds]
+    for column, node in enumerate(nodes):
+        node.location = (200 * column - 1000, 300 - 200 * (column % 2))
+    legs.attribute_name, less.operation = "shade", "SUBTRACT"
+    spread.inputs["To Min"].default_value, spread.inputs["To Max"].default_value = 0.75, 1.25
+    tint.inputs["Color"].default_value = (*colour, 1)
+    tree.links.new(info.outputs["Random"], spread.inputs[0])
+    tree.links.new(spread.outputs[0], less.inputs[0])
+    tree.links.new(legs.outputs[2], less.inputs[1])
+    tree.links.new(less.outputs[0], tint.inputs["Value"])
+    tree.links.new(tint.outputs[0], shader.inputs["Base Color"])
+    if by_object:
+        tree.links.new(info.outputs["Color"], tint.inputs["Color"])
+        tree.links.new(info.outputs["Alpha"], shader.inputs["Alpha"])
+    return material
 
 
-def _key_speed(person: Any, gait: Any, scale: float, wanted: bool, colours: Floats) -> None:
-    """Key the object's colour from the slope of its strides, or take such keys away."""
-    if (curves := curves_in(person)) is None:
-        return
-    for axis in range(3):
-        if curve := curves.find("color", index=axis):
-            curves.remove(curve)
-    if wanted and (curve := curves.find(input_path(gait, "Strides"))):
-        frame, strides = keys_of(curve).T
-        speed = np.diff(strides) / np.diff(frame) * STRIDE * person.scale.z * scale
-        shade = np.minimum(speed / SPEED_STEP, len(colours) - 1).astype(int)
-        # Each stretch keeps its colour but for a short blend into the next.
-        frames = np.column_stack([frame[:-1], frame[1:]]) + np.outer(np.diff(frame), [0.1, -0.1])
-        for axis in range(3):
-            keys = np.column_stack([frames.ravel(), np.repeat(colours[shade, axis], 2)])
-            add_curve(curves, "color", axis, keys, LINEAR)
+def solid_colours(scene: Any) -> str:
+    """The colour mode for Solid view and Workbench, which show no material that changes.
+
+    Their Attribute mode falls back on objects' colours, but would hide the user's materials.
+    """
+    bake, stage, settings = bake_of(scene), collection_for(STAGE, scene), scene_settings(scene)
+    plain = stage and stage.get("evac_plain") and not settings.keep_materials
+    wanted = bake and not bake.player and (plain or settings.colour_by == "SPEED")
+    return "VERTEX" if wanted else "MATERIAL"
 
 
 def show_keyed_colours(scene: Any, screen: Any) -> None:
-    """Solid view shows no changing material. Its Attribute mode falls back on objects' colours."""
-    bake = bake_of(scene)
-    wanted = bake and not bake.player and scene_settings(scene).colour_by == "SPEED"
-    for area in screen.areas if screen and bake else ():
+    wanted = solid_colours(scene) == "VERTEX"
+    for area in screen.areas if screen else ():
         if area.type == "VIEW_3D" and (shading := area.spaces.active.shading).type == "SOLID":
             if wanted and shading.color_type == "MATERIAL":
                 shading.color_type, scene["evac_shading_changed"] = "VERTEX", True
             elif not wanted and shading.color_type == "VERTEX" and "evac_shading_changed" in scene:
                 shading.color_type = "MATERIAL"
-    if not wanted:
+    if screen and not wanted:
         scene.pop("evac_shading_changed", None)

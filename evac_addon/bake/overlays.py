@@ -1,5 +1,6 @@
 """The layers that show the method. A bake keeps their meshes; an object shows each one."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -7,11 +8,13 @@ import numpy as np
 
 from ...engine.display.colours import to_linear
 from ...engine.display.overlays import Layer
+from ...engine.surface.sizes import STEP
 from ..blender import ownership
-from ..blender.meshes import material_of, polygons_of
+from ..blender.meshes import add_attribute, material_of, polygons_of
 from ..blender.nodes import Tree, new_group
+from ..blender.timeline import FIRST_FRAME
 from ..properties import metres_per_unit, scene_settings
-from .baked import bake_of, cut_height
+from .baked import STAGE, bake_of, collection_for, parsed, view_of
 
 LAYER, CHECK = "layer", "check"
 NAMES = ("surface", "paths", "grid", "trails", "congestion")
@@ -25,11 +28,14 @@ def layer_mesh(make: ownership.Maker, name: str, layer: Layer) -> bpy.types.Mesh
     mesh["evac_origin"] = origin.tolist()
     used, shade = np.unique(layer.shade, return_inverse=True)
     for number in used.tolist():
-        mesh.materials.append(
-            make(material_of(f"{name} {number}", to_linear(layer.colours[number])))
-        )
+        new = partial(material_of, f"{name} {number}", to_linear(layer.colours[number]))
+        key = f"{name.removeprefix('New ')} {number}"
+        mesh.materials.append(make.own(bpy.data.materials, key, new))
+    if layer.during is not None:
+        for axis, bound in enumerate(("from", "until")):
+            add_attribute(mesh, bound, layer.during[:, axis].repeat(4))
     mesh.polygons.foreach_set("material_index", shade.astype(np.int32))
-    # For Solid view while people are coloured by speed, when it shows no materials.
+    # For Solid view while it shows people's own colours, and so no materials.
     paint: Any = mesh.color_attributes.new("Colour", "BYTE_COLOR", "POINT")
     opaque = np.column_stack([layer.colours, np.ones(len(layer.colours))]).astype(np.float32)
     paint.data.foreach_set("color_srgb", opaque[layer.shade].repeat(4, axis=0).ravel())
@@ -42,33 +48,62 @@ def show(scene: bpy.types.Scene) -> None:
     ownership.remove(scene, LAYER)
     bake, settings = bake_of(scene), scene_settings(scene)
     wanted = [name for name in NAMES if getattr(settings, f"show_{name}")]
-    if bake and wanted:
-        meshes = {f"Evac {name}": bake.collection["evac_layers"][name] for name in wanted}
-        _place(scene, ownership.Maker(LAYER), "Evac layers", meshes)
+    if collection_for(STAGE, scene):
+        wanted += ["hazards", *["queues"] * settings.live_congestion]
+    meshes = bake.collection["evac_layers"] if bake else {}
+    shown = [name for name in wanted if name in meshes and (name in NAMES or meshes[name].polygons)]
+    if bake and shown:
+        make = ownership.Maker(LAYER)
+        scene.collection.children.link(collection := make(bpy.data.collections.new("Evac layers")))
+        for name in shown:
+            obj = _object_of(scene, make, f"Evac {name}", meshes[name])
+            _build(scene, obj, bake.rate if "from" in meshes[name].attributes else 0)
+            make.place(scene, collection, f"layer {name}", obj)
+    _show_storey(scene)
 
 
 def show_check(scene: bpy.types.Scene, layer: Layer) -> None:
     ownership.remove(scene, CHECK)
     with ownership.Maker(CHECK) as make:
-        collection = _place(
-            scene, make, "Evac check", {"Evac check": layer_mesh(make, "Evac check", layer)}
-        )
+        collection = make(bpy.data.collections.new("Evac check"))
+        obj = _object_of(scene, make, "Evac check", layer_mesh(make, "Evac check", layer))
+        collection.objects.link(make(obj))
     collection.hide_render = True
-    # It is needed before anyone has taken the roof off.
-    collection.objects[0].show_in_front = True
-
-
-def _place(scene: bpy.types.Scene, make: ownership.Maker, name: str, meshes: dict[str, Any]) -> Any:
-    collection, unit = make(bpy.data.collections.new(name)), metres_per_unit(scene)
-    for label, mesh in meshes.items():
-        obj: Any = make(bpy.data.objects.new(label, mesh))
-        obj.location, obj.scale = np.array(mesh["evac_origin"]) / unit, (1 / unit,) * 3
-        obj.visible_shadow, obj.hide_select = False, True
-        if (cut := cut_height(scene)) is not None:
-            tree = Tree(make(new_group("Evac cut")))
-            height, limit = tree.parts(tree("InputPosition"))[2], (cut - obj.location.z) * unit
-            tree.finish(tree.without_above(tree.inputs["Geometry"], height, limit, "FACE"))
-            obj.modifiers.new("Evac cut", "NODES").node_group = tree.group
-        collection.objects.link(obj)
     scene.collection.children.link(collection)
-    return collection
+    _show_storey(scene)
+
+
+def _show_storey(scene: Any) -> None:
+    settings = scene_settings(scene)
+    levels = [-1e9, *list(parsed(settings.check).get("storeys", {}).values())[1:], 1e9]
+    storey = min(settings.check_storey, len(levels) - 2)
+    for obj in ownership.made_for(CHECK, scene.objects):
+        # It is needed before anyone has taken the roof off, but must not cover people.
+        obj.show_in_front = bake_of(scene) is None
+        if "Evac view" in obj.modifiers:
+            _build(scene, obj, 0, np.array(levels[storey : storey + 2]) - STEP)
+
+
+def _object_of(scene: Any, make: ownership.Maker, name: str, mesh: Any) -> Any:
+    obj: Any = bpy.data.objects.new(name, mesh)
+    unit = metres_per_unit(scene)
+    obj.location, obj.scale = np.array(mesh["evac_origin"]) / unit, (1 / unit,) * 3
+    obj.visible_shadow, obj.hide_select = False, True
+    obj.modifiers.new("Evac view", "NODES").node_group = make(new_group("Evac view"))
+    return obj
+
+
+def _build(scene: Any, obj: Any, rate: float, band: Any = None) -> None:
+    """With a `rate` its faces come and go in time. `band` is the heights in metres to show."""
+    tree = Tree(obj.modifiers["Evac view"].node_group)
+    geometry, unit = tree.inputs["Geometry"], metres_per_unit(scene)
+    if rate:
+        now = tree.seconds(FIRST_FRAME, rate)
+        early = tree.math("LESS_THAN", now, tree.attribute("from"))
+        away = tree.math("MAXIMUM", early, tree.math("GREATER_THAN", now, tree.attribute("until")))
+        geometry = tree("DeleteGeometry", geometry, away)
+    if band is not None:
+        height, (low, high) = tree.parts(tree("InputPosition"))[2], band - obj.location.z * unit
+        geometry = tree.without_above(geometry, height, high, "FACE")
+        geometry = tree.without_above(geometry, tree.math("MULTIPLY", height, -1), -low, "FACE")
+    tree.finish(view_of(scene, unit).applied(tree, geometry, obj, "FACE"))

@@ -1,13 +1,79 @@
 """Meshes and materials from arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import bpy
 import numpy as np
 
-from ...engine.core.arrays import Floats, Ints
+from ...engine.core.arrays import Floats, Ints, Mask
 from .versions import nodes_of
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """Triangles with all that a render shows of them. Each one's `slot` indexes `materials`."""
+
+    points: Floats
+    corners: Ints
+    uv: Floats
+    slot: Ints
+    smooth: Mask
+    materials: list[Any]
+
+    @classmethod
+    def of(cls, evaluated: Any) -> "Skin":
+        mesh = evaluated.to_mesh()
+
+        def read(items: Any, name: str, kind: Any, *shape: int) -> Floats:
+            items.foreach_get(name, (values := np.empty((len(items), *shape), kind)).ravel())
+            return values
+
+        faces, layer = mesh.loop_triangles, mesh.uv_layers.active
+        loops, polygon = read(faces, "loops", "i4", 3), read(faces, "polygon_index", "i4")
+        materials = [one.material and one.material.original for one in evaluated.material_slots]
+        skin = cls(
+            read(mesh.vertices, "co", "f4", 3),
+            read(faces, "vertices", "i4", 3),
+            read(layer.uv, "vector", "f4", 2)[loops] if layer else np.zeros((len(loops), 3, 2)),
+            read(mesh.polygons, "material_index", "i4")[polygon].clip(
+                0, max(len(materials) - 1, 0)
+            ),
+            read(mesh.polygons, "use_smooth", bool)[polygon],
+            materials or [None],
+        )
+        evaluated.to_mesh_clear()
+        return skin
+
+    def placed(self, matrix: object, scale: float) -> "Skin":
+        transform = np.array(matrix, np.float64)[:3] * scale
+        return replace(self, points=self.points @ transform[:, :3].T + transform[:, 3])
+
+    @classmethod
+    def joined(cls, skins: Sequence["Skin"]) -> "Skin":
+        materials = list(dict.fromkeys(one for skin in skins for one in skin.materials))
+        starts = np.cumsum([0, *(len(skin.points) for skin in skins)])
+        return cls(
+            np.concatenate([skin.points for skin in skins]),
+            np.concatenate([skin.corners + n for skin, n in zip(skins, starts, strict=False)]),
+            np.concatenate([skin.uv for skin in skins]),
+            np.concatenate(
+                [np.array(list(map(materials.index, skin.materials)))[skin.slot] for skin in skins]
+            ),
+            np.concatenate([skin.smooth for skin in skins]),
+            materials,
+        )
+
+    def mesh(self, name: str) -> Any:
+        mesh: Any = polygons_of(name, self.points, self.corners)
+        if self.uv.any():
+            mesh.uv_layers.new().uv.foreach_set("vector", self.uv.astype("f4").ravel())
+        for material in self.materials:
+            mesh.materials.append(material)
+        mesh.polygons.foreach_set("material_index", self.slot.astype("i4"))
+        mesh.polygons.foreach_set("use_smooth", self.smooth)
+        return mesh
 
 
 def mesh_of(name: str, triangles: Floats) -> bpy.types.Mesh:
@@ -49,34 +115,35 @@ def add_attribute(mesh: Any, name: str, values: Floats) -> None:
 
 
 def read_attribute(mesh: Any, name: str) -> Floats:
-    values = np.empty(len(mesh.vertices), np.float32)
-    mesh.attributes[name].data.foreach_get("value", values)
+    attribute = mesh.attributes[name]
+    field, shape = ("value", ()) if attribute.data_type == "FLOAT" else ("vector", (3,))
+    attribute.data.foreach_get(
+        field, (values := np.empty((len(mesh.vertices), *shape), "f4")).ravel()
+    )
     return values
 
 
-def glowing(name: str, colour: Sequence[float]) -> bpy.types.Material:
+def glowing(name: str, colour: Sequence[float] | Floats) -> Any:
     """A material that has its colour in any light."""
     material = material_of(name, (0, 0, 0))
-    shader: Any = next(node for node in nodes_of(material).nodes if node.type == "BSDF_PRINCIPLED")
+    shader = shader_of(material)
     material.diffuse_color = shader.inputs["Emission Color"].default_value = (*colour, 1)
     shader.inputs["Emission Strength"].default_value = 1
     shader.inputs["Specular IOR Level"].default_value = 0
     return material
 
 
-def material_of(
-    name: str, colour: Sequence[float] | Floats, *, by_object: bool = False
-) -> bpy.types.Material:
-    """A matt material of a linear RGB colour. `by_object` renders each object's own colour."""
+def material_of(name: str, colour: Sequence[float] | Floats, alpha: float = 1) -> Any:
+    """A matt material of a linear RGB colour."""
     material = bpy.data.materials.new(name)
-    material.diffuse_color = (*colour, 1)
+    material.diffuse_color = (*colour, alpha)
     material.roughness = 0.7
-    tree = nodes_of(material)
-    shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader = shader_of(material)
     shader.inputs["Base Color"].default_value = (*colour, 1)
     shader.inputs["Roughness"].default_value = 0.7
-    if by_object:
-        info = tree.nodes.new("ShaderNodeObjectInfo")
-        info.location = (-250, 300)
-        tree.links.new(info.outputs["Color"], shader.inputs["Base Color"])
+    shader.inputs["Alpha"].default_value = alpha
     return material
+
+
+def shader_of(material: Any) -> Any:
+    return next(node for node in nodes_of(material).nodes if node.type == "BSDF_PRINCIPLED")

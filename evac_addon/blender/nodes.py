@@ -9,9 +9,16 @@ def new_group(name: str, **inputs: str) -> Any:
     """A modifier's node group, with geometry in and out and further inputs by socket type."""
     group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    for label, kind in {"Geometry": "Geometry", **inputs}.items():
-        group.interface.new_socket(label, socket_type=f"NodeSocket{kind}")
+    add_inputs(group, Geometry="Geometry")
+    add_inputs(group, **inputs)
     return group
+
+
+def add_inputs(group: Any, **inputs: str) -> None:
+    """Those that it does not have yet."""
+    present = {one.name for one in group.interface.items_tree if one.in_out == "INPUT"}
+    for label in (label for label in inputs if label not in present):
+        group.interface.new_socket(label, socket_type=f"NodeSocket{inputs[label]}")
 
 
 class Tree:
@@ -62,6 +69,15 @@ class Tree:
     def seconds(self, first_frame: int, rate: float) -> Any:
         frame = self.node("InputSceneTime").outputs["Frame"]
         return self.math("DIVIDE", self.math("SUBTRACT", frame, first_frame), rate)
+
+    def ramp(self, value: Any, zero: Any, one: Any) -> Any:
+        """0 at `zero`, 1 at `one`, straight between and level beyond."""
+        return self("ShaderNodeMapRange", value, zero, one)
+
+    def switch(self, condition: Any, if_so: Any, otherwise: Any = None) -> Any:
+        """Between geometries. The one that is not chosen is not worked out."""
+        choices = {"True": if_so} | ({"False": otherwise} if otherwise else {})
+        return self("Switch", Switch=condition, input_type="GEOMETRY", **choices)
 
     def without_above(self, geometry: Any, height: Any, cut: float, domain: str = "POINT") -> Any:
         above = self.math("GREATER_THAN", height, cut)

@@ -1,12 +1,23 @@
-"""Telling what Evac made from what the user made, whatever either is called."""
+"""Telling what Evac made from what the user made, whatever either is called.
 
-from collections.abc import Iterable
-from typing import TypeVar
+What Evac made is the user's once they edit it or hang something of theirs on it. It is then never
+deleted, and stands in for the block that Evac would next make under the same key.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import bpy
 
-TAG = "evac_made"
-"""A custom property on everything that Evac makes. Its value says what for, such as "bake"."""
+from .edits import STAMP, TAG, action_of, changes, is_edited, stamp
+from .versions import share_action
+
+KEY = "evac_key"
+KEPT = "kept"
+"""The purpose of the hidden collection in which the user's objects wait to be needed again."""
+
+_KINDS = "collections objects actions meshes curves node_groups materials cameras lights worlds"
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
@@ -21,6 +32,7 @@ class Maker:
     def __init__(self, purpose: str) -> None:
         self.purpose = purpose
         self.blocks: list[bpy.types.ID] = []
+        self._own: dict[str, Any] = {}
 
     def __call__(self, block: Block) -> Block:
         block[TAG] = self.purpose
@@ -34,20 +46,85 @@ class Maker:
         if failure:
             bpy.data.batch_remove(self.blocks)
 
+    def own(self, among: Any, key: str, new: Callable[[], Block]) -> Block:
+        """The block of `among` that was made under this key and then edited, or else a new one."""
+        if key not in self._own:
+            edited = (one for one in among if one.get(KEY) == key and changes(one))
+            if (block := next(edited, None)) is None:
+                self(block := new())[KEY] = key
+                stamp(block)
+            self._own[key] = block
+        found: Block = self._own[key]
+        return found
+
+    def place(self, scene: Any, collection: Any, key: str, obj: Any) -> Any:
+        """Link a finished object, or in its stead the user's, renewed where they left it alone."""
+        for block in filter(None, (obj.data, action_of(obj))):
+            if block.get(TAG, self.purpose) == self.purpose and STAMP not in block:
+                stamp(self(block))
+        self(obj)[KEY] = key
+        stamp(obj)
+        if theirs := next((one for one in waiting(scene) if one.get(KEY) == key), None):
+            _renew(theirs, obj)
+            self.blocks.remove(obj)
+            bpy.data.objects.remove(obj)
+            release(scene, theirs)
+            if theirs.name in scene.objects:
+                return theirs
+        collection.objects.link(theirs or obj)
+        return theirs or obj
+
+
+def _renew(theirs: Any, fresh: Any) -> None:
+    edited, name = changes(theirs), json.loads(theirs[STAMP])["name"]
+    if theirs.type == "CAMERA" and is_edited(theirs):
+        edited |= {"location", "rotation_euler", "scale", "data"}
+    if theirs.data and is_ours(theirs.data) and not changes(theirs.data) and "data" not in edited:
+        theirs.data = fresh.data
+    action = action_of(theirs)
+    if action_of(fresh) and action and is_ours(action) and not changes(action):
+        share_action(theirs, fresh)
+    for path in {"location", "rotation_euler", "scale", "color", "instance_collection"} - edited:
+        if path != "instance_collection" or fresh.type == "EMPTY":
+            setattr(theirs, path, getattr(fresh, path))
+    if "parent" not in edited or theirs.parent is None:
+        theirs.parent = fresh.parent
+    for kind, path in (("modifiers", "node_group"), ("constraints", "target")):
+        for entry in getattr(fresh, kind):
+            if own := getattr(theirs, kind).get(entry.name):
+                setattr(own, path, getattr(entry, path))
+    theirs[STAMP] = json.dumps(json.loads(fresh[STAMP]) | {"name": name})
+
 
 def made_for(purpose: str, blocks: Iterable[Block]) -> list[Block]:
     return [block for block in blocks if block.get(TAG) == purpose]
 
 
-def remove(scene: bpy.types.Scene, purpose: str) -> None:
+def waiting(scene: Any) -> list[Any]:
+    """The user's objects that Evac made and does not use just now."""
+    holders = scene.collection, *made_for(KEPT, scene.collection.children_recursive)
+    return [obj for holder in holders for obj in holder.objects if is_ours(obj)]
+
+
+def release(scene: Any, obj: Any) -> None:
+    """Take an object out of where it waits."""
+    for holder in (scene.collection, *made_for(KEPT, scene.collection.children_recursive)):
+        if obj.name in holder.objects:
+            holder.objects.unlink(obj)
+        if holder.get(TAG) == KEPT and not (holder.objects or holder.children):
+            bpy.data.collections.remove(holder)
+
+
+def remove(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) -> None:
     """Take out of a scene what was made for a purpose. What other scenes use stays in those."""
-    if not made_for(purpose, (*scene.objects, *scene.collection.children_recursive)):
+    objects = made_for(purpose, scene.objects)
+    parents = [scene.collection, *scene.collection.children_recursive]
+    if not (collections := made_for(purpose, parents)) and not objects:
         return
     others = [other for other in bpy.data.scenes if other != scene]
     shared: set[bpy.types.ID] = {obj for other in others for obj in other.objects}
     shared |= {child for other in others for child in other.collection.children_recursive}
-    parents = [scene.collection, *scene.collection.children_recursive]
-    objects, collections = made_for(purpose, scene.objects), made_for(purpose, parents)
+    theirs = _claimed(scene, [obj for obj in objects if obj not in shared], edited)
     for collection in collections:
         for parent in (parent for parent in parents if collection in parent.children.values()):
             parent.children.unlink(collection)
@@ -59,17 +136,64 @@ def remove(scene: bpy.types.Scene, purpose: str) -> None:
         for obj in collection.objects:
             if not is_ours(obj) and obj not in scene.objects.values():
                 scene.collection.objects.link(obj)
-    bpy.data.batch_remove([block for block in (*objects, *collections) if block not in shared])
+    staying = set(scene.objects)
+    for obj in (obj for obj in theirs if obj not in staying):
+        holder = scene.collection if obj.type in ("CAMERA", "LIGHT") else _kept(scene)
+        holder.objects.link(obj)
+    bpy.data.batch_remove(list({*objects, *collections} - shared - theirs))
+    for holder in made_for(KEPT, scene.collection.children_recursive):
+        if not (holder.objects or holder.children):
+            bpy.data.collections.remove(holder)
     purge(purpose)
 
 
+def _claimed(scene: Any, objects: list[Any], edited: Callable[[Any], bool]) -> set[Any]:
+    """Those that the user has edited, or that something of theirs needs. Copies are set free."""
+    theirs = set(filter(edited, objects)) | {one.camera for one in scene.timeline_markers}
+    for obj, users in bpy.data.user_map(subset=objects).items():
+        if any(_needs(user, scene) for user in users):
+            theirs.add(obj)
+    theirs &= set(objects)
+    firsts: dict[str, Any] = {}
+    for obj in sorted(objects, key=lambda one: one.session_uid) if theirs else ():
+        if KEY in obj and firsts.setdefault(obj[KEY], obj) != obj:
+            del obj[TAG], obj[KEY]
+            obj.evac.role = "IGNORE"
+            theirs.add(obj)
+    return theirs
+
+
+def _needs(user: Any, scene: Any) -> bool:
+    if isinstance(user, bpy.types.Scene | bpy.types.Screen) or user == scene.collection:
+        return False
+    return not is_ours(user) or is_edited(user)
+
+
+def _kept(scene: Any) -> Any:
+    if not (found := made_for(KEPT, scene.collection.children_recursive)):
+        found.append(Maker(KEPT)(bpy.data.collections.new("Evac kept")))
+        found[0].hide_render = found[0].hide_viewport = True
+        scene.collection.children.link(found[0])
+    return found[0]
+
+
 def purge(*purposes: str) -> None:
-    """Delete what was made for these purposes and is no longer used."""
-    kinds = "collections objects actions meshes curves node_groups materials cameras lights worlds"
+    """Delete what was made for these purposes and is no longer used, unless it was edited."""
     while unused := [
-        block
-        for kind in kinds.split()
-        for block in getattr(bpy.data, kind)
-        if block.users == 0 and block.get(TAG) in purposes
+        block for block in _blocks() if block.users == 0 and block.get(TAG) in purposes
     ]:
-        bpy.data.batch_remove(unused)
+        for block in unused:
+            block.use_fake_user = bool(changes(block))
+        bpy.data.batch_remove([block for block in unused if not block.use_fake_user])
+
+
+def forget_edits() -> None:
+    """Whatever was edited counts as Evac's own again, and so is replaced."""
+    for block in _blocks():
+        if is_ours(block) and changes(block):
+            stamp(block)
+            block.use_fake_user = False
+
+
+def _blocks() -> Iterable[Any]:
+    return (block for kind in _KINDS.split() for block in getattr(bpy.data, kind))

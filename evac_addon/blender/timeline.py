@@ -28,6 +28,20 @@ def add_curve(curves: Any, path: str, axis: int, keys: Floats, interpolation: in
         curve.update()
 
 
+def drop_curves(curves: Any, path: str, axes: int = 1) -> None:
+    for axis in range(axes):
+        if curve := curves.find(path, index=axis):
+            curves.remove(curve)
+
+
+def values_at(curves: Any, path: str, axis: int, frames: Floats, otherwise: float = 0) -> Floats:
+    """Along straight lines between a curve's keys."""
+    curve = curves and curves.find(path, index=axis)
+    if not curve or not curve.keyframe_points:
+        return np.full(len(frames), otherwise)
+    return np.asarray(np.interp(frames, *keys_of(curve).T))
+
+
 def keys_of(curve: Any) -> Floats:
     keys = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", keys)

@@ -1,5 +1,6 @@
 """What differs between the Blender versions that Evac runs on, 4.2 to 5.x."""
 
+import warnings
 from typing import Any
 
 import bpy
@@ -42,8 +43,68 @@ def curves_in(obj: Any) -> Any:
         return None
     if bpy.app.version < (4, 4):
         return animation.action.fcurves
-    bag = animation.action.layers[0].strips[0].channelbag(animation.action_slot)
-    return bag and bag.fcurves
+    strips = [strip for layer in animation.action.layers for strip in layer.strips]
+    bag = strips and animation.action_slot and strips[0].channelbag(animation.action_slot)
+    return bag.fcurves if bag else None
+
+
+def curves_of_action(action: Any) -> list[Any]:
+    if bpy.app.version < (4, 4):
+        return list(action.fcurves)
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return [curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
+
+
+def share_action(obj: Any, source: Any) -> None:
+    animation = obj.animation_data_create()
+    animation.action = source.animation_data.action
+    if bpy.app.version >= (4, 4):
+        animation.action_slot = source.animation_data.action_slot
+
+
+def compositor_of(scene: Any) -> Any:
+    """Its node tree, if it has one, in use or not."""
+    return scene.node_tree if bpy.app.version < (5, 0) else _group(scene)
+
+
+def is_compositing(scene: Any) -> bool:
+    wanted = scene.use_nodes if bpy.app.version < (5, 0) else _group(scene)
+    return bool(wanted and scene.render.use_compositing)
+
+
+def _group(scene: Any) -> Any:
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return scene.compositing_node_group
+
+
+def set_compositor(scene: Any, group: Any) -> None:
+    """Only from Blender 5 is the tree a block of its own."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        scene.compositing_node_group = group
+
+
+def start_compositor(scene: Any) -> Any:
+    """A tree that passes the render through, in place of any other."""
+    scene.render.use_compositing = True
+    if bpy.app.version < (5, 0):
+        scene.use_nodes, kind = True, "CompositorNodeComposite"
+        (tree := scene.node_tree).nodes.clear()
+    else:
+        groups: Any = bpy.data.node_groups
+        tree, kind = groups.new("Evac", "CompositorNodeTree"), "NodeGroupOutput"
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        set_compositor(scene, tree)
+    layers, output = tree.nodes.new("CompositorNodeRLayers"), tree.nodes.new(kind)
+    layers.scene, output.location.x = scene, 600
+    tree.links.new(layers.outputs[0], output.inputs[0])
+    return tree
+
+
+def stop_compositor(scene: Any) -> None:
+    if bpy.app.version < (5, 0):
+        scene.use_nodes = False
+    else:
+        bpy.data.node_groups.remove(_group(scene))
 
 
 def input_path(group: Any, name: str, modifier: str = "Evac figure") -> str:
@@ -59,6 +120,14 @@ def set_input(modifier: Any, name: str, value: object) -> None:
         getattr(modifier.properties.inputs, key).value = value
     else:
         modifier[key] = value
+
+
+def inputs_of(modifier: Any) -> list[Any]:
+    if not _INPUTS_ARE_PROPERTIES:
+        return list(modifier.values())
+    inputs = modifier.properties.inputs if modifier.node_group else None
+    keys = (one.identifier for one in inputs.bl_rna.properties) if inputs else ()
+    return [getattr(getattr(inputs, key), "value", None) for key in keys]
 
 
 def eevee() -> str:

@@ -1,98 +1,156 @@
-"""The clock, the count of people inside and the legend, fixed in front of the camera."""
+"""The clock, the counts and the legends.
 
+They are a scene of their own, which is laid over the finished picture, so nothing that the camera
+or the denoiser does can touch them.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...engine.scenario.shapes import sheet
-from ..bake.baked import Bake
+from ...engine.display.colours import FRUIN_COLOURS, HAZARD_COLOURS, QUEUE_COLOURS, srgb, to_linear
+from ..bake.baked import STAGE, Bake
 from ..bake.looks import scheme_of
-from ..blender.meshes import glowing, mesh_of
-from ..blender.nodes import Tree, new_group
-from ..blender.ownership import Maker
-from ..blender.timeline import CONSTANT, FIRST_FRAME, add_curve
-from ..blender.versions import curves_of, input_path
+from ..blender import ownership
+from ..blender.timeline import FIRST_FRAME, LINEAR
+from ..properties import scene_settings
+from . import compositing
+from .lettering import PANEL, Lettering, count_out, shortened
 
 WIDTH = 0.16
 """Of the picture's, taken up at its left edge."""
 
-MOST_LABELS = 20
-_LINE, _INDENT = 0.0195, 0.012
+_LINE, _INDENT, _SIZE = 0.0172, 0.01, 0.0135
+
+Row = tuple[str, str, Any]
+"""A key, the words, and a colour for a swatch, the keys of a count, or None for a heading."""
 
 
-def add_captions(scene: Any, bake: Bake, make: Maker, collection: Any) -> None:
+def captions_of(scene: Any) -> Any:
+    """The scene that holds them."""
+    return next((one for one in bpy.data.scenes if one.get("evac_captions_of") == scene), None)
+
+
+def add_captions(scene: Any, bake: Bake, make: ownership.Maker, stage: Any) -> None:
     """Laid out in a picture that is 1 wide, from its top left corner."""
-    camera, scheme = scene.camera, scheme_of(scene, bake)
-    corners = np.array(camera.data.view_frame(scene=scene))
-    distance = 1.5 * camera.data.clip_start
+    sheet = captions_of(scene) or _new_scene(scene)
+    compositing.match_engine(sheet, scene)
+    sheet.collection.children.link(collection := make(bpy.data.collections.new("Evac captions")))
+    pen, settings = Lettering(sheet, collection, make), scene_settings(scene)
+    sheet.camera = make.place(sheet, collection, "captions' camera", _camera(scene))
+    left, y = 2 * _INDENT, _INDENT + 0.003
+    one_storey = settings.cut_away and settings.view in ("STOREY", "FLOOR")
+    storey = min(settings.storey, len(bake.collection["evac_storeys"]) - 1)
+    heads = {"title": settings.title, "storey": bake.storey_name(storey) * one_storey}
+    for key, text in heads.items():
+        if text and (key == "title" or settings.camera != "EYE"):
+            y += _LINE + 0.002
+            size = min(0.016, 1.9 * (WIDTH - left) / len(text))
+            pen.place(pen.words(key, text, size), (left, -y, 0))
+    # The clock stops when the last person is out.
+    end = bake.summary["evacuation_time"] or 1e4
+    ticks = np.array([(FIRST_FRAME, 0), (FIRST_FRAME + end * bake.rate, end)])
+    pen.place(pen.number("clock", ticks, 0.034, "# s", 1, LINEAR), (left, -(y := y + 0.032), 0))
+    inside = count_out(bake) * [1, -1] + [0, bake.summary["people"]]
+    pen.place(pen.number("count", inside, 0.021, "# inside"), (left, -(y := y + 0.025), 0))
+    room = scene.render.resolution_y / scene.render.resolution_x - y - 0.05
+    for key, text, extra in _rows(scene, bake, int(room / _LINE)):
+        y, x = y + _LINE + 0.006 * (extra is None and not key.endswith("more")), left
+        if isinstance(extra, tuple):
+            swatch = pen.plate(
+                f"swatch, {key}", (0, -0.001, 0.011, 0.01), pen.paint(f"swatch, {key}", extra)
+            )
+            pen.place(swatch, (left, -y, 0))
+            x += 0.015
+        elif extra is not None:
+            pen.place(pen.number(f"count, {key}", extra, _SIZE), (left, -y, 0))
+            x += 0.007 * len(str(bake.summary["people"])) + 0.005
+        letters = int((WIDTH - x) / (0.47 * _SIZE))
+        pen.place(pen.words(f"label, {key}", shortened(text, letters), _SIZE), (x, -y, 0))
+    panel = pen.plate("panel", (0, -y, WIDTH - _INDENT, 0), pen.paint("panel", PANEL))
+    pen.place(panel, (_INDENT, -_INDENT, -0.01))
+    compositing.lay_over(scene, sheet)
+    _preview(scene, make, stage, collection)
+
+
+def remove_captions(scene: Any) -> None:
+    compositing.take_off(scene)
+    if sheet := captions_of(scene):
+        ownership.remove(sheet, STAGE)
+        manager: Any = bpy.context.window_manager
+        if not sheet.objects and all(one.scene != sheet for one in manager.windows):
+            bpy.data.scenes.remove(sheet)
+
+
+def _rows(scene: Any, bake: Bake, most: int) -> Iterator[Row]:
+    """The lists of groups and exits share what room the others leave."""
+    settings, scheme, fixed = scene_settings(scene), scheme_of(scene, bake), list[Row]()
+
+    def legend(title: str, labels: tuple[str, ...], codes: tuple[str, ...]) -> None:
+        fixed.append((title, title, None))
+        for label, colour in zip(labels, to_linear(srgb(*codes)).tolist(), strict=True):
+            fixed.append((f"{title} {label}", label, tuple(colour)))
+
+    layers = bake.collection["evac_layers"]
+    if settings.live_congestion and "queues" in layers and layers["queues"].polygons:
+        legend(
+            "People per m\N{SUPERSCRIPT TWO}",
+            ("D: over 0.7", "E: over 1.1", "F: over 2.2"),
+            QUEUE_COLOURS,
+        )
+    if settings.show_congestion:
+        legend("Peak level", tuple("ABCDEF"), FRUIN_COLOURS)
+    if bake.landmarks.get("hazards"):
+        legend("Hazard", ("Blocks the way", "Slows people"), HAZARD_COLOURS)
+    shades = [(scheme.key(n), label, scheme.colour(n)) for n, label in scheme.labels.items()]
+    exits = list(enumerate(bake.summary["exits"])) if bake.landmarks else []
+    counts = [(f"exit {one['name']}", one["name"], count_out(bake, n)) for n, one in exits]
+    room = max(most - len(fixed) - 3, 4)
+    for title, rows, other in ((scheme.title, shades, counts), ("Out by exit", counts, shades)):
+        share = max(room // 2, room - len(other))
+        shown = rows if len(rows) <= share else rows[: share - 1]
+        yield from [(title, title, None), *shown] if rows else ()
+        if len(shown) < len(rows):
+            yield f"{title}, more", f"and {len(rows) - len(shown)} more", None
+    yield from fixed
+
+
+def _new_scene(scene: Any) -> Any:
+    sheet: Any = bpy.data.scenes.new("Evac captions")
+    sheet["evac_captions_of"] = scene
+    sheet.render.film_transparent, sheet.view_settings.view_transform = True, "Standard"
+    sheet.display.shading.light, sheet.display.render_aa = "FLAT", "8"
+    return sheet
+
+
+def _camera(scene: Any) -> Any:
+    """It keeps to the top of the picture, whatever shape that is given later."""
+    data = bpy.data.cameras.new("Evac captions' camera")
+    data.type, data.ortho_scale, data.sensor_fit = "ORTHO", 1, "HORIZONTAL"
+    camera: Any = bpy.data.objects.new(data.name, data)
+    camera.location = (0.5, 0, 1)
+    driver = camera.driver_add("location", 1).driver
+    for axis in "xy":
+        variable = driver.variables.new()
+        variable.name, target = axis, variable.targets[0]
+        target.id_type = "SCENE"
+        target.id, target.data_path = scene, f"render.resolution_{axis}"
+    driver.expression = "-y / x / 2"
+    return camera
+
+
+def _preview(scene: Any, make: ownership.Maker, stage: Any, collection: Any) -> None:
+    """A copy before the camera, for the viewport alone."""
+    camera = scene.camera
+    corners, distance = np.array(camera.data.view_frame(scene=scene)), 1.5 * camera.data.clip_start
     if camera.data.type != "ORTHO":
         corners *= distance / -corners[0, 2]
-    corner, width = (
-        np.array([corners[:, 0].min(), corners[:, 1].max(), -distance]),
-        np.ptp(corners[:, 0]),
-    )
-    ink, paper = (
-        make(glowing("Evac ink", (1, 1, 1))),
-        make(glowing("Evac panel", (0.015, 0.018, 0.024))),
-    )
-
-    def place(data: Any, x: float, y: float, material: Any, lift: float = 0.001) -> Any:
-        obj: Any = make(bpy.data.objects.new(data.name, make(data)))
-        data.materials.append(material)
-        obj.parent, obj.scale, obj.color = camera, (width,) * 3, material.diffuse_color
-        obj.location = corner + width * np.array([x, -y, 0]) + [0, 0, lift * distance]
-        obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
-        obj.display.show_shadows, obj.hide_select = False, True
-        collection.objects.link(obj)
-        return obj
-
-    labels = list(scheme.labels.items())
-    rows = [(None, scheme.title), *labels[:MOST_LABELS]]
-    rows += [(None, f"and {len(labels) - MOST_LABELS} more")] * (len(labels) > MOST_LABELS)
-    height = 0.1 + _LINE * len(rows)
-    place(mesh_of("Evac panel", sheet(0, -height, WIDTH - _INDENT, 0)), _INDENT, _INDENT, paper, 0)
-    left = 2 * _INDENT
-    clock = place(bpy.data.meshes.new("Evac clock"), left, 0.048, ink)
-    tree = _counter(make, clock)
-    seconds = tree.math("MAXIMUM", tree.seconds(FIRST_FRAME, bake.rate), 0)
-    _write(tree, tree.math("MINIMUM", seconds, _end(bake)), 1, " s", 0.034, ink)
-    count = place(bpy.data.meshes.new("Evac count"), left, 0.076, ink)
-    tree = _counter(make, count)
-    _write(tree, tree.inputs["Number"], 0, " inside", 0.021, ink)
-    curves = curves_of(count, make(bpy.data.actions.new("Evac count")))
-    add_curve(curves, input_path(tree.group, "Number", "Evac text"), 0, _inside(bake), CONSTANT)
-    for number, (shade, label) in enumerate(rows):
-        y, text = 0.112 + _LINE * number, bpy.data.curves.new("Evac label", "FONT")
-        words: Any = text
-        words.body, words.size = label[:19] + "\N{HORIZONTAL ELLIPSIS}" * (len(label) > 19), 0.0135
-        place(text, left + 0.015 * (shade is not None), y, ink)
-        if shade is not None:
-            swatch = mesh_of("Evac swatch", sheet(0, -0.001, 0.011, 0.01))
-            place(swatch, left, y, make(glowing("Evac swatch", scheme.colours[shade])))
-
-
-def _end(bake: Bake) -> float:
-    """The clock stops when the last person is out."""
-    return float(bake.summary["evacuation_time"] or 1e9)
-
-
-def _inside(bake: Bake) -> Any:
-    """(frame, people not yet out)."""
-    leaving = np.ceil(np.array(bake.collection["evac_exit_times"]) * bake.rate)
-    frames = np.union1d(leaving, [0])
-    inside = bake.summary["people"] - np.searchsorted(leaving, frames, side="right")
-    return np.column_stack([FIRST_FRAME + frames, inside])
-
-
-def _counter(make: Maker, obj: Any) -> Tree:
-    group = make(new_group(obj.name, Number="Float"))
-    obj.modifiers.new("Evac text", "NODES").node_group = group
-    return Tree(group)
-
-
-def _write(tree: Tree, number: Any, decimals: int, unit: str, size: float, ink: Any) -> None:
-    digits = tree("FunctionNodeValueToString", Value=number, Decimals=decimals)
-    text = tree("FunctionNodeReplaceString", f"#{unit}", "#", digits)
-    letters = tree("RealizeInstances", tree("StringToCurves", text, Size=size))
-    tree.finish(tree("SetMaterial", tree("FillCurve", letters), Material=ink))
+    copy: Any = bpy.data.objects.new("Evac captions", None)
+    copy.instance_type, copy.instance_collection, copy.parent = "COLLECTION", collection, camera
+    copy.location = corners[:, 0].min(), corners[:, 1].max(), -distance
+    width = np.ptp(corners[:, 0])
+    copy.scale, copy.empty_display_size = (width, width, 0.01 * width), 0.001
+    copy.hide_render = copy.hide_select = True
+    make.place(scene, stage, "captions", copy)

@@ -1,90 +1,222 @@
-"""Taking off what hides the crowd. The user's objects are only hidden, and cut copies stand in."""
+"""Taking off what hides the crowd. The user's objects are only hidden, and a cut copy stands in."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from typing import Any
 
-import bmesh
 import bpy
 import numpy as np
 
-from ...engine.scenario.building import is_solid
+from ...engine.core.arrays import Floats, Ints
+from ...engine.display import cutting
+from ...engine.display.cutting import WALL_HEIGHT, Cut
+from ...engine.surface.sizes import STEP
+from ..bake.baked import Bake
+from ..blender.evaluation import animated, apart, bone_shapes, meshes_in
+from ..blender.meshes import Skin, material_of, polygons_of, read_attribute
 from ..blender.ownership import Maker, is_ours
-from ..properties import metres_per_unit, object_settings, scene_settings
-from ..scene.geometry import CUT_AWAY, SHAPED
+from ..properties import metres_per_unit, scene_settings
+from ..scene.geometry import CUT_AWAY, LOOKED_PAST, SHAPED, figure_objects, is_air
+
+PEOPLE_HEIGHT = 1.3
+"""m above the storey from which people on stairs are hidden, under a level cut."""
+
+MARGIN = 5.0
+"""m round the floors, in which people walk on and signs stand."""
+
+_SLAB = 0.5
+_COLOURS = {"floor": (0.42, 0.43, 0.43), "walls": (0.85, 0.84, 0.8), "cut": (0.015, 0.017, 0.022)}
+_GHOSTS = {"floor": 0.1, "walls": 0.12, "cut": 1.0}
 
 
-def cut_away(scene: Any, layer: Any, make: Maker, collection: Any, height: float | None) -> None:
-    """Hide what is above `height`, and the volumes and doors that people walk through."""
-    layer.update()
-    extents, copies = defaultdict[Any, list[float]](list), []
-    for instance in layer.depsgraph.object_instances:
-        shape = instance.object
-        owner = instance.parent.original if instance.is_instance else shape.original
-        if shape.type == "MESH" and not is_ours(owner) and not owner.hide_render:
-            matrix = np.array(instance.matrix_world)
-            z = np.array(shape.bound_box) @ matrix[2, :3] + matrix[2, 3]
-            extents[owner] += [z.min(), z.max()]
-    unit, figure = metres_per_unit(scene), scene_settings(scene).figure_object
-    shaped = [obj for obj in layer.objects if obj.type in SHAPED or obj in extents]
-    shaped = [obj for obj in shaped if not is_ours(obj) and not obj.hide_render]
-    airy = {obj for obj in shaped if obj == figure or _is_air(obj, unit)}
-    tall = {
-        obj
-        for obj in shaped
-        # Whatever is hidden in the viewport alone was most likely hidden to look inside.
-        if height is not None and max(extents.get(obj) or [np.inf]) > height
-    }
-    straddling = tall - airy
-    for instance in layer.depsgraph.object_instances:
-        shape = instance.object
-        owner = instance.parent.original if instance.is_instance else shape.original
-        if shape.type == "MESH" and owner in straddling and min(extents[owner]) < (height or 0):
-            slots = [slot.material and slot.material.original for slot in shape.material_slots]
-            cut = bmesh.new()
-            cut.from_mesh(shape.to_mesh())
-            shape.to_mesh_clear()
-            copies.append((owner, cut, instance.matrix_world.copy(), slots))
-    for owner, cut, matrix, slots in copies:
-        mesh = make(bpy.data.meshes.new(f"{owner.name} (cut)"))
-        _keep_below(cut, matrix, height, unit)
-        cut.to_mesh(mesh)
-        cut.free()
-        for material in slots:
-            mesh.materials.append(material)
-        collection.objects.link(copy := make(bpy.data.objects.new(mesh.name, mesh)))
-        copy.location, copy.color, copy.hide_select = matrix.translation, owner.color, True
-    for obj in airy | tall:
-        obj[CUT_AWAY], obj.hide_render = obj.hide_get(view_layer=layer), True
+@dataclass(frozen=True, eq=False)
+class Band:
+    """The building from `low` up to a `cut`, moved by `shift`. All is in metres from one origin."""
+
+    name: str
+    low: float
+    cut: Cut | None
+    shift: Floats
+    ghosted: bool = False
+
+
+def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: bool) -> Floats:
+    """Returns points, in scene units, round all that there is to see."""
+    settings, unit = scene_settings(scene), metres_per_unit(scene)
+    origin, far = np.reshape(bake.collection["evac_bounds"], (2, 3)) * unit
+    levels = np.array(bake.collection["evac_storeys"]) * unit - origin[2]
+    mesh = bake.collection.get("evac_floor")
+    floor = read_attribute(mesh, "position").astype(float) if mesh else np.empty((0, 3))
+    used = floor[read_attribute(mesh, "used") > 0] if mesh else floor
+    bands, top = _bands(scene, bake, levels, used, far - origin)
+    if top is not None:
+        stage["evac_cut"] = (origin[2] + top) / unit
+    if spread := any(band.shift.any() for band in bands):
+        stage["evac_shifts"] = np.ravel([band.shift / unit for band in bands]).tolist()
+
+    helpers, figures = bone_shapes(), figure_objects(scene)
+    shaped = [obj for obj in scene.objects if not is_ours(obj) and obj.name in layer.objects]
+    shaped = [obj for obj in shaped if obj.type in SHAPED or obj.is_instancer]
+    shaped = [obj for obj in shaped if not obj.hide_render]
+    airy = {obj for obj in shaped if obj in figures or obj in helpers or is_air(obj, unit)}
+    solid = set(shaped) - airy if bands else set()
+    # What moves stays in the picture, unless it is above the cut.
+    highest = max((band.cut.heights.min() for band in bands[:1] if band.cut), default=np.inf)
+    solid -= {obj for obj in animated(solid) if _bottom(obj) * unit - origin[2] < highest}
+    if skin := _read(solid, unit, settings.read_at):
+        corners = np.dstack([skin.points[skin.corners] - origin, skin.uv])
+        reach = np.array([MARGIN, MARGIN, 0]) if spread else np.full(3, np.inf)
+        for band in bands:
+            low, high = (
+                np.append(-reach[:2], band.low),
+                np.append((far - origin + reach)[:2], np.inf),
+            )
+            for kind, piece in _pieces(
+                skin, corners, band, low, high, levels, floor, settings.plain
+            ):
+                obj = _object_of(make, f"Evac {kind}{band.name}", kind, piece, band.ghosted)
+                obj.location, obj.scale = (origin + band.shift) / unit, (1 / unit,) * 3
+                make.place(scene, stage, f"{settings.view} {kind}{band.name}", obj)
+        stage["evac_plain"] = settings.plain
+    for obj in airy | solid:
+        obj[CUT_AWAY if film else LOOKED_PAST] = obj.hide_get(view_layer=layer)
+        obj.hide_render = film
         obj.hide_set(True, view_layer=layer)
+
+    room = 2 + 0.1 * (far - origin)[:2].max() * (film and settings.captions)
+    ends = (-room, -room, 0), far - origin + [room, room, 2]
+    box = np.array(list(product(*zip(*ends, strict=True))))
+    box[:, 2] = box[:, 2].clip(None, np.inf if top is None else top)
+    boxes = [box]
+    if spread:
+        tops = [band.cut.heights.max() for band in bands if band.cut]
+        boxes = [
+            box.clip([-np.inf, -np.inf, level], [np.inf, np.inf, high]) + band.shift
+            for band, level, high in zip(bands, levels, tops, strict=True)
+        ]
+    return np.asarray((np.vstack(boxes) + origin) / unit)
 
 
 def put_back(scene: Any, layer: Any) -> None:
     for obj in scene.objects:
-        if (was_hidden := obj.pop(CUT_AWAY, None)) is not None:
-            obj.hide_render = False
-            if obj.name in layer.objects:
-                obj.hide_set(bool(was_hidden), view_layer=layer)
+        for key in (CUT_AWAY, LOOKED_PAST):
+            if (was_hidden := obj.pop(key, None)) is not None:
+                obj.hide_render &= key != CUT_AWAY
+                if obj.name in layer.objects:
+                    obj.hide_set(bool(was_hidden), view_layer=layer)
 
 
-def _is_air(obj: Any, unit: float) -> bool:
-    role = object_settings(obj).role
-    if role == "CROWD":
-        return bool(obj.dimensions.z * unit > 0.6) or not is_solid(obj.name)
-    return role not in ("BUILDING", "IGNORE") or not is_solid(obj.name)
+def _bands(
+    scene: Any, bake: Bake, levels: Floats, used: Floats, size: Floats
+) -> tuple[list[Band], float | None]:
+    """With the height above which people are hidden."""
+    settings, still = scene_settings(scene), np.zeros(3)
+    chosen = min(settings.storey, len(levels) - 1)
+    storey = np.maximum(np.searchsorted(levels, used[:, 2] + STEP) - 1, 0)
+
+    def over(first: int, last: int) -> Cut:
+        own = (storey >= first) & (storey <= last)
+        flat = Cut.flat(levels[last] + WALL_HEIGHT)
+        return Cut.over(used[own], levels[storey[own]]) if own.any() else flat
+
+    if not settings.cut_away:
+        return [], None
+    if settings.camera == "EYE":
+        return [Band("", -np.inf, None, still)] * settings.plain, None
+    if settings.view == "STOREY":
+        cut = Cut.flat(levels[chosen] + WALL_HEIGHT)
+        return [Band("", -np.inf, cut, still)], levels[chosen] + PEOPLE_HEIGHT
+    if settings.view == "FLOOR":
+        top = levels[chosen + 1] - STEP if chosen + 1 < len(levels) else None
+        return [Band("", -np.inf, over(0, chosen), still)], top
+    shifts, ghosted = np.zeros((len(levels), 3)), settings.view == "GHOSTED"
+    if not ghosted:
+        aspect = 0.84 * scene.render.resolution_x / scene.render.resolution_y
+        shifts[:, :2] = cutting.side_by_side(size[:2] + 2 * MARGIN + 1, len(levels), aspect)
+        shifts[:, 2] = levels[0] - levels
+    return [
+        Band(
+            f", {bake.storey_name(n)}",
+            level - _SLAB if n else -np.inf,
+            over(n, n),
+            shift,
+            ghosted and n > 0,
+        )
+        for n, (level, shift) in enumerate(zip(levels, shifts, strict=True))
+    ], None
 
 
-def _keep_below(mesh: Any, matrix: Any, height: Any, unit: float) -> None:
-    """Turn and scale the mesh as placed, cut it, and close what was solid with a lid."""
-    mesh.transform(matrix.to_3x3().to_4x4())
-    cut = bmesh.ops.bisect_plane(
-        mesh,
-        geom=[*mesh.verts, *mesh.edges, *mesh.faces],
-        plane_co=(0, 0, height - matrix.translation.z),
-        plane_no=(0, 0, 1),
-        clear_outer=True,
-    )
-    rim = [one for one in cut["geom_cut"] if isinstance(one, bmesh.types.BMEdge)]
-    for lid in bmesh.ops.holes_fill(mesh, edges=rim)["faces"]:
-        # Rooms outlined by walls with no thickness must stay open.
-        if lid.calc_area() * unit > 0.35 * lid.calc_perimeter():
-            mesh.faces.remove(lid)
+def _bottom(obj: Any) -> float:
+    matrix = np.array(obj.matrix_world)
+    return float((np.array(obj.bound_box) @ matrix[2, :3]).min() + matrix[2, 3])
+
+
+def _read(objects: set[Any], unit: float, frame: int) -> Skin | None:
+    known: dict[tuple[int, int], Skin] = {}
+
+    def skins(depsgraph: Any, wanted: set[Any]) -> Iterator[Skin]:
+        for number, (_, shape, matrix) in enumerate(meshes_in(depsgraph, wanted)):
+            if (key := (depsgraph.as_pointer(), shape.data.as_pointer())) not in known:
+                known[key] = Skin.of(shape)
+            skin = known[key].placed(matrix, unit)
+            # Faces of two objects in one plane would render black.
+            skin.points[:] += 0.0002 * (number % 7)
+            yield skin
+
+    # In a scene of their own, so that the crowd need not be worked out as well.
+    with apart(objects, frame) as stage:
+        found = list(skins(stage.view_layers[0].depsgraph, objects))
+    return Skin.joined(found) if found else None
+
+
+def _pieces(
+    skin: Skin,
+    corners: Floats,
+    band: Band,
+    low: Floats,
+    high: Floats,
+    levels: Floats,
+    floor: Floats,
+    plain: bool,
+) -> Iterator[tuple[str, Floats | Skin]]:
+    if band.cut:
+        high = np.append(high[:2], band.cut.heights.max() + 0.1)
+    corners, source = cutting.within(corners, low, high)
+    if band.cut:
+        corners, of, rim = cutting.below(corners, band.cut)
+        source = source[of]
+        yield "cut", cutting.lids(rim, band.cut, floor)
+    if plain or band.ghosted:
+        is_floor = cutting.is_floor(corners, levels, floor)
+        yield from (("floor", corners[is_floor, :, :3]), ("walls", corners[~is_floor, :, :3]))
+    else:
+        points, index = _welded(corners[..., :3])
+        slot, smooth = skin.slot[source], skin.smooth[source]
+        yield "building", Skin(points, index, corners[..., 3:], slot, smooth, skin.materials)
+
+
+def _welded(triangles: Floats) -> tuple[Floats, Ints]:
+    points, index = np.unique(triangles.reshape(-1, 3).astype("f4"), axis=0, return_inverse=True)
+    index = index.reshape(-1, 3)
+    # A face must not name one vertex twice.
+    thin = np.flatnonzero((index == np.roll(index, 1, axis=1)).any(axis=1))
+    index[thin] = len(points) + np.arange(3 * len(thin)).reshape(-1, 3)
+    return np.vstack([points, triangles[thin].reshape(-1, 3)]), index
+
+
+def _object_of(make: Maker, name: str, kind: str, piece: Floats | Skin, ghosted: bool) -> Any:
+    if isinstance(piece, Skin):
+        mesh = piece.mesh(name)
+        mesh.set_sharp_from_angle(angle=0.6)
+    else:
+        mesh = polygons_of(name, piece.reshape(-1, 3), np.arange(3 * len(piece)).reshape(-1, 3))
+        key = kind + ", ghosted" * ghosted
+        new = partial(material_of, f"Evac {key}", _COLOURS[kind], _GHOSTS[kind] if ghosted else 1)
+        mesh.materials.append(make.own(bpy.data.materials, key, new))
+    obj: Any = bpy.data.objects.new(name, mesh)
+    obj.hide_select, obj.visible_shadow = True, not ghosted
+    if not isinstance(piece, Skin):
+        obj.color = mesh.materials[0].diffuse_color
+    return obj

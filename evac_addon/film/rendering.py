@@ -8,13 +8,18 @@ from typing import Any
 import bpy
 
 from ...engine.core.progress import Progress, silent
-from ..bake.baked import bake_of
+from ..bake.looks import solid_colours
 from ..blender.versions import eevee, set_output
 from ..properties import scene_settings
+from . import compositing
+from .captions import captions_of
 
 
-def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None) -> Any:
-    """A copy that shares the scene's objects. An .mp4 `path` makes a film, and any other PNGs."""
+def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None) -> list[Any]:
+    """A copy that shares the scene's objects, and then whatever else must go when it has rendered.
+
+    An .mp4 `path` makes a film, and any other PNGs.
+    """
     copy: Any = scene.copy()
     copy.name, render, settings = "Evac render", copy.render, scene_settings(scene)
     width = width or render.resolution_x * render.resolution_percentage // 100
@@ -31,7 +36,11 @@ def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None
     # A filmic transform would wash out the colours that the legend explains.
     copy.view_settings.view_transform = "Standard"
     _choose_engine(copy, settings.quality)
-    return copy
+    sheets = [sheet.copy() for sheet in [captions_of(scene)] if sheet and settings.captions]
+    for sheet in sheets:
+        del sheet["evac_captions_of"]
+        compositing.match_engine(sheet, copy)
+    return [copy, *sheets, *compositing.follow_copy(copy, scene, next(iter(sheets), None))]
 
 
 def render(
@@ -43,7 +52,7 @@ def render(
     progress: Progress = silent,
 ) -> None:
     """The current frame or the whole range, returning when it is done."""
-    copy = scene_to_render(scene, path, width)
+    copy = (blocks := scene_to_render(scene, path, width))[0]
 
     def report(*_: object) -> None:
         frames = copy.frame_end - copy.frame_start + 1
@@ -55,7 +64,7 @@ def render(
         bpy.ops.render.render(animation=not still, write_still=still, scene=copy.name)
     finally:
         bpy.app.handlers.render_post.remove(report)
-        bpy.data.scenes.remove(copy)
+        bpy.data.batch_remove(blocks)
 
 
 def _choose_engine(scene: Any, quality: str) -> None:
@@ -64,23 +73,17 @@ def _choose_engine(scene: Any, quality: str) -> None:
     if quality == "CYCLES" or blind:
         scene.render.engine = "CYCLES"
         scene.cycles.samples = 2 if quality == "PREVIEW" else 12
-        scene.cycles.max_bounces = 4
+        scene.cycles.max_bounces, scene.cycles.transparent_max_bounces = 4, 64
         scene.cycles.use_denoising = bpy.app.build_options.cycles and _can_denoise()
         scene.render.use_persistent_data = True
     elif quality == "EEVEE":
         scene.render.engine = eevee()
         scene.eevee.taa_render_samples = 16
     else:
-        scene.render.engine, shading, bake = (
-            "BLENDER_WORKBENCH",
-            scene.display.shading,
-            bake_of(scene),
-        )
-        keyed_colours = scene_settings(scene).colour_by == "SPEED" and bake and not bake.player
-        scene.display.render_aa = "5"
-        shading.color_type = "VERTEX" if keyed_colours else "MATERIAL"
+        scene.render.engine, shading = "BLENDER_WORKBENCH", scene.display.shading
+        scene.display.render_aa, shading.color_type = "5", solid_colours(scene)
         shading.light, shading.studio_light = "STUDIO", "paint.sl"
-        shading.show_cavity, shading.cavity_type = True, "BOTH"
+        shading.show_cavity, shading.cavity_type = True, "WORLD"
         shading.show_specular_highlight = False
 
 

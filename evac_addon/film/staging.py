@@ -1,6 +1,5 @@
-"""The set-up for a film: camera, light, cutaway and captions. Taking it down restores all."""
+"""Looking inside, and on top of that the set-up for a film. Taking it down restores all."""
 
-from itertools import product
 from typing import Any
 
 import bpy
@@ -8,75 +7,84 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
+from ...engine.core.arrays import Floats
 from ...engine.core.errors import InputError
 from ..bake import overlays
-from ..bake.baked import STAGE, bake_of, collection_for
-from ..bake.looks import dress
+from ..bake.baked import STAGE, Bake, bake_of, collection_for
+from ..bake.looks import dress, show_keyed_colours
 from ..blender import ownership
+from ..blender.edits import STAMP, TAG, is_edited
 from ..properties import metres_per_unit, scene_settings
-from .captions import WIDTH, add_captions
-from .cutaway import cut_away, put_back
-from .daylight import new_camera, new_sky, new_sun
+from .cameras import FOLLOW_SPAN, camera_with, new_camera
+from .captions import WIDTH, add_captions, remove_captions
+from .cutaway import open_up, put_back
+from .daylight import new_lamp, new_sky, new_sun
+from .lettering import Lettering
+from .signs import add_signs
 
-WALL_HEIGHT = 1.15
-"""m above the storey at which the building is cut."""
-
-PEOPLE_HEIGHT = 1.3
-"""m above the storey from which people on stairs are hidden."""
+TILT, TURN = 28, 0
+"""Degrees, of the view from above."""
 
 
-def set_up(scene: Any) -> None:
+def set_up(scene: Any, *, film: bool = True) -> None:
+    """Without `film` it opens the building in the viewport alone, and renders stay as they are."""
     if not (bake := bake_of(scene)):
         raise InputError("There is nothing to film: simulate first.", "setup")
     take_down(scene, redress=False)
-    settings, unit, layer = scene_settings(scene), metres_per_unit(scene), _layer(scene)
     make = ownership.Maker(STAGE)
-    stage = make(bpy.data.collections.new("Evac film"))
+    stage = make(bpy.data.collections.new("Evac film" if film else "Evac inside"))
+    stage["evac_viewport_only"] = stage.hide_render = not film
     scene.collection.children.link(stage)
     try:
-        low, high = np.reshape(bake.collection["evac_bounds"], (2, 3))
-        storeys = list(bake.collection["evac_storeys"])
-        level = storeys[min(settings.storey, len(storeys) - 1)]
-        if settings.cut_away:
-            stage["evac_cut"] = level + PEOPLE_HEIGHT / unit
-            high[2] = level
-        cut_away(
-            scene, layer, make, stage, level + WALL_HEIGHT / unit if settings.cut_away else None
-        )
-        _add_light(scene, make, stage)
-        margin = np.array([1, 1, 0]) / unit
-        box = np.array(
-            list(product(*zip(low - margin, high + margin + [0, 0, 2 / unit], strict=True)))
-        )
-        _add_camera(scene, make, stage, box)
-        if settings.captions:
-            add_captions(scene, bake, make, stage)
+        points = open_up(scene, _layer(scene), make, stage, bake, film)
+        stage["evac_box"] = [*points.min(axis=0), *points.max(axis=0)]
+        dress(scene)
+        if film:
+            span = _add_camera(scene, bake, make, stage, points)
+            _add_light(scene, make, stage)
+            if scene_settings(scene).captions:
+                add_signs(Lettering(scene, stage, make), bake, span)
+                add_captions(scene, bake, make, stage)
     except BaseException:
         take_down(scene)
         raise
-    dress(scene)
+    ownership.purge(STAGE)
     overlays.show(scene)
 
 
 def take_down(scene: Any, *, redress: bool = True) -> None:
     put_back(scene, _layer(scene))
-    if not (stage := collection_for(STAGE, scene)):
-        return
-    for name in ("camera", "world"):
-        if (ours := getattr(scene, name)) and ours.get(ownership.TAG) == STAGE:
-            setattr(scene, name, stage.get(f"evac_{name}_before"))
-    ownership.remove(scene, STAGE)
-    if redress:
+    if stage := collection_for(STAGE, scene):
+        for name in ("camera", "world"):
+            ours, before = getattr(scene, name), stage.get(f"evac_{name}_before")
+            if ours and ours.get(TAG) == STAGE and (before or not _is_theirs(ours)):
+                setattr(scene, name, before)
+        ownership.remove(scene, STAGE, _is_theirs)
+    remove_captions(scene)
+    ownership.purge(STAGE)
+    if stage and redress:
         dress(scene)
         overlays.show(scene)
 
 
-def refresh(scene: Any) -> None:
-    """After a change to the colours, the figure or the film's settings."""
+def refresh(scene: Any, screen: Any = None) -> None:
+    """After a change to the colours, the figure, the view or the film's settings."""
     if collection_for(STAGE, scene) and bake_of(scene):
-        set_up(scene)
+        set_up(scene, film=is_filmed(scene))
     else:
         dress(scene)
+        overlays.show(scene)
+    show_keyed_colours(scene, screen)
+
+
+def is_filmed(scene: Any) -> bool:
+    stage = collection_for(STAGE, scene)
+    return stage is not None and not stage.get("evac_viewport_only")
+
+
+def _is_theirs(block: Any) -> bool:
+    """Nothing tells whether a camera of format 1 was edited, so it is kept."""
+    return is_edited(block) or (STAMP not in block and getattr(block, "type", "") == "CAMERA")
 
 
 def _layer(scene: Any) -> Any:
@@ -85,22 +93,34 @@ def _layer(scene: Any) -> Any:
 
 def _add_light(scene: Any, make: ownership.Maker, stage: Any) -> None:
     """The one bulb of Blender's start-up scene lights no building, so it counts as none."""
-    lights = [obj.data.type for obj in scene.objects if obj.type == "LIGHT" and not obj.hide_render]
-    nodes = scene.world.node_tree.nodes if scene.world and scene.world.node_tree else ()
-    if lights in ([], ["POINT"]) and len(nodes) <= 2:
-        stage.objects.link(sun := make(new_sun()))
-        make(sun.data)
-        stage["evac_world_before"], scene.world = scene.world, make(new_sky())
+    lights = (obj for obj in scene.objects if obj.type == "LIGHT" and not ownership.is_ours(obj))
+    kinds = [obj.data.type for obj in lights if not obj.hide_render]
+    world = None if scene.world and ownership.is_ours(scene.world) else scene.world
+    nodes = world.node_tree.nodes if world and world.node_tree else ()
+    if kinds in ([], ["POINT"]) and len(nodes) <= 2:
+        make.place(scene, stage, "sun", new_sun())
+        stage["evac_world_before"], scene.world = world, make.own(bpy.data.worlds, "sky", new_sky)
+        if scene_settings(scene).camera == "EYE":
+            (lamp := new_lamp(metres_per_unit(scene))).parent = scene.camera
+            make.place(scene, stage, "lamp", lamp)
 
 
-def _add_camera(scene: Any, make: ownership.Maker, stage: Any, box: Any) -> None:
-    settings, own = scene_settings(scene), scene.camera
-    if own and own.type == "CAMERA" and settings.camera != "FRAMED":
+def _add_camera(scene: Any, bake: Bake, make: ownership.Maker, stage: Any, box: Floats) -> float:
+    """Returns how many metres it sees across."""
+    settings, own, unit = scene_settings(scene), scene.camera, metres_per_unit(scene)
+    span = 1.2 * float(max(np.ptp(box[:, :2], axis=0) * [1, 1.5])) * unit
+    if own and own.type == "CAMERA" and settings.camera in ("AUTO", "OWN"):
         seen = np.array([world_to_camera_view(scene, own, Vector(point)) for point in box])
         in_view = (seen[:, 2] > 0).all() and (np.abs(seen[:, :2] - 0.5) < 0.65).all()
-        if settings.camera == "OWN" or in_view:
-            return
-    camera = make(new_camera(scene, box, tilt=32, turn=10, clear=WIDTH * settings.captions))
-    make(camera.data)
-    stage.objects.link(camera)
-    stage["evac_camera_before"], scene.camera = own, camera
+        has_cuts = any(marker.camera for marker in scene.timeline_markers)
+        if settings.camera == "OWN" or has_cuts or (in_view and not ownership.is_ours(own)):
+            return span
+    kind, camera = "overview", None
+    if settings.camera in ("FOLLOW", "EYE") and (camera := camera_with(scene, bake)):
+        kind, span = settings.camera.lower(), 1.5 * FOLLOW_SPAN
+    tilt = 58 if settings.view == "GHOSTED" and settings.cut_away else TILT
+    turn = TURN if "evac_shifts" in stage else 10
+    camera = camera or new_camera(scene, box, tilt, turn, clear=WIDTH * settings.captions)
+    scene.camera = make.place(scene, stage, f"camera, {kind}", camera)
+    stage["evac_camera_before"] = None if own and ownership.is_ours(own) else own
+    return span

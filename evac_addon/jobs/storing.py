@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import bpy
 
 from ...engine.tasks import Animation
-from ..bake.baked import STAGE, collection_for
+from ..bake import overlays
+from ..bake.baked import BAKE, STAGE, collection_for
 from ..bake.baking import install, new_bake, remove
-from ..blender.timeline import FIRST_FRAME
+from ..blender import ownership
 from ..film import staging
 from ..scene.reading import read_scenario
 from ..scene.staleness import signature
@@ -22,17 +23,24 @@ def bake(
         pass
 
 
-def baking(scene: bpy.types.Scene, animation: Animation, state: str) -> Iterator[float]:
+def baking(
+    scene: bpy.types.Scene, animation: Animation, state: str, *, look_inside: bool = False
+) -> Iterator[float]:
     """`bake` in short steps. If it fails or is closed early, the scene is as it was."""
     made = yield from new_bake(scene, animation)
-    was_staged = collection_for(STAGE, scene) is not None
+    stage = collection_for(STAGE, scene)
+    opened, film = stage is not None, staging.is_filmed(scene)
     staging.take_down(scene, redress=False)
     install(scene, made, animation, state)
-    if was_staged:
-        staging.set_up(scene)
-    scene.frame_set(FIRST_FRAME)
+    if opened or look_inside:
+        staging.set_up(scene, film=film)
+    else:
+        staging.refresh(scene)
+    ownership.purge(BAKE)
+    scene.frame_set(scene.frame_start)
 
 
 def clear(scene: bpy.types.Scene) -> None:
     staging.take_down(scene, redress=False)
     remove(scene)
+    overlays.show(scene)

@@ -14,7 +14,7 @@ from ...engine.scenario.tables import UNITS
 from ..properties import Context, scene_settings
 from ..scene.importing import add_scenario
 from .background import refuse
-from .marking import look_at
+from .viewing import look_at
 
 _PATTERNS = "Layers, separated by commas. * stands for anything"
 

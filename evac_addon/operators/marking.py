@@ -1,6 +1,6 @@
 """Setting a scene up: marks, markers, samples and presets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,17 +8,17 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
-from mathutils import Euler
 
 from ...engine.core.errors import InputError
 from ...engine.scenario.distributions import raised
 from ..blender.ownership import is_ours
 from ..properties import Context, metres_per_unit, object_settings, scene_settings
 from ..properties.choices import ROLES, SAMPLES
-from ..scene.geometry import SHAPED
+from ..scene.geometry import SHAPED, is_air
 from ..scene.importing import add_marker, add_scenario
 from ..scene.reading import read_scenario
 from .background import allowed, refuse
+from .viewing import look_at
 
 _SIZES = {"EXIT": (1.2, 0.4, 2), "CROWD": (5, 5, 2), "HAZARD": (2, 2, 2), "MEASURE": (2, 0.1, 2)}
 
@@ -68,6 +68,7 @@ class EVAC_OT_mark(bpy.types.Operator):
             if (
                 self.role in _SIZES
                 and is_cube
+                and is_air(obj, metres_per_unit(context.scene))
                 and min(obj.dimensions) * metres_per_unit(context.scene) > 0.35
             ):
                 obj["evac_display_before"] = obj.display_type
@@ -144,12 +145,6 @@ class EVAC_OT_load_sample(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def look_at(context: Context, place: Sequence[float], distance: float) -> None:
-    if view := getattr(context.space_data, "region_3d", None):
-        view.view_location, view.view_distance = place, distance
-        view.view_rotation = Euler((0.65, 0, 0.2)).to_quaternion()
-
-
 def use_design_settings(scene: bpy.types.Scene, shortest: float, longest: float) -> None:
     settings = scene_settings(scene)
     settings.calibration, settings.strategy = "SFPE", "NEAREST"
@@ -158,7 +153,7 @@ def use_design_settings(scene: bpy.types.Scene, shortest: float, longest: float)
 
 class EVAC_OT_design_check(bpy.types.Operator):
     bl_idname = "evac.design_check"
-    bl_label = "Design Check"
+    bl_label = "Use Design Settings"
     bl_description = "Use the SFPE method's flows, no guidance, and at least a given delay"
     bl_options = {"UNDO"}
 

@@ -1,14 +1,17 @@
 """Looking into results, and clearing them."""
 
 import re
+from bisect import bisect
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from mathutils import Vector
 
-from ..bake.baked import BAKE, bake_of, collection_for
+from ...engine.surface.sizes import STEP
+from ..bake.baked import BAKE, bake_of, collection_for, parsed, view_of
 from ..bake.overlays import CHECK
 from ..blender import ownership
 from ..jobs.storing import clear
@@ -16,6 +19,7 @@ from ..properties import Context, metres_per_unit, scene_settings
 from ..properties.choices import PAGES
 from .background import allowed, status
 from .marking import select_only
+from .viewing import look_at, restore_view
 
 _PLACE = re.compile(r"\((-?[\d.]+), (-?[\d.]+), (-?[\d.]+)\)")
 
@@ -24,9 +28,11 @@ def subjects_of(scene: Any, sentence: str, subject: str) -> list[bpy.types.Objec
     """An error's subject, or those that a warning quotes. An instance is named after its source."""
     names = [subject] if subject else re.findall(r"(?<!\w)'(.+?)'(?!\w)", sentence)
     found = (
-        scene.objects.get(name) or scene.objects.get(name.rpartition(" in ")[2]) for name in names
+        scene.objects.get(one)
+        for name in names
+        for one in (name, name.rpartition(" in ")[2], f"IfcSpace/{name}", f"IfcDoor/{name}")
     )
-    return [obj for obj in found if obj]
+    return list(dict.fromkeys(obj for obj in found if obj))
 
 
 def points_somewhere(scene: bpy.types.Scene, sentence: str, subject: str) -> bool:
@@ -36,24 +42,33 @@ def points_somewhere(scene: bpy.types.Scene, sentence: str, subject: str) -> boo
 class EVAC_OT_show_cause(bpy.types.Operator):
     bl_idname = "evac.show_cause"
     bl_label = "Show"
-    bl_description = "Select the objects that this is about, and put the 3D cursor at its place"
+    bl_description = "Select what this is about and frame it, with the 3D cursor at its place"
     bl_options = {"UNDO", "INTERNAL"}
 
     if TYPE_CHECKING:
         sentence: str
         subject: str
+        size: float
     else:
         sentence: StringProperty()
         subject: StringProperty(options={"SKIP_SAVE"})
+        size: FloatProperty(options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> set[Any]:
         scene = context.scene
         select_only(context, subjects := subjects_of(scene, self.sentence, self.subject))
-        focus = subjects[0].matrix_world.translation if subjects else None
+        unit, settings = metres_per_unit(scene), scene_settings(scene)
+        corners = [obj.matrix_world @ Vector(one) for obj in subjects for one in obj.bound_box]
+        points, reach = np.array(corners).reshape(-1, 3), max(self.size, 4) / unit
         if place := _PLACE.search(self.sentence):
-            focus = scene.cursor.location = np.array(place.groups(), float) / metres_per_unit(scene)
-        if focus is not None and (view := getattr(context.space_data, "region_3d", None)):
-            view.view_location = focus
+            points = np.array([place.groups()], float) / unit
+            scene.cursor.location = points[0]
+            if levels := list(parsed(settings.check).get("storeys", {}).values()):
+                settings.check_storey = max(bisect(levels, points[0, 2] * unit + STEP) - 1, 0)
+        if len(points):
+            low, high = points.min(axis=0), points.max(axis=0)
+            middle = (low + high) / 2 + view_of(scene, unit).shift(low[2])
+            look_at(context, middle.tolist(), 2.2 * max(float(np.max(high - low)), reach))
         return {"FINISHED"}
 
 
@@ -140,6 +155,7 @@ class EVAC_OT_clear(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         clear(context.scene)
+        restore_view(context)
         for name in ("ensemble", "ensemble_report", "comparison", "comparison_report"):
             setattr(scene_settings(context.scene), name, "")
         status.error = None

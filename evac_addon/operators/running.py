@@ -21,6 +21,13 @@ from ..properties import Context, scene_settings
 from ..scene.importing import add_exit
 from .background import EngineOperator, allowed
 from .marking import select_only
+from .viewing import then_look
+
+
+def _baking(scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+    """With no window there is nobody to look inside."""
+    looks = scene_settings(scene).look_inside and not bpy.app.background
+    return then_look(scene, baking(scene, answer, state, look_inside=looks))
 
 
 class EVAC_OT_simulate(EngineOperator):
@@ -34,7 +41,7 @@ class EVAC_OT_simulate(EngineOperator):
         return (scene_settings(context.scene).bake.lower(),)
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
-        yield from baking(scene, answer, state)
+        yield from _baking(scene, answer, state)
         everyone_out = answer.summary["evacuation_time"] is not None
         self.report({"INFO" if everyone_out else "WARNING"}, headline(answer.summary))
 
@@ -69,7 +76,7 @@ class EVAC_OT_bake_run(EngineOperator):
         return seeded, settings.bake.lower()
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
-        yield from baking(scene, answer, f"{state.partition('/')[0]}/{self._seed}")
+        yield from _baking(scene, answer, f"{state.partition('/')[0]}/{self._seed}")
         scene_settings(scene).seed = self._seed
 
 
@@ -112,9 +119,9 @@ class EVAC_OT_check(EngineOperator):
     task = tasks.check_model
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
-        show_check(scene, answer.layer)
-        found = {key: getattr(answer, key) for key in ("sentences", "notes", "rooms", "links")}
+        found = {key: value for key, value in vars(answer).items() if key != "layer"}
         scene_settings(scene).check = json.dumps(found | {"signature": state.partition("/")[0]})
+        show_check(scene, answer.layer)
 
 
 class EVAC_OT_find_exits(EngineOperator):

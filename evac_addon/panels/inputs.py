@@ -2,13 +2,14 @@
 
 from typing import ClassVar
 
+from ...engine.analysis.summary import headline
 from ...engine.scenario import Crowd, Exit, Grouping, Hazard, Settings
-from ..bake.baked import parsed
+from ..bake.baked import bake_of, parsed
 from ..operators.background import status
 from ..operators.marking import is_markable
 from ..properties import Context, marked, object_settings, scene_settings
 from ..properties.keys import shown
-from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, table, warning
+from .widgets import ICONS, Sidebar, active_with, paragraph, staleness, verdict, warning
 
 
 class EVAC_PT_building(Sidebar):
@@ -19,10 +20,13 @@ class EVAC_PT_building(Sidebar):
         row = layout.row(align=True)
         row.operator_menu_enum("evac.load_sample", "sample", text="Sample", icon="HOME")
         row.operator("evac.import_drawing", text="Drawing", icon="IMPORT")
+        row = layout.row(align=True)
         row.operator("evac.check", icon="CHECKMARK")
         if check:
             row.operator("evac.clear_check", text="", icon="X")
             staleness(layout, context, check["signature"])
+            if len(check.get("storeys", ())) > 1:
+                self.fields(scene_settings(context.scene), "check_storey")
             for sentence in check["sentences"]:
                 warning(layout, context, sentence)
             if not check["sentences"]:
@@ -45,9 +49,16 @@ class OfTheCheck(Sidebar):
 
     def draw(self, context: Context) -> None:
         rows = parsed(scene_settings(context.scene).check)[self.entries]
-        ends = table(self.layout, [(row["name"], self.figure.format(**row)) for row in rows])
-        for end, row in zip(ends, rows, strict=True):
-            button = end.operator("evac.show_cause", text="", icon="VIEWZOOM")
+        column = self.layout.box().column(align=True)
+        for row in rows:
+            line = column.row()
+            button = line.operator(
+                "evac.show_cause", text=row["name"], emboss=False, translate=False
+            )
+            end = line.row()
+            end.alignment = "RIGHT"
+            end.label(text=self.figure.format(**row))
+            button.subject, button.size = row["name"], row.get("area", 0) ** 0.5
             button.sentence = "({:.2f}, {:.2f}, {:.2f})".format(*row["place"])
 
 
@@ -131,6 +142,7 @@ class EVAC_PT_behaviour(Sidebar):
 
 class EVAC_PT_groups(Sidebar):
     bl_label = "Groups"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         self.fields(scene_settings(context.scene), "strategy")
@@ -164,28 +176,41 @@ class EVAC_PT_simulate(Sidebar):
                 warning(box, context, sentence)
             box.alert = True
             warning(box, context, str(status.error), getattr(status.error, "subject", ""))
+        elif bake := bake_of(context.scene):
+            summary, count = bake.summary, len(bake.summary["warnings"])
+            staleness(self.layout, context, bake.collection["evac_signature"])
+            more = f" {count} warning{'s' * (count > 1)}: see Results." * bool(count)
+            good = summary["evacuation_time"] is not None
+            verdict(self.layout, context, headline(summary) + more, good)
+
+
+class EVAC_PT_many(Sidebar):
+    bl_label = "Design and Many Runs"
+    bl_parent_id = "EVAC_PT_simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("evac.design_check")
+        self.fields(scene_settings(context.scene), "runs")
         row = self.layout.row(align=True)
-        row.prop(scene_settings(context.scene), "runs")
         row.operator("evac.run_many")
-        row = self.layout.row(align=True)
         row.operator("evac.compare")
-        row.operator("evac.design_check")
 
 
 class EVAC_PT_settings(Sidebar):
-    bl_label = "Settings"
+    bl_label = "Settings and Hazards"
     bl_parent_id = "EVAC_PT_simulate"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         settings = scene_settings(context.scene)
-        self.fields(settings, *shown(Settings, settings, but=("strategy",)), "bake")
+        self.fields(settings, *shown(Settings, settings, but=("strategy",)), "bake", "read_at")
         self.layout.operator("evac.export_scenario", icon="EXPORT")
 
 
 class EVAC_PT_hazards(Sidebar):
     bl_label = "Hazards"
-    bl_parent_id = "EVAC_PT_simulate"
+    bl_parent_id = "EVAC_PT_settings"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -194,8 +219,8 @@ class EVAC_PT_hazards(Sidebar):
 
 
 class EVAC_PT_measures(Sidebar):
-    bl_label = "Measuring Lines and Areas"
-    bl_parent_id = "EVAC_PT_simulate"
+    bl_label = "Measures"
+    bl_parent_id = "EVAC_PT_settings"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -215,6 +240,7 @@ CLASSES = (
     EVAC_PT_groups,
     EVAC_PT_grouping,
     EVAC_PT_simulate,
+    EVAC_PT_many,
     EVAC_PT_settings,
     EVAC_PT_hazards,
     EVAC_PT_measures,

@@ -1,19 +1,12 @@
-"""The panels that show results and render them."""
+"""The panels that show results."""
 
-from typing import Any
+import json
 
-from ...engine.analysis.summary import by_hand, headline, regime_of
+from ...engine.analysis.summary import by_hand, regime_of
 from ...engine.studies.ensemble import headline as ensemble_headline
 from ..bake.baked import bake_of, parsed
-from ..bake.overlays import NAMES
 from ..properties import Context, scene_settings
-from .widgets import Sidebar, paragraph, staleness, table, warning
-
-
-def _verdict(layout: Any, context: Context, text: str, good: bool) -> None:
-    box = layout.box()
-    box.alert = not good
-    paragraph(box, context, text, "CHECKMARK" if good else "ERROR")
+from .widgets import Sidebar, paragraph, staleness, table, verdict, warning
 
 
 def _seconds(value: float | None) -> str:
@@ -29,14 +22,14 @@ class EVAC_PT_results(Sidebar):
             paragraph(layout, context, "Nothing is baked yet.")
             return
         summary, settings = bake.summary, bake.summary["settings"]
-        staleness(layout, context, bake.collection["evac_signature"])
-        _verdict(layout, context, headline(summary), summary["evacuation_time"] is not None)
+        for sentence in summary["warnings"]:
+            warning(layout, context, sentence)
+        for name in json.loads(bake.collection.get("evac_saved_keys", "[]")):
+            paragraph(layout, context, f"Your keys are kept in the action '{name}'.", "ACTION")
         paragraph(layout, context, by_hand(summary))
         used = f"Strategy {settings['strategy']}, {regime_of(settings)} calibration"
         hopes = f" Optimistic: {'; '.join(summary['assumptions'])}." * bool(summary["assumptions"])
         paragraph(layout, context, f"{used}, seed {summary['seed']}.{hopes}")
-        for sentence in summary["warnings"]:
-            warning(layout, context, sentence)
         row = layout.row(align=True)
         row.operator("evac.open_report", text="Report", icon="URL").page = "REPORT"
         row.operator("evac.export_results", text="Export", icon="EXPORT")
@@ -64,25 +57,8 @@ class EVAC_PT_counts(OfTheBake):
         for end, group in zip(table(self.layout, rows), groups, strict=True):
             button = end.operator("evac.select_people", text="", icon="RESTRICT_SELECT_OFF")
             button.by, button.number = "GROUP", group["id"]
-        button = self.layout.operator("evac.select_people", text="Select Active Person's Party")
+        button = self.layout.operator("evac.select_people", text="Select Their Party")
         button.by, button.number = "PARTY", 0
-
-
-class EVAC_PT_people(OfTheBake):
-    bl_label = "People"
-
-    def draw(self, context: Context) -> None:
-        settings = scene_settings(context.scene)
-        self.fields(settings, "colour_by", "figure")
-        if settings.figure in ("OBJECT", "COLLECTION"):
-            self.fields(settings, f"figure_{settings.figure.lower()}", "keep_materials")
-
-
-class EVAC_PT_layers(OfTheBake):
-    bl_label = "Layers"
-
-    def draw(self, context: Context) -> None:
-        self.fields(scene_settings(context.scene), *(f"show_{name}" for name in NAMES))
 
 
 class EVAC_PT_ensemble(Sidebar):
@@ -96,7 +72,7 @@ class EVAC_PT_ensemble(Sidebar):
     def draw(self, context: Context) -> None:
         layout, summary = self.layout, parsed(scene_settings(context.scene).ensemble)
         staleness(layout, context, summary["signature"])
-        _verdict(layout, context, ensemble_headline(summary), not summary["incomplete_runs"])
+        verdict(layout, context, ensemble_headline(summary), not summary["incomplete_runs"])
         figures, names = (
             summary["evacuation_time"],
             {"mean": "Mean", "sd": "SD", "p95": "95th percentile"},
@@ -107,8 +83,9 @@ class EVAC_PT_ensemble(Sidebar):
         ]
         table(layout, [("95% confidence", "s"), *rows])
         row = layout.row(align=True)
-        row.operator("evac.bake_run", text="Bake Median").which = "MEDIAN"
-        row.operator("evac.bake_run", text="Bake Worst").which = "WORST"
+        row.label(text="Bake")
+        row.operator("evac.bake_run", text="Median").which = "MEDIAN"
+        row.operator("evac.bake_run", text="Worst").which = "WORST"
         layout.operator("evac.open_report", text="Report", icon="URL").page = "ENSEMBLE_REPORT"
 
 
@@ -138,34 +115,4 @@ class EVAC_PT_comparison(Sidebar):
         button.page = "COMPARISON_REPORT"
 
 
-class EVAC_PT_render(Sidebar):
-    bl_label = "Render"
-
-    def draw(self, context: Context) -> None:
-        row = self.layout.row(align=True)
-        row.operator("evac.set_up_film", icon="CAMERA_DATA")
-        row.operator("evac.take_down_film", text="", icon="X")
-        self.layout.operator("evac.render", icon="RENDER_ANIMATION")
-
-
-class EVAC_PT_film(Sidebar):
-    bl_label = "Film Settings"
-    bl_parent_id = "EVAC_PT_render"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        settings = scene_settings(context.scene)
-        self.fields(settings, "camera", "cut_away", *["storey"] * settings.cut_away, "captions")
-        self.fields(settings, "quality", "output", "playback_speed")
-
-
-CLASSES = (
-    EVAC_PT_results,
-    EVAC_PT_counts,
-    EVAC_PT_people,
-    EVAC_PT_layers,
-    EVAC_PT_ensemble,
-    EVAC_PT_comparison,
-    EVAC_PT_render,
-    EVAC_PT_film,
-)
+CLASSES = (EVAC_PT_results, EVAC_PT_counts, EVAC_PT_ensemble, EVAC_PT_comparison)

@@ -1,15 +1,16 @@
 """What the panels are made of."""
 
 import re
-import textwrap
 from typing import TYPE_CHECKING, Any
 
+import blf
 import bpy
 
 from ..operators.results import points_somewhere
 from ..properties import Context, ObjectSettings, Spread, object_settings, scene_settings
 from ..properties.choices import ROLES
 from ..scene.staleness import is_of_this_version, is_stale
+from .figures import figure_of, total_of
 
 ICONS: dict[str, Any] = {role[0]: role[3] for role in ROLES}
 _SPREAD_FIELDS = {
@@ -30,28 +31,36 @@ class Sidebar(bpy.types.Panel):
 
     def fields(self, settings: Any, *names: str) -> None:
         column = self.layout.column()
-        column.use_property_split, column.use_property_decorate = True, False
         for name in names:
+            label = settings.bl_rna.properties[name].name
             if isinstance(spread := getattr(settings, name), Spread):
                 together = column.column(align=True)
-                together.prop(spread, "kind", text=settings.bl_rna.properties[name].name)
+                _field(together, spread, "kind", label)
                 for number in _SPREAD_FIELDS[spread.kind]:
-                    together.prop(spread, number)
+                    _field(together, spread, number, spread.bl_rna.properties[number].name)
             else:
-                column.prop(settings, name)
+                _field(column, settings, name, label)
 
     def markers(self, context: Context, role: str) -> ObjectSettings | None:
         """A list of the objects with a role. Returns the settings of the active one among them."""
         row, scene = self.layout.row(), context.scene
         row.template_list(
-            "EVAC_UL_markers", role, scene, "objects", scene_settings(scene), "active", rows=3
+            "EVAC_UL_markers",
+            role,
+            scene,
+            "objects",
+            scene_settings(scene),
+            "active",
+            rows=3,
+            maxrows=3,
         )
         buttons, settings = row.column(align=True), active_with(context, role)
         buttons.operator("evac.add", text="", icon="ADD").role = role
         if settings:
             buttons.operator("evac.remove", text="", icon="REMOVE")
-        buttons.separator()
         buttons.operator("evac.mark", text="", icon="RESTRICT_SELECT_OFF").role = role
+        if total := total_of(scene, role):
+            self.layout.label(text=total, translate=False)
         return settings
 
 
@@ -62,6 +71,9 @@ class EVAC_UL_markers(bpy.types.UIList):
         self, context: Context, layout: Any, data: Any, item: Any, icon: Any, owner: Any, key: Any
     ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon=ICONS[self.list_id])
+        end = layout.row()
+        end.alignment = "RIGHT"
+        end.label(text=figure_of(context.scene, item), translate=False)
 
     def filter_items(self, context: Context, data: Any, name: Any) -> Any:
         shown, role, text = self.bitflag_filter_item, self.list_id, self.filter_name.lower()
@@ -76,17 +88,52 @@ def active_with(context: Context, role: str) -> ObjectSettings | None:
     return object_settings(obj) if obj and object_settings(obj).role == role else None
 
 
+def _room(context: Context) -> float:
+    """The panel's width inside its margins. Like `_width`, it is in pixels at a scale of 1."""
+    return float(context.region.width / (context.preferences.system.ui_scale or 1) - 62)
+
+
+def _width(text: str) -> float:
+    context: Any = bpy.context
+    blf.size(0, context.preferences.ui_styles[0].widget.points)
+    return float(blf.dimensions(0, text)[0])
+
+
+def _field(layout: Any, settings: Any, name: str, label: str) -> None:
+    """The label goes beside the value where both fit, and else above it."""
+    own, room = settings.bl_rna.properties[name], _room(bpy.context)
+    if own.type == "BOOLEAN":
+        layout.prop(settings, name)
+        return
+    value = max((_width(one.name) + 34 for one in getattr(own, "enum_items", ())), default=64)
+    share = max(0.45, (_width(label) + 10) / room)
+    if value > (1 - share) * room:
+        row = layout.column(align=True)
+    else:
+        row = layout.split(factor=share, align=True)
+    row.label(text=label)
+    row.prop(settings, name, text="")
+
+
 def paragraph(layout: Any, context: Context, text: str, icon: Any = "NONE", spare: int = 0) -> None:
     """Labels do not wrap by themselves. `spare` is pixels to leave for a button beside it."""
-    width = context.region.width / (context.preferences.system.ui_scale or 1) - 60 - spare
+    room, lines = _room(context) - spare - 24 * (icon != "NONE") - 8, [""]
+    for word in re.sub(r"(?<=\d) (?=(s|m|m2)\b)", "\N{NO-BREAK SPACE}", text).split(" "):
+        if lines[-1] and _width(f"{lines[-1]} {word}") > room:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".lstrip()
     column = layout.column(align=True)
     column.scale_y = 0.85
-    text = re.sub(r"(?<=\d) (?=(s|m|m2)\b)", "\N{NO-BREAK SPACE}", text)
-    lines = textwrap.wrap(text, max(int((width - 22 * (icon != "NONE")) / 6), 15))
-    for number, line in enumerate(lines):
+    for number, line in enumerate(filter(None, lines)):
         column.label(
             text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
         )
+
+
+def verdict(layout: Any, context: Context, text: str, good: bool) -> None:
+    box = layout.box()
+    box.alert = not good
+    paragraph(box, context, text, "CHECKMARK" if good else "ERROR")
 
 
 def warning(layout: Any, context: Context, sentence: str, subject: str = "") -> None:
@@ -113,7 +160,7 @@ def table(layout: Any, rows: list[tuple[str, str]]) -> list[Any]:
     """Names at the left and figures at the right. Returns the rows' right halves."""
     column, ends = layout.box().column(align=True), []
     for name, figure in rows:
-        row = column.split(factor=0.55)
+        row = column.row()
         row.label(text=name, translate=False)
         ends.append(row.row())
         ends[-1].alignment = "RIGHT"

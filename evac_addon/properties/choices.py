@@ -44,13 +44,21 @@ COLOURINGS = (
 FIGURES = (
     ("HUMAN", "Human", "A light figure that walks", 0),
     ("MARKER", "Marker", "A plain pawn, which plays back fastest", 1),
-    ("OBJECT", "Object", "An object of yours, standing on its origin and facing +X", 2),
-    ("COLLECTION", "Collection", "A collection of yours, standing on the origin and facing +X", 3),
+    ("OBJECT", "Object", "An object or a rigged character of yours", 2),
+    ("COLLECTION", "Collection", "Each person is one of the figures in a collection of yours", 3),
 )
 CAMERAS = (
     ("AUTO", "Automatic", "The scene's camera if it sees the whole crowd, else a new one", 0),
-    ("FRAMED", "New", "A new camera that frames the crowd from above", 1),
+    ("FRAMED", "Overview", "A new camera that frames the crowd from above", 1),
     ("OWN", "Mine", "The scene's camera, wherever it looks", 2),
+    ("FOLLOW", "Follow", "A new camera that keeps above one person", 3),
+    ("EYE", "Eye Level", "What one person sees. Nothing is cut away", 4),
+)
+VIEWS = (
+    ("APART", "Pulled Apart", "All storeys side by side, each cut just above its floor", 0),
+    ("GHOSTED", "Ghosted", "All storeys in place, with floors and walls to see through", 1),
+    ("STOREY", "One Storey", "Take off all that is above one storey", 2),
+    ("FLOOR", "Follow the Floor", "The same, with a cut that climbs stairs, rakes and tiers", 3),
 )
 QUALITIES = (
     ("PREVIEW", "Preview", "Workbench: a fraction of a second for each frame", 0),

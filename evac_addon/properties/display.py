@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ..blender.ownership import is_ours
 from . import choices
@@ -14,12 +14,17 @@ hooks: dict[str, Callable[..., None]] = {}
 
 
 def _refresh(settings: Any, context: Any) -> None:
-    hooks["refresh"](settings.id_data)
+    hooks["refresh"](settings.id_data, context.screen)
 
 
-def _recolour(settings: Any, context: Any) -> None:
-    _refresh(settings, context)
-    hooks["show_colours"](settings.id_data, context.screen)
+def _view(settings: Any) -> int:
+    """A file or a script that has chosen a storey, and never a view, means that storey."""
+    unchosen = 2 if settings.is_property_set("storey") else 0
+    return int(unchosen if settings.chosen_view < 0 else settings.chosen_view)
+
+
+def _choose_view(settings: Any, number: int) -> None:
+    settings.chosen_view = number
 
 
 def _show_layers(settings: Any, context: Any) -> None:
@@ -53,7 +58,15 @@ class DisplaySettings:
         keep_materials: bool
         camera: str
         cut_away: bool
+        view: str
         storey: int
+        plain: bool
+        show_congestion: bool
+        look_inside: bool
+        live_congestion: bool
+        followed: int
+        title: str
+        check_storey: int
         captions: bool
         quality: str
         output: str
@@ -68,7 +81,7 @@ class DisplaySettings:
         colour_by: EnumProperty(
             name="Colour By",
             items=choices.COLOURINGS,
-            update=_recolour,
+            update=_refresh,
             description="What a person's colour shows",
         )
         figure: EnumProperty(
@@ -110,7 +123,48 @@ class DisplaySettings:
             name="Cut Away",
             default=True,
             update=_refresh,
-            description="Take off the roof and all above one storey",
+            description="Cut the building open. Off: show it as it is",
+        )
+        chosen_view: IntProperty(default=-1, description="Stores View", options={"HIDDEN"})
+        view: EnumProperty(
+            name="View",
+            items=choices.VIEWS,
+            get=_view,
+            set=_choose_view,
+            update=_refresh,
+            description="How the building is opened, in the viewport and the film",
+        )
+        plain: BoolProperty(
+            name="Plain Colours",
+            default=True,
+            update=_refresh,
+            description="Grey floors and white walls in the opened building. Off: its materials",
+        )
+        look_inside: BoolProperty(
+            name="Open After a Run",
+            default=True,
+            description="Look inside as soon as a run is baked",
+        )
+        live_congestion: BoolProperty(
+            name="Live Congestion",
+            default=True,
+            update=_refresh,
+            description="Colour the floor while it is at Fruin's level D, E or F",
+        )
+        followed: IntProperty(
+            name="Person",
+            min=-1,
+            default=-1,
+            update=_refresh,
+            description="The number in the name of whom the camera goes with. -1: the last out",
+        )
+        title: StringProperty(name="Title", update=_refresh, description="Heads the captions")
+        check_storey: IntProperty(
+            name="Storey",
+            min=0,
+            soft_max=10,
+            update=_show_layers,
+            description="The one whose rooms the check shows, from 0 for the lowest",
         )
         storey: IntProperty(
             name="Storey",
@@ -123,10 +177,13 @@ class DisplaySettings:
             name="Captions",
             default=True,
             update=_refresh,
-            description="Show a clock, the people still inside and a legend",
+            description="Show a clock, counts, a legend, and signs at exits, storeys and hazards",
         )
         quality: EnumProperty(
-            name="Preset", items=choices.QUALITIES, description="How it is rendered"
+            name="Preset",
+            items=choices.QUALITIES,
+            update=_refresh,
+            description="How it is rendered",
         )
         output: EnumProperty(name="Output", items=choices.OUTPUTS, description="What is written")
         playback_speed: IntProperty(

@@ -20,6 +20,7 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         delay: Spread
         runs: int
         bake: str
+        read_at: int
         seed: int
         strategy: str
         calibration: str
@@ -53,6 +54,9 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
             min=1,
             max=MAX_RUNS,
             description="How many seeds Run Many tries",
+        )
+        read_at: IntProperty(
+            name="Read at Frame", default=1, description="Animated objects count as they are then"
         )
         bake: EnumProperty(
             name="Bake As", items=choices.BAKES, description="What the people become in the scene"

@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +10,14 @@ import bpy
 import numpy as np
 
 from ...engine.core.arrays import Floats
+from ...engine.core.errors import some_of
 from ...engine.formats.ifc import space_facts
 from ...engine.scenario.building import Part, ifc_class, is_solid, require_few_enough
 from ...engine.scenario.shapes import box
+from ...engine.surface.faces import may_be_floor
+from ..blender.evaluation import animated, apart, bone_shapes, characters_in, meshes_in
 from ..blender.ownership import is_ours
+from ..blender.versions import inputs_of
 from ..properties import metres_per_unit, object_settings, own_figure, scene_settings
 
 SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -22,6 +25,9 @@ SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 CUT_AWAY = "evac_cut_away"
 """A custom property on the objects that a film's set-up hides. They still count."""
+
+LOOKED_PAST = "evac_looked_past"
+"""The same on those that looking inside hides in the viewport alone."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Piece:
 def read_pieces(
     scene: bpy.types.Scene, layer: bpy.types.ViewLayer
 ) -> tuple[list[Piece], list[str]]:
-    """Everything with a shape, by name, and the names of hidden objects that were left out.
+    """Everything with a shape, by name, and what must be said of how it was read.
 
     People hide roofs and storeys to look inside, so hidden objects count. Those that are also
     kept from renders or from the view layer are taken for helpers, unless they have a role.
@@ -43,11 +49,11 @@ def read_pieces(
     layer.update()
     cutters, ignored = _boolean_operands(scene), counts_for_nothing(scene)
     in_layer = set(layer.objects)
-    wanted, hidden, left_out = set(), [], []
+    wanted, hidden, left_out = set(), set(), set()
     for obj in scene.objects:
-        role = object_settings(obj).role
         if ignored(obj):
             continue
+        role = object_settings(obj).role
         renders = not obj.hide_render or obj.get(CUT_AWAY) is not None
         visible = obj.visible_get(view_layer=layer)
         if role == "BUILDING" and obj in cutters and (not visible or obj.hide_render):
@@ -55,31 +61,44 @@ def read_pieces(
         if visible:
             wanted.add(obj)
         elif role != "BUILDING" or (obj in in_layer and renders) or not is_solid(obj.name):
-            hidden.append(obj)
+            hidden.add(obj)
         else:
-            left_out.append(obj.name)
+            left_out.add(obj)
 
-    scale = metres_per_unit(scene)
-    pieces = list(_pieces(layer.depsgraph, wanted, scale))
-    if hidden:
-        with _revealed(scene, hidden) as depsgraph:
-            pieces += _pieces(depsgraph, set(hidden), scale)
-    return sorted(pieces, key=lambda piece: piece.part.name), sorted(left_out)
+    scale, frame = metres_per_unit(scene), scene_settings(scene).read_at
+    moving = animated(wanted | hidden)
+    pieces = list(_pieces(layer.depsgraph, wanted - moving, scale))
+    if hidden | moving:
+        with apart(hidden | moving, frame) as stage:
+            pieces += _pieces(stage.view_layers[0].depsgraph, hidden | moving, scale)
+    notices = {
+        "Left out, being excluded from the view layer or hidden from renders too": left_out
+        and left_out - _instanced(wanted | hidden),
+        f"Animated, and read as standing still at frame {frame}": moving,
+    }
+    return sorted(pieces, key=lambda piece: piece.part.name), [
+        f"{notice}: {some_of(sorted(obj.name for obj in objects))}."
+        for notice, objects in notices.items()
+        if objects
+    ]
 
 
 def counts_for_nothing(scene: bpy.types.Scene) -> Callable[[bpy.types.Object], bool]:
-    """A test for Evac's own objects, ignored ones, the user's figure, and those with no shape."""
-    source = own_figure(scene_settings(scene))
-    figure = set(getattr(source, "all_objects", [source]))
+    """A test for Evac's own objects, ignored ones, the user's figures, and those with no shape."""
+    figures = figure_objects(scene) | bone_shapes()
 
     def test(obj: bpy.types.Object) -> bool:
-        if is_ours(obj) or obj in figure or (role := object_settings(obj).role) == "IGNORE":
+        if is_ours(obj) or obj in figures or (role := object_settings(obj).role) == "IGNORE":
             return True
         return role == "BUILDING" and not (
             obj.type in SHAPED or obj.is_instancer or _is_storey(obj)
         )
 
     return test
+
+
+def figure_objects(scene: bpy.types.Scene) -> set[Any]:
+    return {obj for one in characters_in(own_figure(scene_settings(scene))) for obj in one}
 
 
 def _boolean_operands(scene: bpy.types.Scene) -> set[bpy.types.Object]:
@@ -91,35 +110,34 @@ def _boolean_operands(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     return {obj for obj in operands if obj}
 
 
-@contextmanager
-def _revealed(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> Iterator[Any]:
-    """Hidden objects evaluated in a scene of their own, since Blender does not evaluate them."""
-    stage = bpy.data.scenes.new("Evac hidden objects")
-    disabled = [obj for obj in objects if obj.hide_viewport]
-    try:
-        stage.frame_current = scene.frame_current
-        for obj in objects:
-            stage.collection.objects.link(obj)
-        for obj in disabled:
-            obj.hide_viewport = False
-        stage.view_layers[0].update()
-        yield stage.view_layers[0].depsgraph
-    finally:
-        for obj in disabled:
-            obj.hide_viewport = True
-        bpy.data.scenes.remove(stage)
+def _instanced(objects: set[Any]) -> set[Any]:
+    """The objects that these show copies of, which count where the copies stand."""
+    found, waiting = set[Any](), list(objects)
+    while waiting:
+        block = waiting.pop()
+        sources = [getattr(block, "instance_collection", None), *getattr(block, "all_objects", ())]
+        if getattr(block, "instance_type", "") in ("VERTS", "FACES"):
+            sources += block.children
+        for system in getattr(block, "particle_systems", ()):
+            sources += [system.settings.instance_object, system.settings.instance_collection]
+        for modifier in getattr(block, "modifiers", ()):
+            if modifier.type == "NODES":
+                sources += [modifier.node_group, *inputs_of(modifier)]
+        for node in getattr(block, "nodes", ()):
+            sources += [getattr(one, "default_value", None) for one in node.inputs]
+            sources.append(getattr(node, "node_tree", None))
+        new = {one for one in sources if isinstance(one, bpy.types.ID)} - found
+        found |= new
+        waiting += new
+    return found
 
 
 def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iterator[Piece]:
     meshes: dict[int, Floats] = {}
     found: dict[tuple[bpy.types.Object, str], list[Floats]] = defaultdict(list)
     count = 0
-    for instance in depsgraph.object_instances:
-        shape = instance.object
-        source = shape.original
-        placer = instance.parent.original if instance.is_instance else source
-        # Curves and text come round a second time, as instances of a mesh.
-        if placer not in wanted or shape.type != "MESH" or object_settings(source).role == "IGNORE":
+    for placer, shape, matrix in meshes_in(depsgraph, wanted):
+        if object_settings(source := shape.original).role == "IGNORE":
             continue
         if (key := shape.data.as_pointer()) not in meshes:
             meshes[key] = _triangles(shape)
@@ -128,7 +146,7 @@ def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iter
             owner, name = placer, placer.name
         else:
             owner, name = source, f"{source.name} in {placer.name}"
-        found[owner, name].append(_placed(meshes[key], instance.matrix_world, scale))
+        found[owner, name].append(_placed(meshes[key], matrix, scale))
 
     shaped = {owner for owner, _ in found}
     for obj in wanted - shaped:
@@ -143,6 +161,15 @@ def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iter
     for (owner, name), lists in found.items():
         if len(triangles := np.concatenate(lists)):
             yield Piece(owner, Part(name, triangles, *_space_facts(owner)))
+
+
+def is_air(obj: Any, unit: float) -> bool:
+    """Whether people walk through it: a door, a space, or a marker that is no floor."""
+    role = object_settings(obj).role
+    if role == "CROWD" and is_solid(obj.name) and obj.type in SHAPED:
+        triangles = _placed(_triangles(obj), obj.matrix_world, unit)
+        return not (len(triangles) and may_be_floor(triangles))
+    return role not in ("BUILDING", "IGNORE") or not is_solid(obj.name)
 
 
 def _is_storey(obj: bpy.types.Object) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.scenario import Crowd, Exit, MeasuringLine, Scenario
 from ...engine.scenario.areas import Area, Prism, Rectangle
 from ...engine.scenario.building import Part
+from ...engine.surface.faces import may_be_floor
 from ..blender.meshes import material_of, mesh_of
 from ..properties import metres_per_unit, object_settings, scene_settings
 from ..properties.keys import write_keys
@@ -51,7 +52,7 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
     collection = bpy.data.collections.new("Building")
     scene.collection.children.link(collection)
     material, building = material_of("Building", (0.75, 0.75, 0.73)), scenario.building
-    floors = [one for one in building.crowd_markers if np.ptp(one.triangles[..., 2]) < 0.6]
+    floors = [one for one in building.crowd_markers if may_be_floor(one.triangles)]
     for part in (*building.parts, *floors):
         if part.is_solid or part.is_door:
             collection.objects.link(obj := _object_of(part))

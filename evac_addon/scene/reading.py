@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ...engine.core.errors import InputError, some_of
+from ...engine.core.errors import InputError
 from ...engine.formats.rosters import read_roster
 from ...engine.scenario import (
     Crowd,
@@ -27,7 +27,7 @@ from .geometry import read_pieces
 
 
 def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenario:
-    pieces, left_out = read_pieces(scene, layer)
+    pieces, notices = read_pieces(scene, layer)
     settings = scene_settings(scene)
 
     def having(role: str) -> list[tuple[bpy.types.Object, Part]]:
@@ -75,14 +75,9 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
         settings=Settings(**read_keys(Settings, settings)),
         warnings=(
             *scene.get("evac_drawing", {}).get("warnings", ()),
-            *([_about_hidden(left_out)] if left_out else ()),
+            *notices,
         ),
     )
-
-
-def _about_hidden(names: list[str]) -> str:
-    why = "being excluded from the view layer or hidden from renders too"
-    return f"Left out, {why}: {some_of(names)}."
 
 
 def _hazard(obj: bpy.types.Object, part: Part) -> Hazard:

@@ -65,7 +65,7 @@ def _reading(scene: Any) -> _Reading:
 
 def _moment(scene: bpy.types.Scene) -> tuple[object, ...]:
     """What changes the reading, and sets off no update."""
-    return scene.frame_current, _layer(scene).name
+    return (_layer(scene).name,)
 
 
 def _layer(scene: bpy.types.Scene) -> Any:

@@ -10,6 +10,8 @@ import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
 
 ADD_ON = "bl_ext.user_default.evac.evac_addon"
 status = importlib.import_module(f"{ADD_ON}.operators.background").status
@@ -79,9 +81,6 @@ def until_done(label):
 def open_sidebar():
     yield 2
     yield from press("ESC")
-    with bpy.context.temp_override(window=window(), area=view()[0]):
-        bpy.ops.screen.screen_full_area()
-    yield 1
     yield from press("N")
     yield 1
     view()[1].active_panel_category = "Evac"
@@ -90,7 +89,7 @@ def open_sidebar():
 
 
 def the_sample():
-    x, y = yield from find("check")
+    x, y = yield from find("import_drawing")
     yield from press("LEFTMOUSE", x - 100, y)
     yield from press("ONE", x - 100, y - 25)
     yield 1
@@ -137,7 +136,8 @@ def every_panel():
     scene = window().scene = bpy.data.scenes["School"]
     scene.evac.runs = 3
     for operator in ("check", "compare", "run_many"):
-        yield from click(operator)
+        with bpy.context.temp_override(window=window(), area=view()[0]):
+            getattr(bpy.ops.evac, operator)("INVOKE_DEFAULT")
         yield from until_done(operator)
     for panel in reversed(PANELS):
         bpy.utils.unregister_class(panel)
@@ -149,9 +149,30 @@ def every_panel():
         bpy.utils.register_class(panel)
     window().view_layer.objects.active = scene.objects["Lunch"]
     yield 1
-    for number in range(3):
+    for number in range(7):
         yield from shoot(f"6_unfolded_{number}")
         yield from press("PAGE_DOWN", view()[1].x + 8, 600)
+
+
+def seen(scene):
+    """The share of those inside whose head is in the viewport, with only people before it."""
+    area, sidebar = view()
+    region = next(one for one in area.regions if one.type == "WINDOW")
+    eye = area.spaces.active.region_3d.view_matrix.inverted().translation
+    depsgraph, found = window().view_layer.depsgraph, []
+    shown = [obj for obj in scene.objects if obj.visible_get(view_layer=window().view_layer)]
+    solids = [obj for obj in shown if obj.type == "MESH" and "evac_person" not in obj]
+    solids = [(obj.evaluated_get(depsgraph), obj.matrix_world.inverted()) for obj in solids]
+    for person in (obj for obj in shown if "evac_person" in obj):
+        head = person.matrix_world @ Vector((0, 0, 1.6))
+        at = location_3d_to_region_2d(region, area.spaces.active.region_3d, head)
+        framed = at and 0 < at.x < region.width - sidebar.width and 0 < at.y < region.height
+        rays = ((obj, back @ head, back @ eye - back @ head) for obj, back in solids)
+        found.append(
+            bool(framed)
+            and not any(obj.ray_cast(*ray)[0] for obj, *ray in rays if obj.data.polygons)
+        )
+    return sum(found) / len(found)
 
 
 def an_imported_model():
@@ -170,7 +191,15 @@ def an_imported_model():
     yield 2
     assert scene.frame_current > 1
     yield from press("SPACE")
+    scene.frame_set(120)
     yield from shoot("5_imported")
+    print(f"Seen: {seen(scene):.1%} of the people", flush=True)
+    assert seen(scene) > 0.9
+    yield from find("render")
+    yield from click("take_down_film")
+    assert seen(scene) < 0.1
+    assert not any(obj.hide_get() for obj in scene.objects)
+    yield from shoot("5_restored")
 
     state = bpy.data.collections["Evacuation.001"]["evac_signature"]
     assert not staleness.is_stale(scene, state)

@@ -14,6 +14,7 @@ import numpy as np
 from evac.cli.blender import quietly, session
 from evac.engine import Result, load_scenario, simulate, write_results
 from evac.engine.display.animation import keys_of
+from evac.engine.display.departures import departures, last_rows
 from evac.engine.scenario.distributions import Uniform
 from evac.engine.tasks import animate, simulate_for_bake
 from evac.samples.stadium import stadium
@@ -86,7 +87,7 @@ def keyframes(_: Path | None) -> Iterator[Row]:
     crowd = replace(scenario.crowds[0], delay=Uniform(0, 30))
     result = simulate(replace(scenario, crowds=(crowd,), exits=scenario.exits[:1]))
     start = perf_counter()
-    keys_of(result.tracks, result.people)
+    keys_of(result, departures(result, last_rows(result)), np.ones(result.people))
     thinning, animation = perf_counter() - start, animate(result)
     with session() as scene, tempfile.TemporaryDirectory() as folder:
         import bpy

@@ -8,10 +8,10 @@ import pytest
 
 from evac.engine import Cache, plan, simulate
 from evac.engine.analysis.figures import analyse
-from evac.engine.display.animation import keys_of
 from evac.engine.motion import tracks
 from evac.engine.routes import planning
 from evac.engine.scenario import Exit, Hazard
+from evac.engine.tasks import animate
 from evac.engine.verify.cases import rooms, seeded
 from evac.samples.stadium import stadium
 from helpers import across_two_rooms, area, crowd, listed, scenario, track_of
@@ -56,7 +56,7 @@ def test_tracks_on_disk_and_read_in_parts_give_the_same_figures_and_keys(monkeyp
     parted = simulate(across_two_rooms())
     assert np.array_equal(parted.tracks.position, whole.tracks.position)
     assert analyse(parted).figures == figures
-    x = keys_of(parted.tracks, 20)[0]
+    x = animate(parted).motion["x"]
     for person in range(20):
         rows, exact = slice(*x.first[person : person + 2]), track_of(whole, person)[:, 0]
         keyed = np.interp(np.arange(len(exact)) / 10, x.time[rows], x.value[rows])

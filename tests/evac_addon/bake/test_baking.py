@@ -6,6 +6,7 @@ import pytest
 from matplotlib.image import imread
 
 from evac.engine import simulate, tasks
+from evac.engine.display.departures import WALK_ON
 from evac.evac_addon.bake import keyframing
 from evac.evac_addon.bake.baked import collection_for
 from evac.evac_addon.scene.reading import read_scenario
@@ -36,7 +37,7 @@ def test_keys_follow_the_tracks_at_the_scenes_frame_rate_and_unit(room, fps, bas
     result = simulate(read_scenario(room, room.view_layers[0]))
     bpy.ops.evac.simulate()
     rate = round(fps / base)
-    assert room.frame_end == pytest.approx(result.evacuation_time * rate + 2, abs=1)
+    assert room.frame_end == pytest.approx((result.evacuation_time + WALK_ON) * rate + 2, abs=1)
     for second in (0, 1, 3):
         expected = np.array([track_of(result, person)[second * 10] for person in range(12)])
         assert (
@@ -155,7 +156,7 @@ def test_instances_follow_the_tracks_and_go_once_out(room, unit):
         expected = np.array([track_of(result, person)[second * 10] for person in range(12)])
         origins = np.array([origin for origin, _ in shown(room, 1 + 24 * second)])
         assert origins * unit == pytest.approx(expected, abs=0.02)
-    assert len(shown(room, 1 + 24 * 9)) == np.count_nonzero(result.exit_times >= 9)
+    assert len(shown(room, 1 + 24 * 9)) == np.count_nonzero(result.exit_times + WALK_ON >= 9)
     assert shown(room, room.frame_end) == []
 
 

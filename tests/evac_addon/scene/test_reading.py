@@ -137,3 +137,30 @@ def test_with_no_crowd_marked_the_scenes_count_is_used(room):
     bpy.data.objects.remove(bpy.data.objects["Class"])
     room.evac.count = 33
     assert len(plan(read(room)).people) == 33
+
+
+def test_an_animated_obstacle_is_read_at_the_stated_frame_and_the_user_is_told(room):
+    door = add_mesh(room, "Shutter", box((5.8, 2, 0), (6.2, 4, 2.5)))
+    for frame, door.location.z in ((1, 0), (50, 5)):
+        door.keyframe_insert("location", frame=frame)
+    room.frame_set(50)
+    door.location.x = 0.25
+    for room.evac.read_at, bottom in ((1, 0), (50, 5)):
+        scenario = read_scenario(room, room.view_layers[0])
+        shutter = next(part for part in scenario.building.parts if part.name == "Shutter")
+        assert shutter.triangles[..., 2].min() == bottom
+        assert f"frame {room.evac.read_at}: 'Shutter'" in scenario.warnings[0]
+    assert (room.frame_current, door.location[:]) == (50, (0.25, 0, 5))
+
+
+def test_the_hidden_source_of_an_instance_is_no_cause_for_a_warning(room):
+    room.collection.children.link(library := bpy.data.collections.new("Library"))
+    for name in ("Chair", "Wall"):
+        room.collection.objects.unlink(obj := add_mesh(room, name, box((0, 0, 0), (1, 1, 1))))
+        library.children.link(own := bpy.data.collections.new(name))
+        own.objects.link(obj)
+    copy = add_empty(room, "Copy", "BUILDING", (8, 0, 0), (1, 1, 1))
+    copy.instance_type, copy.instance_collection = "COLLECTION", bpy.data.collections["Chair"]
+    bpy.context.view_layer.layer_collection.children["Library"].exclude = True
+    (warning,) = read_scenario(room, room.view_layers[0]).warnings
+    assert ("'Wall'" in warning, "Chair" in warning) == (True, False)

@@ -1,0 +1,63 @@
+"""What a film needs to know of the building: its storeys, its floors and where its exits are."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Mask, least_per_label
+from ..simulation.results import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """In scene coordinates. The storeys are those that people use, from the lowest."""
+
+    storeys: list[float]
+    names: list[str]
+    bounds: Floats
+    """(2, 3): the least and greatest corner of the floors that they use."""
+    floor: Floats
+    """(n, 3): a point of about every square metre that one can stand on."""
+    used: Mask
+    """Which of those points are in the building's used part."""
+    signs: list[dict[str, Any]]
+    """For each exit: its `name`, its `place`, and the direction `out` in plan."""
+    hazards: list[dict[str, Any]]
+    """For each: its `name`, its `place`, and when it `starts_at`."""
+
+
+def landmarks_of(plan: Plan, visited: Mask) -> Landmarks:
+    """`visited` is for each cell."""
+    surface, routes = plan.surface, plan.routes
+    layout, visited = routes.layout, visited.copy()
+    visited[plan.people.cell] = True
+    used = visited | (layout.indoors & np.isin(surface.storey, surface.storey[visited]))
+    places = surface.to_scene(surface.centre[used], surface.height[used])
+    cells = np.flatnonzero((layout.floor | used) & ~surface.in_solid)
+    cells = cells[least_per_label(surface.block[cells], -surface.clearance[cells])]
+    storeys, signs = np.unique(surface.storey[used]), []
+    for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
+        piece = max(pieces, key=lambda one: len(one.cells))
+        middle, height = surface.centre[piece.cells].mean(), surface.height[piece.cells].min()
+        link = routes.links[piece.link] if piece.link >= 0 else None
+        out = link.chord.normal * surface.frame.turn if link and link.leads_out else 0j
+        place = surface.to_scene(np.array([middle]), np.array([height]))[0].tolist()
+        signs.append({"name": way_out.name, "place": place, "out": [out.real, out.imag]})
+    hazards = [
+        {
+            "name": one.name,
+            "place": [*one.area[0].corners().mean(axis=0).tolist(), one.area[0].bottom + 0.1],
+            "starts_at": one.starts_at,
+        }
+        for one in plan.scenario.hazards
+    ]
+    return Landmarks(
+        surface.storey_heights[storeys].tolist(),
+        [layout.storey_names[number] for number in storeys],
+        np.array([places.min(axis=0), places.max(axis=0)]),
+        surface.to_scene(surface.centre[cells], surface.height[cells]),
+        used[cells],
+        signs,
+        hazards,
+    )

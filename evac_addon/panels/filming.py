@@ -1,0 +1,75 @@
+"""The panels that show the crowd and render it."""
+
+from typing import Any
+
+from ..bake.baked import STAGE, bake_of, collection_for
+from ..bake.overlays import NAMES
+from ..properties import Context, scene_settings
+from .widgets import Sidebar, paragraph
+
+
+class EVAC_PT_render(Sidebar):
+    bl_label = "View and Film"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout.column(align=True), scene_settings(context.scene)
+        if context.scene.get("evac_captions_of"):
+            paragraph(layout, context, "These are the captions. What you change or add is kept.")
+            layout.operator("evac.edit_captions", text="Back to the Building", icon="BACK")
+            return
+        if collection_for(STAGE, context.scene):
+            layout.operator("evac.take_down_film", text="Restore Building", icon="LOOP_BACK")
+            row: Any = layout.row(align=True)
+            row.enabled = settings.cut_away
+            row.prop(settings, "view", text="")
+            if settings.view in ("STOREY", "FLOOR"):
+                layout.prop(settings, "storey")
+        else:
+            layout.operator("evac.look_inside", icon="HIDE_OFF")
+        row = self.layout.row(align=True)
+        row.operator("evac.set_up_film")
+        row.operator("evac.render", icon="RENDER_ANIMATION")
+
+
+class OfTheFilm(Sidebar):
+    bl_parent_id = "EVAC_PT_render"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bake_of(context.scene) is not None
+
+
+class EVAC_PT_people(OfTheFilm):
+    bl_label = "People"
+
+    def draw(self, context: Context) -> None:
+        settings = scene_settings(context.scene)
+        self.fields(settings, "colour_by", "figure")
+        if settings.figure in ("OBJECT", "COLLECTION"):
+            self.fields(settings, f"figure_{settings.figure.lower()}", "keep_materials")
+        self.layout.operator("evac.export_crowd", icon="EXPORT")
+
+
+class EVAC_PT_layers(OfTheFilm):
+    bl_label = "Building and Layers"
+
+    def draw(self, context: Context) -> None:
+        shown = (f"show_{name}" for name in NAMES)
+        opening = ("cut_away", "plain", "look_inside", "live_congestion")
+        self.fields(scene_settings(context.scene), *opening, *shown)
+
+
+class EVAC_PT_film(OfTheFilm):
+    bl_label = "Film Settings"
+
+    def draw(self, context: Context) -> None:
+        settings = scene_settings(context.scene)
+        self.fields(settings, "camera", *["followed"] * (settings.camera in ("FOLLOW", "EYE")))
+        self.fields(settings, "quality", "output", "playback_speed", "captions", "title")
+        column = self.layout.column(align=True)
+        column.operator("evac.edit_captions")
+        column.operator("evac.forget_edits")
+
+
+CLASSES = (EVAC_PT_render, EVAC_PT_people, EVAC_PT_layers, EVAC_PT_film)

@@ -1,0 +1,147 @@
+import bpy
+import numpy as np
+import pytest
+from mathutils import Vector
+
+from evac.engine.display import figure
+from evac.engine.scenario.shapes import box, sheet, wall
+from evac.evac_addon.blender.timeline import keys_of
+from evac.evac_addon.blender.versions import curves_in, input_path
+from helpers import BUILDINGS, needs_buildings, outline
+from helpers_blender import add_mesh, add_storeys, feet_off_treads, people, shown
+
+CHARACTER = BUILDINGS.parent / "characters" / "CesiumMan.glb"
+
+
+def listed(scene, folder, *rows):
+    (folder / "few.csv").write_text("\n".join(["x,y,speed,delay", *rows]))
+    crowd = scene.objects["Class"].evac
+    crowd.amount, crowd.people_file = "FILE", str(folder / "few.csv")
+
+
+def test_the_figure_is_one_closed_skin_with_two_arms():
+    corners = figure.body(0).corners
+    edges = {(a, b) for row in corners.tolist() for a, b in zip(row, np.roll(row, 1), strict=True)}
+    assert len(edges) == corners.size
+    assert edges == {(b, a) for a, b in edges}
+    assert corners.max() + 1 - len(edges) / 2 + len(corners) == 3 * 2
+
+
+def test_a_child_has_a_larger_head_and_shorter_legs():
+    adult, child = (figure.body(build).points for build in (0, figure.CHILD))
+    head, crotch = adult[:, 2] > 1.5, np.flatnonzero(adult[:, 2] == 0.8)
+    assert (np.ptp(child[head], axis=0) > 1.25 * np.ptp(adult[head], axis=0)).all()
+    assert child[crotch, 2] < 0.95 * adult[crotch, 2]
+
+
+def test_a_faster_walker_takes_longer_steps_and_more_of_them(room, tmp_path):
+    listed(room, tmp_path, "1,1,0.5,0", "3,3,1.5,0")
+    bpy.ops.evac.simulate()
+    found = []
+    for person in people():
+        path = input_path(person.modifiers[0].node_group, "Strides")
+        steps = 2 * np.ptp(np.interp([25, 73], *keys_of(curves_in(person).find(path)).T))
+        (start, _), (end, _) = (shown(room, frame)[person["evac_person"]] for frame in (25, 73))
+        found.append((np.linalg.norm(end - start) / steps, steps / 2))
+    assert found[0] == pytest.approx((0.4, 1.25), rel=0.15)
+    assert found[1] == pytest.approx((0.72, 2.05), rel=0.15)
+
+
+@pytest.mark.parametrize("fps", [10, 3])
+def test_on_a_stair_a_foot_is_on_its_tread_and_none_sinks(scene, fps):
+    add_storeys(scene)
+    scene.evac.fps = fps
+    bpy.ops.evac.simulate()
+    planted, sunk = feet_off_treads(scene, range(1, scene.frame_end, 5), (0.3, 2.7))
+    assert len(planted) > 50
+    assert np.mean(planted < 0.03) >= 0.95
+    assert np.mean(sunk < 0.03) >= 0.95
+
+
+def test_people_cross_the_threshold_walk_on_and_fade(scene):
+    walls = [*outline(0, 0, 6, 6)[:3], wall(0, 0, 0, 2), wall(0, 3.2, 0, 6)]
+    add_mesh(scene, "House", np.concatenate([sheet(0, 0, 6, 6), *walls]))
+    scene.evac.count = 5
+    bpy.ops.evac.simulate()
+    for person in people():
+        scene.frame_set(int(person["evac_gone"]) - 29)
+        assert (person.hide_render, person.color[3]) == (False, 1)
+        scene.frame_set(int(person["evac_gone"]) - 2)
+        assert person.location.x < -1
+        assert 0 < person.color[3] < 0.1
+
+
+@pytest.mark.parametrize("kind", ["OBJECTS", "INSTANCES"])
+def test_each_person_is_one_figure_of_a_collection(room, kind):
+    room.collection.children.link(cast := bpy.data.collections.new("Cast"))
+    for name, height in (("Short", 1), ("Tall", 3)):
+        cast.objects.link(own := add_mesh(room, name, box((-0.1, -0.1, 0), (0.1, 0.1, height))))
+        own.location = (6, 3, 0)
+    room.evac.bake, room.evac.figure, room.evac.figure_collection = kind, "COLLECTION", cast
+    bpy.ops.evac.simulate()
+    figures = shown(room, 1)
+    assert [len(points) for _, points in figures] == [8] * 12
+    assert 4 <= sum(points[:, 2].max() > 2 for _, points in figures) <= 8
+    assert max(np.abs(points.mean(axis=0) - origin)[:2].max() for origin, points in figures) < 0.01
+
+
+@needs_buildings
+@pytest.mark.parametrize(("kind", "picked"), [("OBJECTS", "ARMATURE"), ("INSTANCES", "MESH")])
+def test_a_rigged_figure_stands_while_waiting_and_walks_by_the_distance(
+    room, tmp_path, kind, picked
+):
+    bpy.ops.import_scene.gltf(filepath=str(CHARACTER))
+    rigged = (obj for obj in room.objects if obj.type == "ARMATURE" or obj.find_armature())
+    room.evac.figure_object = next(obj for obj in rigged if obj.type == picked)
+    room.evac.bake, room.evac.figure = kind, "OBJECT"
+    listed(room, tmp_path, "1,3,0.8,3", "3,3,0.8,3")
+    bpy.ops.evac.simulate()
+    standing = shown(room, 5)[0][1]
+    assert shown(room, 50)[0][1] == pytest.approx(standing, abs=1e-3)
+    assert (standing[:, 2].min(), standing[:, 2].max()) == pytest.approx((0, 1.5), abs=0.2)
+    frames = [shown(room, frame) for frame in range(110, 160)]
+    points = np.array([figures[0][1] for figures in frames])
+    down = points[..., 2] < points[..., 2].min(axis=1, keepdims=True) + 0.015
+    slide = np.diff(points[..., 0], axis=0)[down[1:] & down[:-1]]
+    assert abs(np.mean(slide)) < 0.25 * 0.8 / 24
+    first, second = ((points - origin)[:, 0] for origin, points in frames[0])
+    assert np.abs(first - second).max() > 0.1, "not in lockstep"
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".usda"])
+@pytest.mark.parametrize("kind", ["OBJECTS", "INSTANCES"])
+def test_an_exported_crowd_comes_back_walking_in_colour_and_goes(scene, tmp_path, kind, suffix):
+    add_storeys(scene)
+    scene.evac.bake, scene.evac.colour_by = kind, "EXIT"
+    bpy.ops.evac.simulate()
+    colour, last = bpy.data.materials["Evac exit 2"].diffuse_color[:3], scene.frame_end
+    before = {frame: shown(scene, frame) for frame in (30, 100)}
+    bpy.ops.evac.set_up_film()
+    bpy.ops.evac.export_crowd(filepath=str(tmp_path / f"crowd{suffix}"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    load = bpy.ops.import_scene.gltf if suffix == ".glb" else bpy.ops.wm.usd_import
+    load(filepath=str(tmp_path / f"crowd{suffix}"))
+    scene = bpy.context.scene
+    bodies = [obj for obj in scene.objects if obj.type == "MESH"]
+    assert len(bodies) == 8
+
+    def skins(frame):
+        # glTF counts from frame 0.
+        scene.frame_set(frame - (suffix == ".glb"))
+        shapes = (obj.evaluated_get(bpy.context.evaluated_depsgraph_get()) for obj in bodies)
+        return [
+            np.array([one.matrix_world @ Vector(v.co) for v in one.data.vertices]) for one in shapes
+        ]
+
+    for frame, figures in before.items():
+        now = skins(frame)
+        for _, points in figures:
+            off = min((np.linalg.norm(one - points, axis=1) for one in now), key=np.mean)
+            assert off.mean() < 0.05
+            assert off.max() < 0.16
+    assert max(np.ptp(one) and np.ptp(one, axis=0).max() for one in skins(last)) < 0.01
+    for body in bodies:
+        shader = next(
+            one for one in body.active_material.node_tree.nodes if one.type == "BSDF_PRINCIPLED"
+        )
+        assert shader.inputs["Base Color"].default_value[:3] == pytest.approx(colour, abs=0.01)

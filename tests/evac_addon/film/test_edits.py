@@ -1,0 +1,144 @@
+"""Whatever the user has edited is theirs."""
+
+import bpy
+import numpy as np
+import pytest
+
+from evac.engine.scenario.shapes import box
+from evac.evac_addon.blender.versions import compositor_of, curves_in, start_compositor
+from evac.evac_addon.film.captions import captions_of
+from helpers_blender import add_empty, add_mesh, inventory, people
+
+
+def made(among):
+    """Those that a user can reach: not what only feeds Geometry Nodes."""
+    return [one for one in among if one.get("evac_key")]
+
+
+@pytest.mark.parametrize("kind", ["OBJECTS", "INSTANCES"])
+def test_every_edit_outlasts_every_operator_and_setting(room, tmp_path, kind):
+    add_mesh(room, "Roof", box((-1, -1, 2.5), (13, 7, 2.7)))
+    add_empty(room, "Fire", "HAZARD", (8, 5, 1), (0.5, 0.5, 1))
+    room.evac.bake, room.evac.show_trails, room.evac.output = kind, True, "STILL"
+    room.render.resolution_percentage, room.evac.runs = 5, 2
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    camera, sky = room.camera, room.world
+    camera.data.lens, camera.location.x = 77, 123
+    camera.keyframe_insert("location", frame=9)
+    sky.node_tree.nodes["Background"].inputs["Strength"].default_value = 3
+    room.objects["Evac sun"].data.energy = 9
+    words = captions_of(room).objects["Evac label, Group"].data
+    words.body, room.frame_start, room.frame_end = "Teams", 5, 50
+    objects, materials = made(bpy.data.objects), made(bpy.data.materials)
+    for obj in objects:
+        obj.color = (0.1, 0.2, 0.3, 1)
+    for material in materials:
+        material.roughness = 0.125
+    assert len(objects) > 25
+    assert len(materials) > 8
+
+    def kept():
+        assert all(obj.color[:3] == pytest.approx((0.1, 0.2, 0.3)) for obj in objects)
+        assert {material.roughness for material in materials} == {0.125}
+        assert (room.camera, room.world, camera.data.lens, words.body) == (camera, sky, 77, "Teams")
+        assert curves_in(camera).find("location").keyframe_points[0].co[:] == (9, 123)
+        assert (room.frame_start, room.frame_end) == (5, 50)
+        assert room.objects["Evac sun"].data.energy == 9
+
+    ops = bpy.ops.evac
+    for name, values in {
+        "colour_by": ("SPEED", "GROUP"),
+        "captions": (False, True),
+        "view": ("STOREY", "APART"),
+        "figure": ("MARKER", "HUMAN"),
+    }.items():
+        for value in values:
+            setattr(room.evac, name, value)
+            kept()
+    for operator in (
+        *(ops.simulate, ops.check, ops.clear_check, ops.find_exits, ops.look_inside),
+        lambda: ops.render(filepath=str(tmp_path / "still")),
+        lambda: ops.export_crowd(filepath=str(tmp_path / "crowd")),
+        *(ops.take_down_film, ops.clear, ops.simulate, ops.set_up_film),
+    ):
+        operator()
+        kept()
+    in_use = {*room.objects, *captions_of(room).objects}
+    assert in_use.issuperset(objects)
+    assert "Evac kept" not in bpy.data.collections
+    assert len(made(bpy.data.objects)) == len(objects)
+
+
+def test_a_camera_that_follows_a_person_follows_them_in_the_next_run(room):
+    bpy.ops.evac.simulate()
+    ridden, watched, last = people()[3], people()[4], people()[11]
+    for name in ("Rider", "Watcher", "Hat"):
+        room.collection.objects.link(bpy.data.objects.new(name, bpy.data.cameras.new(name)))
+    room.objects["Rider"].parent, room.objects["Hat"].parent = ridden, last
+    room.objects["Watcher"].constraints.new("TRACK_TO").target = watched
+    before = ridden.location[:]
+    for room.evac.seed, room.objects["Class"].evac.count in ((2, 6), (3, 12)):
+        bpy.ops.evac.simulate()
+        assert len(people()) == room.objects["Class"].evac.count
+        assert (last in people(), last.visible_get()) == (len(people()) == 12,) * 2
+    assert (room.objects["Rider"].parent, room.objects["Hat"].parent) == (people()[3], people()[11])
+    assert room.objects["Watcher"].constraints[0].target == people()[4]
+    assert not np.allclose(ridden.location, before)
+
+
+def test_keys_edited_on_a_person_are_kept_and_the_person_walks_the_new_run(room):
+    bpy.ops.evac.simulate()
+    person = people()[2]
+    curves_in(person).find("location").keyframe_points[0].co.y = 99
+    person.keyframe_insert("delta_scale", frame=7)
+    action = person.animation_data.action
+    bpy.ops.evac.simulate()
+    assert (action.use_fake_user, action.name) == (True, "Person 00002, as edited")
+    assert people()[2] == person
+    assert person.location.x < 6
+    assert curves_in(person).find("delta_scale").keyframe_points[0].co.x == 7
+
+
+def test_a_copy_of_a_person_stays_and_is_no_obstacle(room):
+    bpy.ops.evac.simulate()
+    people()[0].users_collection[0].objects.link(copy := people()[0].copy())
+    bpy.ops.evac.simulate()
+    assert (len(people()), copy.visible_get(), copy.evac.role) == (12, True, "IGNORE")
+
+
+def test_edits_can_be_given_up(room):
+    untouched = inventory()
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    room.camera.data.lens, bpy.data.materials["Evac group 1"].roughness = 77, 0.1
+    bpy.ops.evac.forget_edits()
+    assert room.camera.data.lens == 50
+    bpy.ops.evac.clear()
+    assert inventory() == untouched
+
+
+def test_the_users_compositor_feeds_the_captions_and_is_left_as_it_was(room):
+    tree = start_compositor(room)
+    layers, end = tree.nodes
+    blur = tree.nodes.new("CompositorNodeBlur")
+    tree.links.new(layers.outputs[0], blur.inputs[0])
+    tree.links.new(blur.outputs[0], end.inputs[0])
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    assert blur.outputs[0].links[0].to_node.type == "ALPHAOVER"
+    bpy.ops.evac.take_down_film()
+    assert (len(compositor_of(room).nodes), blur.outputs[0].links[0].to_node) == (3, end)
+
+
+def test_a_raked_floor_marked_as_a_crowd_stays_in_the_picture_and_a_volume_does_not(room):
+    rake = box((0, 0, -0.2), (5, 6, 0))
+    rake[..., 2] += (5 - rake[..., 0]) * 0.2
+    marked = [add_mesh(room, "Rake", rake), add_mesh(room, "Air", box((7, 0, 0), (9, 6, 2)))]
+    with bpy.context.temp_override(selected_objects=marked):
+        bpy.ops.evac.mark(role="CROWD")
+    marked[0].evac.count = marked[1].evac.count = 3
+    room.evac.cut_away = False
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    assert [obj.hide_render for obj in marked] == [False, True]
