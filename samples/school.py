@@ -16,9 +16,6 @@ import numpy as np
 from ..engine.core.arrays import Floats
 from ..engine.scenario.shapes import box
 from ..evac_addon.blender.meshes import material_of, mesh_of
-from ..evac_addon.film.cameras import new_camera
-from ..evac_addon.film.captions import WIDTH
-from ..evac_addon.film.daylight import new_sky, new_sun
 from ..evac_addon.properties import object_settings, scene_settings
 from ..evac_addon.scene.importing import add_marker
 
@@ -115,7 +112,7 @@ def windows(*places: float) -> list[Gap]:
 
 
 def build_school(scene: bpy.types.Scene) -> None:
-    """Add the school, its exits and crowds, a camera and daylight to a scene."""
+    """Add the school, its exits and its crowds to a scene."""
     model = Parameters()
     _grounds(model)
     for z in (0.0, STOREY):
@@ -145,12 +142,7 @@ def build_school(scene: bpy.types.Scene) -> None:
         scene.collection.objects.link(obj := bpy.data.objects.new(name, mesh))
         if name in ("Lawn", "Paths"):
             object_settings(obj).role = "IGNORE"
-    walls = np.concatenate(model.boxes["Walls"]).reshape(-1, 3)
-    scene.camera, scene.world = new_camera(scene, walls, 36, 12, WIDTH / 2), new_sky()
-    for name, obj in (("Camera", scene.camera), ("Sun", new_sun())):
-        obj.name = name
-        scene.collection.objects.link(obj)
-    scene_settings(scene).cut_away = False
+    scene_settings(scene).plain = False
     view: Any = scene.view_settings
     view.view_transform = "Standard"
 

@@ -14,7 +14,11 @@ from .footwork import Walks, feet, swing_of
 TOLERANCES = {"x": 0.0135, "y": 0.0135, "z": 0.005, "facing": 0.15, "strides": 0.04, "swing": 0.1}
 """By how much keys may miss the track: m in x, y and z, which make 2 cm together, and rad."""
 
-FEET = {"left_x": 0.03, "left_z": 0.012, "right_x": 0.03, "right_z": 0.012}
+FEET = {
+    f"{side}_{axis}": tolerance
+    for side in ("left", "right")
+    for axis, tolerance in zip("xyz", (0.025, 0.03, 0.012), strict=True)
+}
 """The same for the moves that put the feet on treads. Only those who take steps have such keys."""
 
 PACES = ((0.5, 0.0), (0.8, 0.0), (1.1, 0.0), (0.47, -0.6), (0.47, 0.6))
@@ -87,11 +91,10 @@ def keys_of(result: Result, onward: Frames, stature: Floats) -> dict[str, Channe
         # The feet make up for what the other keys miss.
         x, y, z, facing, strides, swing = played
         shown = replace(walks, position=np.column_stack([x, y, z]), facing=facing)
-        left, right = feet(result.plan.surface, shown, strides, swing)
-        idle = (left == 0) & (right == 0)
+        moves = feet(result.plan.surface, shown, strides, swing).reshape(6, -1)
+        idle = ~moves.any(axis=0)
         climbs = np.flatnonzero(np.isin(walks.person, walks.person[~idle]))
         fixed = (ends | (idle & ~(np.roll(idle, 1) & np.roll(idle, -1))))[climbs]
-        moves = (left.real, left.imag, right.real, right.imag)
         for (name, tolerance), value in zip(FEET.items(), moves, strict=True):
             keys = climbs[thin(value[climbs], fixed, tolerance)]
             found[name].append((walks.person[keys], time[keys], value[keys]))
@@ -180,7 +183,7 @@ def _paces(result: Result, walks: Walks) -> tuple[Floats, Ints, Floats]:
     left, right = feet(surface, walks, strides, swings[pace])
     on_left = strides % 1 >= 0.5
     reach = foot_path(strides + ~on_left / 2).real * swings[pace]
-    lift = np.where(on_left, left, right).imag - grades[pace] * reach
+    lift = np.where(on_left, left[2], right[2]) - grades[pace] * reach
     return strides, pace, lift * walks.stature
 
 

@@ -132,7 +132,7 @@ def walk(poses: int) -> Floats:
         both = phase + np.array([0, 0.5])
         # Heel first, then flat, then off the toe.
         pitch = np.interp(
-            both % 1, [0, 0.12, 0.38, 0.5, 0.55, 0.875, 1], [-0.5, -0.6, 0.1, 0.25, 0, 0, -0.5]
+            both % 1, [0, 0.12, 0.38, 0.5, 0.52, 0.92, 1], [-0.5, -0.6, 0.1, 0.25, 0, 0, -0.5]
         )
         turn = 2 * np.pi * phase
         bob = -0.024j - 0.02j * np.cos(2 * turn)
@@ -191,7 +191,7 @@ def _skeleton() -> tuple[Floats, Ints, Floats, Floats]:
     legs_end = sum(map(len, points))
     for side in (1, -1):
         mirror = np.array([1, side, 1])
-        top, bottom = added(np.array([_ARM[0][:3], _ARM[-1][:3]]) * mirror + [0, 0, 0.012])
+        top, bottom = added(np.array([_ARM[0][:3], _ARM[-1][:3]]) * mirror + [[0, 0, 0.022], [0, 0, -0.01]])
         faces.append(_tube(top, *added(_rings(_ARM, 6) * mirror, 6), bottom)[:, ::side])
     skin = np.vstack(points)
     is_arm = np.arange(len(skin)) >= legs_end

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, to_plan
+from ..core.arrays import Floats, Ints, Mask, ramp, to_plan
 from ..simulation.results import Plan
 from ..surface import Surface
 from ..surface.sizes import STAIR_GRADE
@@ -66,14 +66,14 @@ def swing_of(plan: Plan, walks: Walks, speed: Floats) -> Floats:
     return np.asarray(step / (STEP * walks.stature))
 
 
-def feet(surface: Surface, walks: Walks, strides: Floats, swing: Floats) -> tuple[Points, Points]:
+def feet(surface: Surface, walks: Walks, strides: Floats, swing: Floats) -> Floats:
     """How far the left and the right foot must move from where the level walk has them.
 
-    Each is forward + i up, in the figure's own size, and 0 on level floor.
+    That is (2, 3, n): forward, to the left and up, in the figure's own size, and 0 on level floor.
     """
-    moves = np.zeros((2, len(strides)), complex)
+    moves = np.zeros((2, 3, len(strides)))
     if surface.is_level or not len(row := np.flatnonzero(_near_steps(surface, walks))):
-        return moves[0], moves[1]
+        return moves
     first, last = walks.spans()
     # One count of steps for all, with room between two people.
     base = np.cumsum((np.arange(len(first)) == first) * 2 * np.ceil(np.roll(strides[last], 1) + 3))
@@ -93,14 +93,18 @@ def feet(surface: Surface, walks: Walks, strides: Floats, swing: Floats) -> tupl
     lifted = behind + (ahead - behind) * np.column_stack([ease(share)] * 2 + [climb])
     lifted[:, 2] += 0.05 * np.sin(np.pi * share)
     # Whoever stops puts it down beside the other.
-    lifted = planted + (lifted - planted) * ramp(swing[row], 0.02, 0.2)[:, None]
+    beside = 2j * SOLE.imag * np.where(number % 2, -1, 1) * heading * walks.stature[row]
+    rest = planted + np.column_stack([beside.real, beside.imag, 0 * share])
+    lifted = rest + (lifted - rest) * ramp(swing[row], 0.02, 0.2)[:, None]
     uneven = np.ptp([behind[:, 2], planted[:, 2], ahead[:, 2], here[:, 2]], axis=0) > 0.005
     for side, move in enumerate(moves):
         offset = np.where((number % 2 != side)[:, None], planted, lifted) - here
-        wanted = (dot(to_plan(offset), heading) + 1j * offset[:, 2]) / walks.stature[row]
-        level = SOLE.real + foot_path(strides[row] + side / 2) * swing[row]
-        move[row] = (wanted - level) * uneven
-    return moves[0], moves[1]
+        local = to_plan(offset) * np.conj(heading) / walks.stature[row]
+        local -= np.conj(SOLE) if side else SOLE
+        level = foot_path(strides[row] + side / 2) * swing[row]
+        rise = offset[:, 2] / walks.stature[row] - level.imag
+        move[:, row] = np.array([local.real - level.real, local.imag, rise]) * uneven
+    return moves
 
 
 def _near_steps(surface: Surface, walks: Walks) -> Mask:

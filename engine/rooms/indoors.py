@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label, nearest_points
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    distinct,
+    least_per_label,
+    mean_per_label,
+    nearest_points,
+)
 from ..surface import Surface
 from ..surface.floors import SIDES, spread_over
 from ..surface.sizes import CELL, ROOM_HEIGHT, STAIR_GRADE, STEP
@@ -78,8 +86,12 @@ def shelter_of(
     inside, covered = enclosed[region], np.isfinite(surface.headroom)
     roofless = inside & (mean_per_label(region, covered) < 0.5)[region]
     yard = np.zeros(len(surface), bool)
-    if roofless.any() and _has_roof(surface, inside & ~roofless, roofless):
-        yard = roofless & (mean_per_label(region, said) < 0.5)[region]
+    if roofless.any():
+        galleries = _galleries(surface, region, inside, roofless) & usable & (said >= 0)
+        if _has_roof(surface, inside & ~roofless, roofless | galleries):
+            yard = roofless & (mean_per_label(region, said) < 0.5)[region]
+        else:
+            inside |= galleries
     inside &= ~yard
     inside |= _nooks(surface, joints, brinks, inside, usable & (said >= 0))
     rooms, idle = _floors(surface, joints, inside, walls[region], brinks, said)
@@ -151,6 +163,15 @@ def _nooks(surface: Surface, joints: Joints, brinks: Brinks, inside: Mask, allow
     )
     roofed = mean_per_label(piece, allowed & np.isfinite(surface.headroom)) > 0.98
     return np.asarray(((entries > 0) & (falls * CELL < 0.5) & roofed)[piece])
+
+
+def _galleries(surface: Surface, region: Ints, inside: Mask, roofless: Mask) -> Mask:
+    """Open floor over rooms that leads to roofless rooms on its own level."""
+    place = surface.patch.astype(np.int64) * 10_000 + (surface.height / STEP).astype(np.int64)
+    cells = np.flatnonzero(~inside & np.isin(place, distinct(place[roofless])))
+    under = floor_below(surface, surface.column[cells], surface.height[cells] - ROOM_HEIGHT)
+    over_rooms = np.bincount(region[cells], (under >= 0) & inside[under], region.max() + 1)
+    return np.asarray((over_rooms > 0.5 * np.bincount(region))[region])
 
 
 def _has_roof(surface: Surface, covered: Mask, roofless: Mask) -> bool:

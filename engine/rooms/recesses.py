@@ -46,7 +46,7 @@ def recesses_near(plan: Rectangle, prism: Prism, ruler: Ruler) -> list[Chord]:
             along = complex(across[row] * side * 1j)
             tried.append(line := Rectangle(complex(place), along, run[row] + 2 * CELL, 1.5 * CELL))
             if len(cells := _mouth(surface, line, middle[row])):
-                chord = ruler.chord(cells, along * 1j)
+                chord = ruler.chord(cells, along * 1j, ends_at_edges=False)
                 if not any(one.rectangle(0.3).contains(np.array(chord.middle)) for one in found):
                     found.append(chord)
     return found

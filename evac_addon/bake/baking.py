@@ -84,7 +84,6 @@ def install(scene: Any, make: ownership.Maker, animation: Animation, state: str)
             for one in (*parents, *scene.collection.children_recursive)
             if old in one.children.values()
         ]
-    keeps_range = old is not None and not _has_our_range(scene, old)
     # It is in no scene yet, and clearing deletes what has no user.
     collection.use_fake_user = True
     remove(scene)
@@ -113,7 +112,7 @@ def install(scene: Any, make: ownership.Maker, animation: Animation, state: str)
         collection[key] = value
     for parent in parents:
         parent.children.link(collection)
-    if not keeps_range:
+    if scene.pop("evac_own_range", None) != f"{scene.frame_start} {scene.frame_end}":
         scene.frame_start, scene.frame_end = collection["evac_frame_range"]
     settings = scene_settings(scene)
     settings.summary, settings.report = json.dumps(animation.summary), animation.report
@@ -130,6 +129,8 @@ def remove(scene: bpy.types.Scene) -> None:
     collection = collection_for(BAKE, scene)
     if collection and _has_our_range(scene, collection):
         scene.frame_start, scene.frame_end = collection["evac_frame_range_before"]
+    elif collection:
+        scene["evac_own_range"] = f"{scene.frame_start} {scene.frame_end}"
     ownership.remove(scene, overlays.LAYER)
     ownership.remove(scene, BAKE, people.is_the_users)
     ownership.purge(BAKE, LOOK)

@@ -24,7 +24,7 @@ from .baked import Bake, View
 from .cast import Cast
 from .gait import add_gait
 
-POSES = 16
+POSES = 20
 """In one stride. Each look has one of standing still, and then these for each pace."""
 
 _NEVER = 1e9

@@ -31,7 +31,7 @@ def targets_of(gait: Any) -> dict[str, tuple[str, int]]:
     found |= {name: (input_path(gait, name.title()), 0) for name in ("strides", "swing")}
     for side in ("left", "right") if "Left" in gait.interface.items_tree else ():
         path = input_path(gait, side.title())
-        found |= {f"{side}_x": (path, 0), f"{side}_z": (path, 2)}
+        found |= {f"{side}_{name}": (path, axis) for axis, name in enumerate("xyz")}
     return found
 
 

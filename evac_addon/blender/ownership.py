@@ -155,7 +155,7 @@ def _claimed(scene: Any, objects: list[Any], edited: Callable[[Any], bool]) -> s
             theirs.add(obj)
     theirs &= set(objects)
     firsts: dict[str, Any] = {}
-    for obj in sorted(objects, key=lambda one: one.session_uid) if theirs else ():
+    for obj in sorted(objects, key=lambda one: (len(one.name), one.name)):
         if KEY in obj and firsts.setdefault(obj[KEY], obj) != obj:
             del obj[TAG], obj[KEY]
             obj.evac.role = "IGNORE"

@@ -23,7 +23,7 @@ from ..scene.geometry import CUT_AWAY, LOOKED_PAST, SHAPED, figure_objects, is_a
 PEOPLE_HEIGHT = 1.3
 """m above the storey from which people on stairs are hidden, under a level cut."""
 
-MARGIN = 5.0
+MARGIN = 4.0
 """m round the floors, in which people walk on and signs stand."""
 
 _SLAB = 0.5
@@ -134,7 +134,7 @@ def _bands(
     shifts, ghosted = np.zeros((len(levels), 3)), settings.view == "GHOSTED"
     if not ghosted:
         aspect = 0.84 * scene.render.resolution_x / scene.render.resolution_y
-        shifts[:, :2] = cutting.side_by_side(size[:2] + 2 * MARGIN + 1, len(levels), aspect)
+        shifts[:, :2] = cutting.side_by_side(size[:2] + 2 * MARGIN + 0.08 * size[:2].max(), len(levels), aspect)
         shifts[:, 2] = levels[0] - levels
     return [
         Band(

@@ -18,7 +18,7 @@ def add_signs(pen: Lettering, bake: Bake, span: float) -> None:
     scene, unit = pen.scene, metres_per_unit(pen.scene)
     view, inside = view_of(scene, unit), scene_settings(scene).camera == "EYE"
     signs = bake.landmarks.get("signs", [])
-    size = 0.11 if inside else span * (0.0105 if len(signs) <= 16 else 0.007)
+    size = 0.11 if inside else span * (0.012 if len(signs) <= 16 else 0.007)
 
     def sign(key: str, text: str, place: Floats, paint: Any, count: Floats | None = None) -> None:
         text, lines = shortened(text, 24), 1 + (count is not None)

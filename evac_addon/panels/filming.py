@@ -26,6 +26,15 @@ class EVAC_PT_render(Sidebar):
                 layout.prop(settings, "storey")
         else:
             layout.operator("evac.look_inside", icon="HIDE_OFF")
+        bake = bake_of(context.scene)
+        last = bake.collection.get("evac_frame_range", (0, 0))[1] if bake else 0
+        if context.scene.frame_end < last:
+            paragraph(
+                self.layout,
+                context,
+                f"Your frame range ends early: the run lasts until frame {last}.",
+                "TIME",
+            )
         row = self.layout.row(align=True)
         row.operator("evac.set_up_film")
         row.operator("evac.render", icon="RENDER_ANIMATION")

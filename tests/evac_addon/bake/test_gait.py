@@ -36,6 +36,7 @@ def test_a_child_has_a_larger_head_and_shorter_legs():
 
 def test_a_faster_walker_takes_longer_steps_and_more_of_them(room, tmp_path):
     listed(room, tmp_path, "1,1,0.5,0", "3,3,1.5,0")
+    room.evac.strategy = "NEAREST"
     bpy.ops.evac.simulate()
     found = []
     for person in people():
@@ -59,7 +60,7 @@ def test_on_a_stair_a_foot_is_on_its_tread_and_none_sinks(scene, fps):
 
 
 def test_people_cross_the_threshold_walk_on_and_fade(scene):
-    walls = [*outline(0, 0, 6, 6)[:3], wall(0, 0, 0, 2), wall(0, 3.2, 0, 6)]
+    walls = [*outline(0, 0, 6, 6)[1:], wall(0, 0, 0, 2), wall(0, 3.2, 0, 6)]
     add_mesh(scene, "House", np.concatenate([sheet(0, 0, 6, 6), *walls]))
     scene.evac.count = 5
     bpy.ops.evac.simulate()

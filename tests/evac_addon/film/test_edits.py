@@ -20,7 +20,7 @@ def test_every_edit_outlasts_every_operator_and_setting(room, tmp_path, kind):
     add_mesh(room, "Roof", box((-1, -1, 2.5), (13, 7, 2.7)))
     add_empty(room, "Fire", "HAZARD", (8, 5, 1), (0.5, 0.5, 1))
     room.evac.bake, room.evac.show_trails, room.evac.output = kind, True, "STILL"
-    room.render.resolution_percentage, room.evac.runs = 5, 2
+    room.render.resolution_percentage = 5
     bpy.ops.evac.simulate()
     bpy.ops.evac.set_up_film()
     camera, sky = room.camera, room.world
@@ -57,7 +57,7 @@ def test_every_edit_outlasts_every_operator_and_setting(room, tmp_path, kind):
             setattr(room.evac, name, value)
             kept()
     for operator in (
-        *(ops.simulate, ops.check, ops.clear_check, ops.find_exits, ops.look_inside),
+        *(ops.simulate, ops.check, ops.clear_check, ops.compare, ops.look_inside),
         lambda: ops.render(filepath=str(tmp_path / "still")),
         lambda: ops.export_crowd(filepath=str(tmp_path / "crowd")),
         *(ops.take_down_film, ops.clear, ops.simulate, ops.set_up_film),

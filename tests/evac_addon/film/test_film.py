@@ -85,7 +85,8 @@ def test_the_default_film_shows_everyone_on_a_floor_between_capped_walls(scene, 
     true_places = [origin for origin, _ in shown(scene, 1)]
     bpy.ops.evac.set_up_film()
     depsgraph, eye = bpy.context.evaluated_depsgraph_get(), scene.camera.matrix_world.translation
-    assert len(figures := shown(scene, 1)) == 8
+    figures = shown(scene, 1)
+    assert len(figures) == 8
     for origin, _ in figures:
         head = Vector(origin) + Vector((0, 0, 2))
         assert (
@@ -93,7 +94,9 @@ def test_the_default_film_shows_everyone_on_a_floor_between_capped_walls(scene, 
         )
         hit = scene.ray_cast(depsgraph, head, eye - head, distance=0.9 * (eye - head).length)
         assert not hit[0]
-        floor = scene.ray_cast(depsgraph, Vector(origin) + Vector((0.3, 0.3, 0.02)), (0, 0, -1))
+        floor = scene.ray_cast(
+            depsgraph, Vector(origin) + Vector((0, 0, -0.001)), (0, 0, 1), distance=0.005
+        )
         assert floor[4].name.startswith("Evac floor")
     _, top, _, _, lid, _ = scene.ray_cast(depsgraph, (1.3, 0.5, 9), (0, 0, -1))
     assert (top.z, max(lid.color[:3])) == pytest.approx((1.15, 0), abs=0.03)

@@ -175,3 +175,12 @@ def test_a_drawing_opens_as_a_scene_that_simulates(room, tmp_path):
     )
     bpy.ops.evac.simulate()
     assert (summary_of(scene)["evacuated"], summary_of(scene)["exits"][0]["width"]) == (12, 1.2)
+
+
+def test_the_sample_school_has_no_roof_and_yet_all_its_rooms_and_doors(scene):
+    bpy.ops.evac.load_sample(sample="SCHOOL")
+    bpy.ops.evac.check()
+    found = json.loads(bpy.context.scene.evac.check)
+    assert found["exits"] == {"Canteen": 1.2, "East": 1.2, "Main": 1.8, "West": 1.2}
+    assert (len(found["storeys"]), found["sentences"], found["notes"]) == (2, [], [])
+    assert sum(45 < room["area"] < 56 for room in found["rooms"]) == 10

@@ -7,7 +7,7 @@ from evac.engine.scenario.distributions import Uniform
 from evac.engine.scenario.shapes import box, wall
 from evac.evac_addon.scene.reading import read_scenario
 from helpers import SAMPLES
-from helpers_blender import add_mesh, inventory
+from helpers_blender import add_empty, add_mesh, inventory
 
 PLUG = wall(6, 2, 6, 4)
 
