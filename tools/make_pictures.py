@@ -26,18 +26,23 @@ PICTURES = ROOT / "docs" / "pictures"
 
 
 def film(scratch: Path) -> None:
-    """The school, at three times the speed of life."""
+    """The school from above and then close up, at about three times the speed of life."""
     with session() as scene, quietly():
         build_school(scene)
         bake(scene, animate(simulate(read_scenario(scene, scene.view_layers[0]))))
-        scene.evac.playback_speed, scene.render.dither_intensity = 6, 0
-        staging.set_up(scene)
-        rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
+        scene.evac.playback_speed, scene.render.dither_intensity = 8, 0
+        scene.evac.title, last = "Sample school", scene.frame_end
+        shots = (("FRAMED", 1, 240), ("FOLLOW", 241, 480), ("FRAMED", 481, last))
+        for scene.evac.camera, *frames in shots:
+            scene.frame_start, scene.frame_end = 1, last
+            staging.set_up(scene)
+            scene.frame_start, scene.frame_end = frames
+            rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
     frames = [Image.open(path).convert("RGB") for path in sorted(scratch.glob("frame_*.png"))]
     # With one palette, only what moves is stored.
     palette = frames[len(frames) // 5].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
-    first.save(PICTURES / "evacuation.gif", save_all=True, append_images=rest, duration=80, loop=0)
+    first.save(PICTURES / "evacuation.gif", save_all=True, append_images=rest, duration=110, loop=0)
 
 
 def plan_of_a_storey(scratch: Path) -> None:
@@ -49,10 +54,8 @@ def plan_of_a_storey(scratch: Path) -> None:
 
 def window(_: Path) -> None:
     subprocess.run([ROOT / "tests" / "window" / "run"], check=True)
-    for shot, name in (("2_baked", "baked"), ("4_film", "sidebar")):
-        Image.open(ROOT / "out" / "window" / f"{shot}.png").convert("RGB").save(
-            PICTURES / f"{name}.jpg", quality=85
-        )
+    shot = Image.open(ROOT / "out" / "window" / "2_baked.png")
+    shot.convert("RGB").crop((0, 0, 1580, 1080)).save(PICTURES / "sidebar.jpg", quality=85)
 
 
 if __name__ == "__main__":

@@ -172,6 +172,14 @@ def is_floor(corners: Floats, levels: Floats, floor: Floats) -> Mask:
     return np.asarray(mild)
 
 
+def hidden_share(floor: Floats) -> float:
+    """Of the (n, 3) points of floor, the share that has another storey's over it."""
+    column = np.unique(np.rint(floor[:, :2] / _GRID), axis=0, return_inverse=True)[1].ravel()
+    top = np.full(len(floor), -np.inf)
+    np.maximum.at(top, column, floor[:, 2])
+    return float(np.mean(top[column] > floor[:, 2] + 2))
+
+
 def side_by_side(size: Floats, count: int, aspect: float) -> Floats:
     """(count, 2) shifts that lay out plans of one size so that they fill a picture best."""
     columns = np.arange(1, count + 1)

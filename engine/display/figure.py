@@ -191,7 +191,9 @@ def _skeleton() -> tuple[Floats, Ints, Floats, Floats]:
     legs_end = sum(map(len, points))
     for side in (1, -1):
         mirror = np.array([1, side, 1])
-        top, bottom = added(np.array([_ARM[0][:3], _ARM[-1][:3]]) * mirror + [[0, 0, 0.022], [0, 0, -0.01]])
+        top, bottom = added(
+            np.array([_ARM[0][:3], _ARM[-1][:3]]) * mirror + [[0, 0, 0.022], [0, 0, -0.01]]
+        )
         faces.append(_tube(top, *added(_rings(_ARM, 6) * mirror, 6), bottom)[:, ::side])
     skin = np.vstack(points)
     is_arm = np.arange(len(skin)) >= legs_end

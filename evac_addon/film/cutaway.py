@@ -132,9 +132,14 @@ def _bands(
         top = levels[chosen + 1] - STEP if chosen + 1 < len(levels) else None
         return [Band("", -np.inf, over(0, chosen), still)], top
     shifts, ghosted = np.zeros((len(levels), 3)), settings.view == "GHOSTED"
+    # The tiers of a stand count as storeys, and yet none hides another.
+    if not ghosted and len(used) and cutting.hidden_share(used) < 0.03:
+        return [Band("", -np.inf, over(0, len(levels) - 1), still)], None
     if not ghosted:
         aspect = 0.84 * scene.render.resolution_x / scene.render.resolution_y
-        shifts[:, :2] = cutting.side_by_side(size[:2] + 2 * MARGIN + 0.08 * size[:2].max(), len(levels), aspect)
+        shifts[:, :2] = cutting.side_by_side(
+            size[:2] + 2 * MARGIN + 0.08 * size[:2].max(), len(levels), aspect
+        )
         shifts[:, 2] = levels[0] - levels
     return [
         Band(

@@ -7,7 +7,6 @@ import numpy as np
 from ...engine.core.arrays import Floats
 from ..bake.baked import Bake, view_of
 from ..properties import metres_per_unit, scene_settings
-from .cutaway import MARGIN
 from .lettering import LETTER, PANEL, Lettering, count_out, shortened
 
 _GREEN, _RED = (0.0, 0.16, 0.05), (0.4, 0.01, 0.01)
@@ -55,14 +54,10 @@ def add_signs(pen: Lettering, bake: Bake, span: float) -> None:
             sign(f"hazard {number + 1}", text, place, pen.paint("hazard sign", _RED))
     low, high = np.reshape(bake.collection["evac_bounds"], (2, 3))
     settings, levels = scene_settings(scene), bake.collection["evac_storeys"]
-    if (
-        settings.cut_away
-        and settings.view in ("APART", "GHOSTED")
-        and len(levels) > 1
-        and not inside
-    ):
+    ghosted = settings.cut_away and settings.view == "GHOSTED" and len(levels) > 1 and not inside
+    if view.shifts.any() or ghosted:
         for index, level in enumerate(levels):
-            place = np.array([0.85 * low[0] + 0.15 * high[0], low[1] - MARGIN / unit, level])
+            place = np.array([low[0] + 2 * size / unit, high[1] + 1.5 * size / unit, level])
             name = bake.storey_name(index)
             place = place + view.shift(level) + [0, 0, size / unit]
             sign(f"storey {index}", name, place, pen.paint("storey sign", PANEL))

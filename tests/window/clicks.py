@@ -115,15 +115,18 @@ def the_sample():
     yield 1
     yield from click("set_up_film")
     assert "Evac film" in bpy.data.collections
-    yield from press("HOME")
     yield from shoot("4_film")
 
     scene.evac.output, scene.render.resolution_percentage = "STILL", 25
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
     bpy.context.preferences.view.render_display_type = "NONE"
     yield from click("render")
-    yield 2
-    browser = next(area for area in window().screen.areas if area.type == "FILE_BROWSER")
+    for _ in range(100):
+        yield 0.3
+        if browsers := [area for area in window().screen.areas if area.type == "FILE_BROWSER"]:
+            break
+    (browser,) = browsers
+    yield 1
     browser.spaces.active.params.directory = bytes(Path("shots").resolve())
     yield from press("RET", 800, 400)
     while "Evac render" in bpy.data.scenes:
