@@ -6,7 +6,7 @@ from pathlib import Path
 from ..engine.analysis.summary import EXPORTS
 from ..engine.core.version import VERSION
 from ..engine.scenario import STRATEGIES
-from . import commands
+from . import commands, films, studies
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,7 +21,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     def command(name: str, summary: str, out: str | None = None) -> argparse.ArgumentParser:
         sub = subparsers.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(command=getattr(commands, name))
+        module = next(one for one in (commands, films, studies) if hasattr(one, name))
+        sub.set_defaults(command=getattr(module, name))
         if out:
             sub.add_argument(
                 "--out", type=Path, default=Path(out), metavar="DIR", help=f"default: {out}"
@@ -32,6 +33,8 @@ def build_parser() -> argparse.ArgumentParser:
         sub = command(name, summary)
         sub.add_argument("scene", type=Path, metavar="SCENE", help="a scenario .toml or a .blend")
         sub.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+        if name != "study":
+            sub.add_argument("--case", metavar="NAME", help="one of the scene's cases")
         sub.add_argument("--seed", type=int, metavar="N", help="instead of the scene's seed")
         sub.add_argument(
             "--strategy", type=str.lower, choices=STRATEGIES, help="instead of the scene's"
@@ -45,6 +48,20 @@ def build_parser() -> argparse.ArgumentParser:
         return sub
 
     command("demo", "simulate and render the sample school", out="out/demo")
+
+    def with_workers(sub: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        add = sub.add_mutually_exclusive_group().add_argument
+        add("--jobs", type=int, metavar="J", help="local processes; default: one a core")
+        add("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
+        return sub
+
+    def over_seeds(name: str, summary: str) -> argparse.ArgumentParser:
+        add = (sub := with_workers(on_a_scene(name, summary))).add_argument
+        add("--runs", type=int, required=True, metavar="N", help="how many seeds")
+        settle = "stop sooner once the 95th percentile is known within this"
+        add("--settle", type=float, metavar="PERCENT", help=settle)
+        return sub
+
     on_a_scene("plan", "find floors, routes and groups, and draw each storey")
     run = on_a_scene("run", "simulate an evacuation")
     run.add_argument("--bake", action="store_true", help="also write evacuation.blend")
@@ -57,16 +74,14 @@ def build_parser() -> argparse.ArgumentParser:
         choices=EXPORTS,
         help="also write the tracks in this format; may be repeated",
     )
-    on_a_scene("compare", "run every strategy on the same people")
-    many = on_a_scene("ensemble", "run many seeds, for the mean and the 95th percentile")
-    many.add_argument("--runs", type=int, required=True, metavar="N", help="how many seeds")
-    where = many.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, metavar="J", help="local processes; default: one a core")
-    where.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
+    with_workers(on_a_scene("compare", "run every strategy on the same people"))
+    over_seeds("study", "run every case over many seeds, and write the report")
+    many = over_seeds("ensemble", "run many seeds, for the mean and the 95th percentile")
     many.add_argument(
         "--bake", choices=("median", "worst"), help="also write that run, and bake it"
     )
     verify = command("verify", "run the verification and validation suite", out="out/verify")
+    with_workers(verify)
     verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")
     verify.add_argument("--seed", type=int, default=1, metavar="N", help="the first; default: 1")
     verify.add_argument(

@@ -8,10 +8,12 @@ from .formats.scenario_file import load_scenario
 from .output.result_files import write_results
 from .scenario import Scenario
 from .simulation.cache import Cache
+from .simulation.cases import case_of
 from .simulation.pipeline import plan, simulate
 from .simulation.results import Plan, Result
 from .studies.comparison import compare
 from .studies.ensemble import run_ensemble
+from .studies.study import run_study
 
 __all__ = [
     "Cache",
@@ -19,10 +21,12 @@ __all__ = [
     "Plan",
     "Result",
     "Scenario",
+    "case_of",
     "compare",
     "load_scenario",
     "plan",
     "run_ensemble",
+    "run_study",
     "simulate",
     "write_results",
 ]

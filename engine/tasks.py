@@ -1,13 +1,13 @@
 """What the add-on asks of the engine. Each task takes a scenario and hands back plain data."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .analysis.figures import analyse
+from .analysis.figures import analyse, tables_of
 from .analysis.summary import summarise
 from .core.arrays import Floats, Ints
 from .core.errors import InputError
@@ -17,17 +17,21 @@ from .display.departures import WALK_ON, departures, last_rows
 from .display.figure import CHILD
 from .display.landmarks import Landmarks, landmarks_of
 from .display.overlays import Layer, layers_of, surface_layer
+from .formats.folders import replacing
 from .output.result_files import write_results
+from .people.loads import use_of
 from .rooms.chords import Ruler
 from .rooms.thresholds import mark_exits
 from .scenario import Exit, Scenario
 from .simulation.cache import Cache
+from .simulation.cases import case_of
 from .simulation.pipeline import explained, simulate
 from .simulation.results import Result
 from .simulation.site import Floors, floors_of, found_exits, site_of
 from .simulation.warnings import about_building
 from .studies.comparison import compare
 from .studies.ensemble import run_ensemble
+from .studies.study import run_study
 
 MOST_KEYFRAMED = 2000
 """The largest crowd that is baked as keyframed objects unless the user asks otherwise."""
@@ -172,6 +176,7 @@ def check_model(
         list(site.notes),
         [
             {"name": one.name, "area": round(one.area, 1), "place": place(one.cell)}
+            | {"use": use_of(one), "declared": bool(one.use), "labelled_by": one.labelled_by}
             for one in routes.layout.rooms[1:]
         ],
         [
@@ -195,7 +200,45 @@ def compare_strategies(
 def run_many(
     scenario: Scenario, runs: int, *, cache: Cache | None = None, progress: Progress = silent
 ) -> Page:
-    from .report.ensemble import ensemble_page
+    from .report.study import study_page
 
     ensemble = run_ensemble(scenario, runs, cache=cache, progress=progress)
-    return Page(ensemble.summary, ensemble_page(ensemble))
+    return Page(ensemble.summary, study_page(ensemble.study, tables_of(ensemble.study.plan)))
+
+
+def study_for_sidebar(
+    scenario: Scenario,
+    runs: int,
+    settle: float | None,
+    journal: Path,
+    folder: Path | None,
+    *,
+    cache: Cache | None = None,
+    progress: Progress = silent,
+) -> Page:
+    """With a `folder`, its files are written there too."""
+    from .output.study_files import STUDY_FILES, write_study
+    from .report.study import study_page
+
+    study = run_study(
+        scenario, runs, settle=settle, resume_in=journal, cache=cache, progress=progress
+    )
+    progress("Writing the report", 1)
+    if folder:
+        with replacing(folder, STUDY_FILES, scenario.inputs()) as scratch:
+            write_study(study, scratch)
+    return Page(study.summary, study_page(study, tables_of(study.plan)))
+
+
+def simulate_case(
+    scenario: Scenario,
+    name: str,
+    seed: int,
+    kind: str,
+    *,
+    cache: Cache | None = None,
+    progress: Progress = silent,
+) -> Animation:
+    case = case_of(scenario, name, cache=(cache := cache or Cache()))
+    seeded = replace(case, settings=replace(case.settings, seed=seed))
+    return simulate_for_bake(seeded, kind, cache=cache, progress=progress)

@@ -33,10 +33,10 @@ def film(scratch: Path) -> None:
         scene.evac.playback_speed, scene.render.dither_intensity = 8, 0
         scene.evac.title, last = "Sample school", scene.frame_end
         shots = (("FRAMED", 1, 240), ("FOLLOW", 241, 480), ("FRAMED", 481, last))
-        for scene.evac.camera, *frames in shots:
+        for scene.evac.camera, *span in shots:
             scene.frame_start, scene.frame_end = 1, last
             staging.set_up(scene)
-            scene.frame_start, scene.frame_end = frames
+            scene.frame_start, scene.frame_end = span
             rendering.render(scene, scratch / "frame_####.png", still=False, width=900)
     frames = [Image.open(path).convert("RGB") for path in sorted(scratch.glob("frame_*.png"))]
     # With one palette, only what moves is stored.

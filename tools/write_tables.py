@@ -15,9 +15,10 @@ from typing import Any
 from evac.engine.motion.parameters import CALIBRATED
 from evac.engine.routes.capacity import FLOWS
 from evac.engine.scenario import schema
-from evac.engine.scenario.distributions import Distribution, Normal, Uniform
+from evac.engine.scenario.distributions import PRESETS, Distribution, Normal, Percentiles, Uniform
 from evac.engine.scenario.profiles import PROFILES
 from evac.engine.scenario.tables import TABLES
+from evac.engine.scenario.uses import USES
 from evac.engine.verify.suite import SECTIONS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -45,6 +46,7 @@ _TAKES = {
     schema.Text: "text",
     schema.Patterns: "patterns",
     schema.Place: "an [area](#areas)",
+    schema.Changes: "[changes](studies.md#cases)",
     schema.Ends: "`[[x, y, z], [x, y, z]]`",
     schema.ExitName: "an exit's name",
     schema.PeopleFile: "[files](#people-and-ties-files)",
@@ -52,6 +54,8 @@ _TAKES = {
 
 
 def _takes(kind: schema.Kind) -> str:
+    if isinstance(kind, schema.Choice) and kind.options.keys() == USES.keys():
+        return "a [use](studies.md#loads-by-room)"
     if isinstance(kind, schema.Choice):
         return ", ".join(f"`{word}`" for word in kind.options)
     if not isinstance(kind, schema.Number | schema.Varying):
@@ -128,9 +132,36 @@ def _capacities() -> str:
     return _markdown(rows)
 
 
+def _uses() -> str:
+    rows = [("`use`", "IBC (m² each)", "ADB (m² each)")]
+    for word, use in USES.items():
+        ibc, adb = (f"{use.area_per_person(code) or 0:.3g}" for code in ("ibc", "adb"))
+        rows.append(
+            (f"`{word}`", ibc + " gross" * use.gross, adb)
+            if use.adb
+            else (f"`{word}`", "nobody", "nobody")
+        )
+    return _markdown(rows)
+
+
+def _presets() -> str:
+    rows = [("Preset", "Law", "Source")]
+    for word, one in PRESETS.items():
+        first, second = vars(one.law).values()
+        law = (
+            "1% by {:g} s, 99% by {:g} s"
+            if isinstance(one.law, Percentiles)
+            else "Weibull, scale {:g} s, shape {:g}"
+        )
+        rows.append((f"`{word}`", law.format(first, second), one.source))
+    return _markdown(rows)
+
+
 def from_the_code() -> dict[str, str]:
     return {
         "keys": _keys(),
+        "uses": _uses(),
+        "presets": _presets(),
         "constants": _constants(),
         "profiles": _profiles(),
         "capacities": _capacities(),

@@ -8,7 +8,8 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..motion.counting import steady_flow
 from ..scenario import MeasuringArea, MeasuringLine
-from ..simulation.results import Result
+from ..simulation.results import Plan, Result
+from .codes import code_checks
 from .crowding import Crowding
 from .gauges import AreaGauge
 from .rooms import last_of, links_of, rooms_of
@@ -26,6 +27,21 @@ class Analysis:
     areas: list[AreaGauge]
 
 
+def tables_of(source: Plan | Result) -> dict[str, Any]:
+    """Those that a plan has too."""
+    plan = source.plan if isinstance(source, Result) else source
+    return {"rooms": rooms_of(source), "links": links_of(source), "codes": code_checks(plan)}
+
+
+def storeys_of(result: Result) -> list[dict[str, Any]]:
+    plan = result.plan
+    storey = plan.surface.storey[plan.people.cell]
+    storeys = _times(result, storey, list(plan.routes.layout.storey_names))
+    for row, number in zip(storeys, np.unique(storey), strict=True):
+        row["empty_at"] = last_of(result.outcome.counts.left_storey[storey == number])
+    return storeys
+
+
 def analyse(result: Result) -> Analysis:
     plan, tracks = result.plan, result.tracks
     scenario, surface = plan.scenario, plan.surface
@@ -41,17 +57,12 @@ def analyse(result: Result) -> Analysis:
         crowding.add(strides)
         for area in areas:
             area.add(strides)
-    storey = surface.storey[plan.people.cell]
-    storeys = _times(result, storey, list(plan.routes.layout.storey_names))
-    for row, number in zip(storeys, np.unique(storey), strict=True):
-        row["empty_at"] = last_of(counts.left_storey[storey == number])
     groups = [f"Group {n + 1}" for n in range(len(plan.groups.group_exit))]
     figures = {
         "format": 1,
         "exits": [_at_exit(result, index) for index in range(len(scenario.exits))],
-        "storeys": storeys,
-        "rooms": rooms_of(result),
-        "links": links_of(result),
+        "storeys": storeys_of(result),
+        **tables_of(result),
         "crowds": _times(result, plan.people.crowd, [one.name for one in scenario.crowds]),
         "groups": _times(result, plan.groups.group, groups),
         "bottlenecks": crowding.bottlenecks(),

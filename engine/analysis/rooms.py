@@ -4,22 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, least_per_label
+from ..core.arrays import Floats
 from ..motion.counting import steady_flow
+from ..people.loads import factor_of, use_of
 from ..rooms import OUTSIDE, Link
-from ..routes import Routes
-from ..routes.fields import THROUGH_EXIT
+from ..rooms.layout import Room
 from ..routes.openings import SHORT
-from ..routes.paths import length_of, trace
+from ..scenario import Crowd
 from ..simulation.results import Plan, Result
+from .escapes import escapes_of, nearest_exits
 
 
 def rooms_of(source: Plan | Result) -> list[dict[str, Any]]:
     """With a row for the outside only if people start there."""
     plan = source.plan if isinstance(source, Result) else source
     layout, start = plan.routes.layout, plan.routes.layout.room[plan.people.cell]
-    people, distance = np.bincount(start, minlength=len(layout.rooms)), _travel_distances(plan)
-    rows = []
+    people, escapes = np.bincount(start, minlength=len(layout.rooms)), escapes_of(plan)
+    rows, crowds = [], plan.scenario.crowds
     for number, room in enumerate(layout.rooms):
         if (indoors := number != OUTSIDE) or people[number]:
             left = (
@@ -27,48 +28,38 @@ def rooms_of(source: Plan | Result) -> list[dict[str, Any]]:
                 if isinstance(source, Result)
                 else []
             )
+            lengths = escapes[number].lengths if number in escapes else (None,) * 3
+            own = np.unique(plan.people.crowd[start == number]).tolist()
             rows.append(
                 {
                     "name": room.name,
                     "storey": room.storey if indoors else None,
                     "area": round(room.area, 1) if indoors else None,
                     "people": int(people[number]),
-                    "travel_distance": distance.get(number),
+                    "travel_distance": lengths[0],
                     "cleared_at": last_of(np.asarray(left)),
                     "storey_name": layout.storey_names[room.storey] if indoors else None,
+                    "use": use_of(room) or None,
+                    "use_guessed": bool(use_of(room)) and not room.use,
+                    "loaded_by": "; ".join(_basis(crowds[index], room) for index in own),
+                    "storey_distance": lengths[1],
+                    "one_way_distance": lengths[2],
                 }
             )
     return rows
 
 
+def _basis(crowd: Crowd, room: Room) -> str:
+    if crowd.load and room.occupants is not None:
+        return "as given"
+    if factor := factor_of(crowd, room):
+        return f"{crowd.load.upper() + ', ' if crowd.load else ''}{factor:.3g} m2 each"
+    return "seats" if crowd.seats else "list" if crowd.people else f"share of {crowd.name}"
+
+
 def last_of(times: Floats) -> float | None:
     """None if there are none, or if any is still to come."""
     return round(float(times.max()), 2) if len(times) and np.isfinite(times).all() else None
-
-
-def _nearest(routes: Routes, cells: Ints) -> tuple[Floats, Ints]:
-    """The distance to the nearest exit that is open at the start, and that exit."""
-    least, way = np.full(len(cells), THROUGH_EXIT, np.float32), np.full(len(cells), -1)
-    for index in np.flatnonzero(routes.is_open(0)).tolist():
-        distance = routes.remaining(index, cells)
-        nearer = distance < least
-        way[nearer], least[nearer] = index, distance[nearer]
-    return least, way
-
-
-def _travel_distances(plan: Plan) -> dict[int, float]:
-    """m along the floor from the furthest place in each room that has a way out."""
-    surface, routes, room = plan.surface, plan.routes, plan.routes.layout.room
-    cells = np.flatnonzero((room != OUTSIDE) & surface.roomy & (surface.clearance < 0.5))
-    cells = np.union1d(cells, np.append(np.flatnonzero(room != OUTSIDE)[::13], plan.people.cell))
-    distance, way = _nearest(routes, cells)
-    cells, distance, way = cells[way >= 0], distance[way >= 0], way[way >= 0]
-    furthest = least_per_label(room[cells], -distance)
-    lines = trace(surface, routes, way[furthest], cells[furthest])
-    return {
-        int(number): round(length_of(line), 1)
-        for number, line in zip(room[cells[furthest]], lines, strict=True)
-    }
 
 
 def links_of(source: Plan | Result) -> list[dict[str, Any]]:
@@ -110,7 +101,7 @@ def _lead_backwards(plan: Plan) -> list[bool]:
     cells = np.array([link.chord.cell for link in links], np.int64)
     normal = np.array([link.chord.normal for link in links], complex)
     ahead, behind = (
-        _nearest(plan.routes, plan.surface.free_run(cells, normal * side, 0.5)[1])[0]
+        nearest_exits(plan.routes, plan.surface.free_run(cells, normal * side, 0.5)[1])[0]
         for side in (1, -1)
     )
     return [

@@ -29,6 +29,7 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
+        "case": scenario.case or None,
         "people": len(plan.people),
         "evacuated": result and result.evacuated,
         "trapped": result.trapped if result else int(np.count_nonzero(groups.exit < 0)),
@@ -104,5 +105,8 @@ def assumptions(scenario: Scenario) -> list[str]:
         "people who know every exit and queue": scenario.settings.strategy == "quickest",
         "door flows as measured with alert people": scenario.settings.calibration == "measured",
         "a crowd that presses on at doors": scenario.settings.regime == "hurried",
+        "IBC's gross load factors on the rooms' own areas, without corridors and walls": any(
+            crowd.load == "ibc" for crowd in scenario.crowds
+        ),
     }
     return [assumption for assumption, made in found.items() if made]

@@ -12,12 +12,15 @@ from typing import Any, TypeVar
 from ..core.errors import InputError, require_range, warned
 from ..scenario import (
     MAX_EXITS,
+    Case,
     Crowd,
     Exit,
     Grouping,
     Hazard,
     MeasuringArea,
     MeasuringLine,
+    Project,
+    RoomLabel,
     Roster,
     Scenario,
     Settings,
@@ -26,22 +29,16 @@ from ..scenario.areas import Area, Prism
 from ..scenario.building import Building, Part
 from ..scenario.doors import left_by_marker
 from ..scenario.schema import (
-    Choice,
-    Ends,
-    ExitName,
-    Flag,
+    Changes,
     Key,
-    Number,
-    Patterns,
     PeopleFile,
     Place,
     Table,
-    Text,
-    Varying,
     keys_of,
 )
 from ..scenario.tables import TABLES, Measure, ModelFile
 from . import drawings
+from .changes import read_changes
 from .models import read_model
 from .rosters import read_roster
 from .sections import Section
@@ -83,13 +80,12 @@ def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
     top = Section(path.name, table, ["format", *TABLES])
     if top.whole("format") not in (None, FORMAT):
         raise top.refuse("format", str(FORMAT))
-    exits, crowds, hazards, measures = (
-        top.each(key, TABLES[key]) for key in ("exits", "crowds", "hazards", "measures")
-    )
+    lists = ("exits", "crowds", "hazards", "measures", "rooms", "cases")
+    exits, crowds, hazards, measures, rooms, cases = (top.each(key, TABLES[key]) for key in lists)
     require_range("The number of exits", len(exits), 0, MAX_EXITS)
     grouping = reader.read(Grouping, top.one("grouping", Grouping))
     settings = reader.read(Settings, top.one("settings", Settings))
-    sections = (*exits, *crowds, *hazards, *measures)
+    sections = (*exits, *crowds, *hazards, *measures, *rooms)
     objects = [(one.subject, name) for one in sections if (name := one.text("object"))]
     file = reader.read(ModelFile, top.one("building", ModelFile))
     model = reader.open_model(file, [name for _, name in objects])
@@ -99,6 +95,9 @@ def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
         crowds=tuple(map(reader.crowd, crowds)),
         hazards=tuple(reader.read(Hazard, section) for section in hazards),
         measures=tuple(_measure(reader.read(Measure, section), section) for section in measures),
+        rooms=tuple(reader.read(RoomLabel, section) for section in rooms),
+        cases=tuple(reader.read(Case, section) for section in cases),
+        project=reader.read(Project, top.one("project", Project)),
         building=reader.building(),
         grouping=grouping,
         settings=settings,
@@ -123,7 +122,7 @@ class _Reader:
 
     def read(self, table: type[T], section: Section) -> T:
         values = {key.name: self._value(table, key, section) for key in keys_of(table)}
-        if "name" in values:
+        if "name" in values and table.NUMBERED:
             values["name"] = section.subject
         for key in keys_of(table):
             if values[key.name] is None and key.default is MISSING:
@@ -136,24 +135,13 @@ class _Reader:
             beside = [one.path[-1] for one in keys_of(table) if one.path[:-1] == outer]
             section = section.inner(outer[0], beside)
         match key.kind:
-            case Number(whole=whole):
-                return section.whole(name) if whole else section.number(name)
-            case Varying():
-                return section.distribution(name)
-            case Choice():
-                return section.word(name)
-            case Flag():
-                return section.flag(name)
-            case Text() | ExitName():
-                return section.text(name)
-            case Patterns():
-                return section.patterns(name)
-            case Ends():
-                return section.points(name)
             case Place():
                 return self._area(section, self.marked[table])
             case PeopleFile():
                 return self._roster(section, key)
+            case Changes():
+                return read_changes(section, name, self.folder)
+        return section.value(name, key.kind)
 
     def _roster(self, section: Section, key: Key) -> Roster | None:
         people, ties = (
@@ -222,7 +210,11 @@ class _Reader:
 
     def crowd(self, section: Section) -> Crowd:
         crowd = self.read(Crowd, section)
-        if self.drawing and not crowd.area and (parts := self.drawing.having(drawings.STARTS)):
+        if (
+            self.drawing
+            and not (crowd.area or crowd.rooms)
+            and (parts := self.drawing.having(drawings.STARTS))
+        ):
             return replace(crowd, area=tuple(part.prism() for part in parts))
         return crowd
 
@@ -239,7 +231,7 @@ class _Reader:
         return tuple(part.prism() for part in parts)
 
     def building(self) -> Building:
-        """A measure only watches, so its object stays what it was."""
+        """The object of a measure or of a room stays what it was."""
         if self.drawing:
             roles = drawings.AREAS, drawings.EXITS, drawings.STARTS, drawings.DOORS
             parts = [part for part in self.parts if self.drawing.roles.get(part.name) not in roles]

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from ..scenario import Crowd, MeasuringLine, Roster, Scenario
+from ..scenario import Crowd, MeasuringLine, RoomLabel, Roster, Scenario
 from ..scenario.areas import Area
 from ..scenario.building import Part
-from ..scenario.schema import PeopleFile, Place, keys_of
+from ..scenario.schema import Changes, PeopleFile, Place, keys_of
+from ..scenario.study_tables import Change
 from .folders import replacing
 from .obj import write_obj
 from .scenario_file import FORMAT
@@ -36,6 +37,7 @@ class Description:
             glob.escape(self._add(one.name, one.triangles)) for one in scenario.building.passages
         ]
         tables = {
+            "rooms": list(map(self._keys, scenario.rooms)),
             "exits": list(map(self._keys, scenario.exits)),
             "crowds": list(map(self._keys, scenario.crowds)),
             "hazards": list(map(self._keys, scenario.hazards)),
@@ -45,9 +47,13 @@ class Description:
             ],
             "grouping": self._keys(scenario.grouping),
             "settings": self._keys(scenario.settings),
+            "cases": list(map(self._keys, scenario.cases)),
         }
         building = {"model": f"{stem}.obj", "ignore": self._ignored, "passable": doors}
-        self.tables: Keys = _given({"format": FORMAT, "building": building, **tables})
+        project = {key: value for key, value in self._keys(scenario.project).items() if value}
+        self.tables: Keys = _given(
+            {"format": FORMAT, "project": project, "building": building, **tables}
+        )
 
     def _add(self, name: str, triangles: Any) -> str:
         name = " ".join(name.split()).rstrip("\\") or "Object"
@@ -80,6 +86,12 @@ class Description:
         self._ignored += [keys["object"]] if "object" in keys else []
         return {"name": name, **keys}
 
+    def _given(self, change: Change) -> Any:
+        if not isinstance(change.value, Roster):
+            return change.given
+        self.rosters[label := f"{self.stem}_{len(self.rosters) + 1}"] = change.value
+        return f"{label}_people.csv"
+
     def _keys(self, entry: Any) -> Keys:
         found: Keys = {}
         for key in keys_of(type(entry)):
@@ -91,8 +103,12 @@ class Description:
                 case Place() if isinstance(entry, Crowd) and entry.name in self._floors:
                     floor = self._add(entry.name, self._floors[entry.name].triangles)
                     table["object"] = glob.escape(floor)
+                case Place() if isinstance(entry, RoomLabel):
+                    table |= self._measure(entry.name, value)
                 case Place():
                     table |= self._area(entry.name, value)
+                case Changes():
+                    table[name] = {change.key: self._given(change) for change in value}
                 case PeopleFile():
                     self.rosters[label := f"{self.stem}_{len(self.rosters) + 1}"] = value
                     table[name] = f"{label}_people.csv"
@@ -132,9 +148,9 @@ def _line(line: MeasuringLine) -> Keys:
 
 def _given(value: Any) -> Any:
     """Without the keys that are unset or empty, which TOML cannot hold or needs not."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return list(map(_given, value))
     if not isinstance(value, dict):
         return value
     kept = {key: _given(item) for key, item in value.items()}
-    return {key: item for key, item in kept.items() if item not in (None, [], {})}
+    return {key: item for key, item in kept.items() if item not in (None, "", [], {})}

@@ -1,12 +1,28 @@
 """Typed access to one table of a scenario file, with messages that name the key."""
 
 from collections.abc import Sequence
+from dataclasses import MISSING, fields
+from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
 from ..core.errors import InputError
-from ..scenario.distributions import Distribution, Normal, Uniform
-from ..scenario.schema import Table, keys_of
+from ..scenario.distributions import Distribution, LogNormal, Normal, Percentiles, Tabled, Uniform
+from ..scenario.schema import (
+    Choice,
+    Ends,
+    ExitName,
+    Flag,
+    Number,
+    Patterns,
+    Simple,
+    Table,
+    Text,
+    Varying,
+    keys_of,
+)
+
+_LAWS: tuple[Any, ...] = (Normal, Uniform, LogNormal, Percentiles, Tabled)
 
 
 class Section:
@@ -77,15 +93,48 @@ class Section:
         raise self.refuse(key, "two points, [[x, y, z], [x, y, z]]")
 
     def distribution(self, key: str) -> Distribution | None:
+        if isinstance(self.table.get(key), str):
+            return self.word(key)
         if not isinstance(self.table.get(key), dict):
             return self.number(key)
-        inner = self.inner(key, names := ("mean", "sd", "min", "max"))
-        match [inner.number(name) for name in names]:
-            case [float(mean), float(sd), None, None]:
-                return Normal(mean, sd)
-            case [None, None, float(low), float(high)]:
-                return Uniform(low, high)
-        raise self.refuse(key, "a number, {mean, sd} or {min, max}")
+        inner = self.inner(key, [*dict.fromkeys(one.name for law in _LAWS for one in fields(law))])
+        if set(inner.table) == {"table"}:
+            return Tabled(inner.rows("table"))
+        for law in _LAWS:
+            needed = {one.name for one in fields(law) if one.default is MISSING}
+            if needed <= set(inner.table) <= {one.name for one in fields(law)}:
+                found: Distribution = law(**{name: inner.number(name) for name in inner.table})
+                return found
+        forms = "{mean, sd}, {min, max}, {median, sigma}, {p1, p99}, {table}"
+        raise self.refuse(key, f"a number, {forms} or a preset's name")
+
+    def rows(self, key: str) -> tuple[tuple[float, float], ...]:
+        rows = self.table[key]
+        if not isinstance(rows, list) or not all(
+            isinstance(row, list) and len(row) == 2 and all(map(_is_coordinate, row))
+            for row in rows
+        ):
+            raise self.refuse(key, "rows of a value and a share, such as [[10, 0], [60, 1]]")
+        return tuple((float(value), float(share)) for value, share in rows)
+
+    def value(self, name: str, kind: Simple) -> Any:
+        match kind:
+            case Number(whole=whole):
+                return self.whole(name) if whole else self.number(name)
+            case Varying():
+                return self.distribution(name)
+            case Choice():
+                return self.word(name)
+            case Flag():
+                return self.flag(name)
+            case Text() if type(self.table.get(name)) in (int, date):
+                return str(self.table[name])
+            case Text() | ExitName():
+                return self.text(name)
+            case Patterns():
+                return self.patterns(name)
+            case Ends():
+                return self.points(name)
 
     def inner(self, key: str, keys: Sequence[str]) -> "Section":
         return Section(f"{self.label}: {key}", self.table.get(key, {}), keys, self.subject)

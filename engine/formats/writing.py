@@ -4,6 +4,7 @@ import codecs
 import csv
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,14 @@ def write_csv(columns: dict[str, list[Any]], path: Path, *, for_excel: bool = Tr
         writer.writerows(zip(*columns.values(), strict=True))
     if for_excel and not (data := path.read_bytes()).isascii():
         path.with_suffix(EXCEL).write_bytes(codecs.BOM_UTF8 + data)
+
+
+def write_rows(rows: Sequence[dict[str, Any]], columns: Sequence[str], path: Path) -> None:
+    cells = {
+        key: [as_text(row[key]) if isinstance(row[key], str) else row[key] for row in rows]
+        for key in columns
+    }
+    write_csv(cells, path)
 
 
 def as_text(text: str) -> str:

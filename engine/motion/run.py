@@ -53,8 +53,6 @@ def move(
     groups: Groups,
     *,
     model: Parameters,
-    random: np.random.Generator,
-    keep_tracks: bool,
     progress: Progress,
 ) -> Outcome:
     settings, routes = scenario.settings, groups.routes
@@ -63,14 +61,14 @@ def move(
     consistency = scenario.grouping.consistency if guided else 0
     balancer = balancer_for(surface, routes, people, settings.regime)
     rerouter = Rerouter(balancer, scenario.hazards, strategy, len(people))
-    everyone = at_the_start(surface, people, groups, random)
+    everyone = at_the_start(surface, people, groups)
     walkers = everyone.where(people.arrival == 0)
     arrivals = Arrivals(everyone, people.arrival)
     exits = Exits(surface, routes, len(people))
     decisions = Decisions(surface, routes, len(people), consistency, FLOWS[settings.regime], model)
     lines = [one for one in scenario.measures if isinstance(one, MeasuringLine)]
     counter = Counter(surface, routes, lines, everyone)
-    tracks = Tracks(settings.fps if keep_tracks else 0.1, surface.frame)
+    tracks = Tracks(settings.fps, surface.frame)
     dt, steps_per_look = model.time_step, round(model.reaction / model.time_step)
     last_step = max(int(settings.time_limit / dt + 1e-6), 1)
 

@@ -28,7 +28,6 @@ class Walkers:
     """`People.by_steps`, with down as the real part."""
     starts_at: Floats
     precedence: Floats
-    """From 0 to 1, fixed: settles who gives way when nothing else does."""
 
     position: Points
     height: Floats
@@ -82,14 +81,12 @@ class Walkers:
         return np.column_stack([self.position.real, self.position.imag, self.height])
 
 
-def at_the_start(
-    surface: Surface, people: People, groups: Groups, random: np.random.Generator
-) -> Walkers:
+def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
     count, local = len(people), surface.frame.local(people.position)
     way = np.maximum(groups.way, 0)
     heading = groups.routes.heading(way, people.cell)
     aimless = (groups.exit < 0) | (heading == 0)
-    heading[aimless] = np.exp(2j * np.pi * random.random(aimless.sum()))
+    heading[aimless] = np.exp(2j * np.pi * people.precedence[aimless])
     return Walkers(
         person=np.arange(count),
         group=groups.group,
@@ -99,7 +96,7 @@ def at_the_start(
         speed_down=people.speed_down.astype(np.float32),
         by_steps=(people.by_steps @ [1, 1j]).astype(np.complex64),
         starts_at=people.arrival + people.delay,
-        precedence=random.random(count, np.float32),
+        precedence=people.precedence,
         position=to_plan(local).astype(np.complex64),
         height=local[:, 2].astype(np.float32),
         cell=people.cell.astype(np.int64),

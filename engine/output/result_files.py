@@ -8,22 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.figures import analyse
-from ..analysis.rooms import links_of, rooms_of
+from ..analysis.codes import COLUMNS as CODE_COLUMNS
+from ..analysis.figures import analyse, tables_of
 from ..analysis.summary import summarise
 from ..core.arrays import Ints
 from ..formats.folders import replacing
-from ..formats.writing import as_text, write_csv, write_json
+from ..formats.writing import as_text, write_csv, write_json, write_rows
 from ..motion.tracks import Tracks
 from ..simulation.results import Plan, Result
 
 OWN_FILES = (
     r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
-    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links)\.csv"
+    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links|codes)\.csv"
 )
 """Files of an earlier plan or run that would contradict a newer summary."""
 
-ROOM_COLUMNS = ("name", "storey", "area", "people", "travel_distance", "cleared_at", "storey_name")
+ROOM_COLUMNS = (
+    *("name", "storey", "area", "people", "travel_distance", "cleared_at", "storey_name"),
+    *("use", "use_guessed", "loaded_by", "storey_distance", "one_way_distance"),
+)
 LINK_COLUMNS = ("name", "kind", "exit", "from", "to", "x", "y", "z", "width", "people", "flow")
 
 
@@ -48,14 +51,14 @@ def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()
     write_json(summarise(source), folder / "summary.json")
     _write_people(source, folder / "people.csv")
     if isinstance(source, Plan):
-        _write_rooms_and_links(rooms_of(source), links_of(source), folder)
+        write_tables(tables_of(source), folder)
         draw_plan(source, folder)
         return
     for kind in dict.fromkeys(exports):
         export(source, kind, folder)
     _write_tracks(source.tracks, folder / "trajectories.npz")
     analysis = analyse(source)
-    _write_rooms_and_links(analysis.figures["rooms"], analysis.figures["links"], folder)
+    write_tables(analysis.figures, folder)
     write_json(analysis.figures, folder / "analysis.json")
     (folder / "report.html").write_text(report_of(source, analysis), encoding="utf-8")
 
@@ -75,15 +78,13 @@ def _write_tracks(tracks: Tracks, path: Path) -> None:
                     file.write(getattr(part, name).tobytes())
 
 
-def _write_rooms_and_links(
-    rooms: list[dict[str, Any]], links: list[dict[str, Any]], folder: Path
-) -> None:
-    for name, columns, rows in (("rooms", ROOM_COLUMNS, rooms), ("links", LINK_COLUMNS, links)):
-        cells = {
-            key: [as_text(row[key]) if isinstance(row[key], str) else row[key] for row in rows]
-            for key in columns
-        }
-        write_csv(cells, folder / f"{name}.csv")
+def write_tables(figures: dict[str, Any], folder: Path) -> None:
+    for name, columns in (
+        ("rooms", ROOM_COLUMNS),
+        ("links", LINK_COLUMNS),
+        ("codes", CODE_COLUMNS),
+    ):
+        write_rows(figures[name], columns, folder / f"{name}.csv")
 
 
 def _write_people(source: Plan | Result, path: Path) -> None:

@@ -1,23 +1,58 @@
-"""The files of an ensemble, and of a comparison of the strategies."""
+"""The files of a study, an ensemble, and a comparison of the strategies."""
 
 from pathlib import Path
 from typing import Any
 
-from ..formats.writing import as_text, write_csv, write_json
+from ..analysis.figures import tables_of
+from ..formats.writing import as_text, write_csv, write_json, write_rows
 from ..report.comparison import comparison_figure, comparison_page
-from ..report.ensemble import convergence, ensemble_page, times_of
 from ..report.pages import png
+from ..report.study import convergence, study_page
 from ..studies.comparison import Comparison
 from ..studies.ensemble import Ensemble
+from ..studies.records import times_of
+from ..studies.study import COLUMNS, Study
+from .result_files import write_tables
 
-_COLUMNS = ("seed", "evacuation_time", "trapped", "unfinished", "last_exit_time", "people")
+STUDY_FILES = r"study\.(html|json)|(runs|cases|storeys|flows|queues|hand|rooms|links|codes)\.csv"
+
+_OF_EACH_CASE = {
+    "storeys": ("storeys", "name p5 median p95"),
+    "flows": ("links", "name people p5 median p95"),
+    "queues": ("queues", "name storey width median p95 waiting"),
+    "hand": ("hydraulic", "name width effective_width specific_flow flow people start onward time"),
+}
+_CASES = """name differs people runs incomplete_runs mean mean_low mean_high p95 p95_low p95_high
+    change change_low change_high median_seed p95_seed worst_seed"""
+
+
+def write_study(study: Study, folder: Path) -> None:
+    tables, cases = tables_of(study.plan), study.summary["cases"]
+    write_json(study.summary, folder / "study.json")
+    write_rows(study.runs, COLUMNS, folder / "runs.csv")
+    write_tables(tables, folder)
+    write_rows(list(map(_with_bounds, cases)), _CASES.split(), folder / "cases.csv")
+    for file, (key, columns) in _OF_EACH_CASE.items():
+        rows = [row | {"case": case["name"]} for case in cases for row in case[key]]
+        write_rows(rows, ["case", *columns.split()], folder / f"{file}.csv")
+    (folder / "study.html").write_text(study_page(study, tables), encoding="utf-8")
+
+
+def _with_bounds(case: dict[str, Any]) -> dict[str, Any]:
+    figures = case | case["evacuation_time"]
+    return case | {
+        f"{key}_{end}": value
+        for key in ("mean", "p95", "change")
+        for end, value in zip(("low", "high"), figures[f"{key}_interval"], strict=True)
+    }
 
 
 def write_ensemble(ensemble: Ensemble, folder: Path) -> None:
     write_json(ensemble.summary, folder / "ensemble.json")
-    write_csv({key: [run[key] for run in ensemble.runs] for key in _COLUMNS}, folder / "runs.csv")
-    (folder / "convergence.png").write_bytes(png(convergence(times_of(ensemble))))
-    (folder / "ensemble.html").write_text(ensemble_page(ensemble), encoding="utf-8")
+    write_rows(ensemble.runs, COLUMNS[1:], folder / "runs.csv")
+    (folder / "convergence.png").write_bytes(png(convergence(times_of(ensemble.runs))))
+    page = study_page(ensemble.study, tables_of(ensemble.study.plan))
+    (folder / "ensemble.html").write_text(page, encoding="utf-8")
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> None:

@@ -8,11 +8,12 @@ from ..core.arrays import Ints, Mask, distinct, dot, least_per_label, to_plan
 from ..core.errors import InputError
 from ..rooms import OUTSIDE
 from ..rooms.indoors import LEAST_ROOM
+from ..rooms.labels import rooms_called
 from ..routes import Routes
-from ..scenario import MAX_PEOPLE, Crowd, Roster
+from ..scenario import Crowd, Roster
 from ..surface import Surface
 from ..surface.sizes import CELL, STEP
-from .start_positions import StartPositions, scatter
+from .start_positions import StartPositions
 from .ties import PARTY_TIES, Ties, gather_parties, ties_between_neighbours, ties_within
 
 DEFAULT_IN_PARTIES = 0.5
@@ -29,9 +30,12 @@ class Placed:
 def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> tuple[Ints, list[str]]:
     """The cells that a crowd is spread over, and warnings about floor that it leaves empty."""
     layout = routes.layout
+    if crowd.rooms:
+        rooms = rooms_called(layout.rooms, crowd.rooms, f"Crowd '{crowd.name}'", crowd.name)
+        return np.flatnonzero(np.isin(layout.room, rooms)), []
     if crowd.area is None:
         cells = np.flatnonzero(layout.indoors if layout.indoors.any() else routes.has_way_out)
-        empty = np.flatnonzero(layout.doubtful & (crowd.people is None))
+        empty = np.flatnonzero(layout.doubtful & (crowd.people is None and not crowd.seats))
         why = ": it has walls and no roof, or a roof and an open side"
     else:
         marked = distinct(np.concatenate([surface.cells_in(prism) for prism in crowd.area]))
@@ -67,34 +71,9 @@ def _within_area(cells: Ints, surface: Surface, routes: Routes) -> Ints:
 
 
 def generate(
-    crowd: Crowd,
-    cells: Ints,
-    taken: StartPositions,
-    surface: Surface,
-    routes: Routes,
-    random: np.random.Generator,
+    crowd: Crowd, spots: StartPositions, count: int, surface: Surface, random: np.random.Generator
 ) -> Placed:
-    area = surface.floor_area(cells)
-    count = crowd.count if crowd.count is not None else round((crowd.density or 0) * area)
-    if count > MAX_PEOPLE:
-        raise InputError(
-            f"Crowd '{crowd.name}' has {count:,} people; the limit is {MAX_PEOPLE:,}.",
-            "limit",
-            crowd.name,
-        )
-    cells = cells[~np.isin(cells, routes.marked_cells())]
-    if len(cells) == 0:
-        raise InputError(f"Crowd '{crowd.name}' lies wholly inside an exit.", "place", crowd.name)
-    # People who arrive over time use the same spots again.
-    at_once = count if crowd.rate is None else 1
-    spots = scatter(surface, cells, at_once, taken, random)
-    if len(spots) < min(at_once, count):
-        raise InputError(
-            f"Crowd '{crowd.name}' has {count:,} people, but only about {len(spots):,} fit on its "
-            f"{area:,.1f} m2 of floor.",
-            "place",
-            crowd.name,
-        )
+    """`count` people on some of the spots, with companions side by side."""
     share = DEFAULT_IN_PARTIES if crowd.in_parties is None else crowd.in_parties
     chosen, party = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     wave = max(len(spots) if crowd.rate is None else len(spots) // 2, 1)
@@ -105,6 +84,18 @@ def generate(
     spots = spots.where(np.concatenate(chosen))
     ties = ties_within(np.concatenate(party), random.choice(PARTY_TIES, count))
     if crowd.rate is None and share > 0:
+        ties = Ties.strongest(ties, ties_between_neighbours(surface, spots))
+    return Placed(spots, ties)
+
+
+def with_parties(
+    crowd: Crowd, spots: StartPositions, surface: Surface, random: np.random.Generator
+) -> Placed:
+    """For people whose places are settled: parties form among those who are near each other."""
+    share = DEFAULT_IN_PARTIES if crowd.in_parties is None else crowd.in_parties
+    party = gather_parties(surface, spots, round(share * len(spots)), random)
+    ties = ties_within(party, random.choice(PARTY_TIES, len(spots)))
+    if share > 0:
         ties = Ties.strongest(ties, ties_between_neighbours(surface, spots))
     return Placed(spots, ties)
 

@@ -9,12 +9,13 @@ from scipy.spatial import cKDTree
 from ..core.arrays import Floats, Ints, distinct
 from ..core.errors import InputError
 from ..routes import Routes
-from ..scenario import MAX_PEOPLE, SPEED_RANGE, Crowd, Settings
+from ..scenario import SPEED_RANGE, Crowd, Scenario
 from ..scenario.distributions import Distribution, mean_of, quantiles
 from ..scenario.profiles import PROFILES, SFPE_FREE, SFPE_K, USUAL_GRADE, sfpe_stair_k
 from ..surface import Surface
-from .placing import Placed, enlist, floor_of, generate
-from .start_positions import NOBODY
+from .placing import Placed, floor_of
+from .sharing import place_all
+from .streams import Streams, shares, streams_of
 from .ties import Ties
 
 STAIR_SCALE_LIMIT = 1.5
@@ -43,6 +44,9 @@ class People:
     """(n, 3): on the level, down and up, by the hand method."""
     arrival: Floats
     delay: Floats
+    """With the time to their crowd's alarm."""
+    precedence: Floats
+    """From 0 to 1: settles who gives way when nothing else does."""
     assigned_exit: Ints
     party: Ints
     party_names: tuple[str, ...]
@@ -54,16 +58,12 @@ class People:
         return len(self.cell)
 
 
-def populate(
-    crowds: tuple[Crowd, ...],
-    surface: Surface,
-    routes: Routes,
-    random: np.random.Generator,
-    settings: Settings,
-) -> People:
+def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
+    crowds, settings = scenario.crowds, scenario.settings
     found = [floor_of(crowd, surface, routes) for crowd in crowds]
     floors = [cells for cells, _ in found]
-    placed = _place(crowds, floors, surface, routes, random)
+    streams = streams_of(floors, routes.layout, settings.seed)
+    placed, notices = place_all(scenario, floors, streams, surface, routes)
     sizes = [len(one.spots) for one in placed]
     if sum(sizes) == 0:
         raise InputError(
@@ -73,8 +73,8 @@ def populate(
         )
     exit_names = [way_out.name for way_out in routes.exits]
     columns = [
-        _traits(crowd, one, surface, exit_names, settings.least_delay, random)
-        for crowd, one in zip(crowds, placed, strict=True)
+        _traits(crowd, one, surface, exit_names, settings.least_delay, own)
+        for crowd, one, own in zip(crowds, placed, streams, strict=True)
     ]
     for crowd, column in zip(crowds, columns, strict=True):
         column["sfpe_speeds"] = _sfpe_speeds(crowd, column)
@@ -96,7 +96,7 @@ def populate(
         ids += listed.ids if listed and any(listed.ids) else map(str, range(first, first + size))
         labels += listed.party if listed else [""] * size
     warnings = [warning for one in placed for warning in one.warnings]
-    warnings += [warning for _, some in found for warning in some]
+    warnings += [warning for _, some in found for warning in some] + notices
     return People(
         ids=tuple(ids),
         crowd=crowd_index,
@@ -109,57 +109,27 @@ def populate(
     )
 
 
-def _place(
-    crowds: tuple[Crowd, ...],
-    floors: list[Ints],
-    surface: Surface,
-    routes: Routes,
-    random: np.random.Generator,
-) -> list[Placed]:
-    """Listed people go first, then small areas, so that a wide crowd fills in around them."""
-    placed: dict[int, Placed] = {}
-    taken, total = NOBODY, 0
-    for index in sorted(range(len(crowds)), key=lambda i: (not crowds[i].people, len(floors[i]))):
-        crowd, cells = crowds[index], floors[index]
-        if crowd.people:
-            placed[index] = enlist(crowd, crowd.people, cells, surface, routes, random)
-        else:
-            placed[index] = generate(crowd, cells, taken, surface, routes, random)
-        total += len(placed[index].spots)
-        if total > MAX_PEOPLE:
-            raise InputError(
-                f"Crowd '{crowd.name}' takes the total over {MAX_PEOPLE:,} people.",
-                "limit",
-                crowd.name,
-            )
-        if crowd.rate is None:
-            taken += placed[index].spots
-    return [placed[index] for index in range(len(crowds))]
-
-
 def _traits(
     crowd: Crowd,
     placed: Placed,
     surface: Surface,
     exits: list[str],
     least_delay: Distribution,
-    random: np.random.Generator,
+    streams: Streams,
 ) -> dict[str, Floats]:
     spots, count = placed.spots, len(placed.spots)
     gaits = PROFILES[crowd.profile].gaits
-    gait = random.choice(len(gaits), count, p=[one.share for one in gaits])
+    gait = streams("gait").choice(len(gaits), count, p=[one.share for one in gaits])
     # One draw for all three speeds: whoever is slow on the level is slow on stairs too.
-    vigour, slowest = random.random(count), SPEED_RANGE[0]
+    vigour, slowest = streams("speed").random(count), SPEED_RANGE[0]
     levels = [one.level if crowd.speed is None else crowd.speed for one in gaits]
     speed = np.array([quantiles(level, vigour, slowest) for level in levels])[
         gait, np.arange(count)
-    ]
-    delay = quantiles(crowd.delay, sloth := random.random(count), 0)
+    ].clip(*SPEED_RANGE)
     position = surface.to_scene(spots.position, surface.foot_height(spots.cell, spots.position))
     exit_of = [crowd.exit] * count
     if roster := crowd.people:
         speed = np.where(np.isnan(roster.speed), speed, roster.speed)
-        delay = np.where(np.isnan(roster.delay), delay, roster.delay)
         position[:, :2] = roster.position[:, :2]
         exit_of = [name or crowd.exit for name in roster.exit]
 
@@ -178,9 +148,23 @@ def _traits(
         ),
         "by_steps": np.tile([crowd.stair_down is None, crowd.stair_up is None], (count, 1)) * 1.0,
         "arrival": np.arange(count) / crowd.rate if crowd.rate else np.zeros(count),
-        "delay": np.maximum(delay, quantiles(least_delay, sloth, 0)),
+        "delay": _delays(crowd, placed.ties.parties(count), least_delay, streams("delay")),
+        "precedence": streams("precedence").random(count, np.float32),
         "assigned_exit": np.array([index.get(name or "", -1) for name in exit_of], np.int64),
     }
+
+
+def _delays(crowd: Crowd, party: Ints, least: Distribution, random: np.random.Generator) -> Floats:
+    """A party has one draw. If a list gives some members theirs, the rest wait for those."""
+    alone = len(party) + np.arange(len(party))
+    unit = np.unique(np.where(party >= 0, party, alone), return_inverse=True)[1]
+    sloth = shares(np.bincount(unit), random)[unit]
+    delay = quantiles(crowd.delay, sloth, 0)
+    if crowd.people:
+        given, latest = crowd.people.delay, np.full(len(party), -1.0)
+        np.maximum.at(latest, unit, np.nan_to_num(given, nan=-1))
+        delay = np.where(np.isnan(given), np.where(latest[unit] < 0, delay, latest[unit]), given)
+    return np.asarray(crowd.alarm + np.maximum(delay, quantiles(least, sloth, 0)))
 
 
 def _sfpe_speeds(crowd: Crowd, traits: dict[str, Floats]) -> Floats:

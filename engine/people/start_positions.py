@@ -48,13 +48,17 @@ def scatter(
     """Places all over the cells, clear of those taken: at least `wanted`, if so many fit."""
     area = len(cells) * CELL**2
     spacing = float(np.clip(np.sqrt(0.45 * area / max(wanted, 1)), TIGHTEST, LOOSEST))
-    spots = NOBODY
+    spots, centre, others = NOBODY, surface.centre[cells], taken.position
+    for own, other in ((centre.real, others.real), (centre.imag, others.imag)):
+        others = np.where((other > own.min() - 1) & (other < own.max() + 1), others, np.nan)
+    taken = taken.where(~np.isnan(others))
     while True:
         for _ in range(6):
             cell = random.choice(cells, int(0.8 * area / spacing**2) + 4)
             offset = random.uniform(-0.49, 0.49, (2, len(cell))) * CELL
             darts = StartPositions(cell, surface.centre[cell] + offset[0] + 1j * offset[1])
-            darts = _clear_of(surface, darts, taken + spots, spacing)
+            darts = clear_of(surface, darts, spots, spacing)
+            darts = clear_of(surface, darts, taken, TIGHTEST) if len(taken) else darts
             clashes = cKDTree(darts.points(surface)).query_pairs(spacing, output_type="ndarray")
             spots += darts.where(np.setdiff1d(np.arange(len(darts)), clashes[:, 1]))
         if len(spots) >= wanted:
@@ -64,7 +68,7 @@ def scatter(
         spacing = max(0.9 * spacing, TIGHTEST)
 
 
-def _clear_of(
+def clear_of(
     surface: Surface, spots: StartPositions, others: StartPositions, spacing: float
 ) -> StartPositions:
     room = surface.wall_distance(spots.cell, spots.position) + surface.turning_room(spots.cell)
@@ -88,7 +92,7 @@ def _packed(
             node = start + (np.rint(local.real - row / 2) + row * sixty) * spacing * turn
             offset = node - centre
             holds = np.maximum(np.abs(offset.real), np.abs(offset.imag)) < 0.4999 * CELL
-            spots = _clear_of(surface, StartPositions(cells[holds], node[holds]), taken, TIGHTEST)
+            spots = clear_of(surface, StartPositions(cells[holds], node[holds]), taken, TIGHTEST)
             best = max(best, spots, key=len)
         if len(best) >= wanted:
             break

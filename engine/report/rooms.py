@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
+from ..analysis.escapes import escapes_of
 from ..display.overlays import room_shades
 from ..simulation.results import Plan
 from .storeys import INK, cut_off_on, paint, storey_axes, used_storeys
@@ -20,15 +21,26 @@ MOST_LABELS = 150
 _TINTS = ListedColormap(
     ["#ffffff", "#dcebf7", "#fbf0cf", "#e1f1dc", "#ebe2f4", "#d9f0ee", "#f2a49b"]
 )
+_WAY = "#d1242f"
 _LINKS = {"door": "#0059b3", "stair": "#8a3ab9", "ramp": "#b36b00"}
 
 
-def room_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
-    """Floors with no way out are red, and the ground outside is grey-green."""
+def link_tags(plan: Plan) -> list[str]:
+    """Short enough for a plan: "D4" for Door 4, and for another name its row of `links.csv`."""
+    found = (re.fullmatch(r"(Door|Stair|Ramp) (\d+)", link.name) for link in plan.routes.links)
+    return [f"{one[1][0]}{one[2]}" if one else f"#{n}" for n, one in enumerate(found, start=1)]
+
+
+def room_figures(plan: Plan, *, printed: bool = False) -> Iterator[tuple[int, Figure]]:
+    """Floors with no way out are red, and the ground outside is grey-green.
+
+    One that is `printed` is as wide as a page, so that its letters keep their size there.
+    """
     surface, routes = plan.surface, plan.routes
     shades = room_shades(routes)
     for storey in used_storeys(plan).tolist():
-        figure, axes = storey_axes(plan, storey)
+        figure, axes = storey_axes(plan, storey, width=8 if printed else 11)
+        _draw_worst_way(axes, plan, storey)
         shade = np.where(cut_off := cut_off_on(plan, storey), 6, shades)
         cells = np.flatnonzero((routes.layout.indoors | cut_off) & (surface.storey == storey))
         paint(axes, plan, cells, shade[cells], _TINTS, Normalize(-0.5, 6.5))
@@ -36,13 +48,26 @@ def room_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
         for room in sorted(rooms, key=lambda room: -room.area)[:MOST_LABELS]:
             x, y, _ = surface.to_scene(surface.centre[[room.cell]], surface.height[[room.cell]])[0]
             name = textwrap.fill(room.name, 12, max_lines=3, placeholder="\N{HORIZONTAL ELLIPSIS}")
-            _label(axes, x, y, name, INK, 8 if len(rooms) < 25 else 5.5)
+            _label(axes, x, y, name, INK, 7 if len(rooms) < 25 else 4.5 if printed else 5.5)
         draw_links(axes, plan, storey, labelled=True)
         yield storey, figure
 
 
+def _draw_worst_way(axes: Axes, plan: Plan, storey: int) -> None:
+    """The longest to a stair or an exit, thick for as long as it offers no choice."""
+    rooms = plan.routes.layout.rooms
+    own = [one for n, one in escapes_of(plan).items() if n and rooms[n].storey == storey]
+    if worst := max(own, key=lambda one: one.lengths[1], default=None):
+        for line, width in ((worst.on_storey, 1), (worst.one_way, 2.5)):
+            axes.plot(*line[:, :2].T, color=_WAY, lw=width, alpha=0.7, zorder=2.5)
+        axes.plot(*worst.whole[0, :2], "o", color=_WAY, markersize=4)
+        _, travel, one_way = worst.lengths
+        title = f"Longest way off: {travel:.1f} m, {one_way:.1f} m in one direction"
+        axes.set_title(title, loc="right", color=_WAY, fontsize=8)
+
+
 def draw_links(axes: Axes, plan: Plan, storey: int, *, labelled: bool) -> None:
-    """Those with a side on the storey. A label gives a link's number, if it has one, and width."""
+    """Those with a side on the storey. A label gives a link's tag and width."""
     surface, rooms = plan.surface, plan.routes.layout.rooms
     links = [
         link
@@ -50,24 +75,21 @@ def draw_links(axes: Axes, plan: Plan, storey: int, *, labelled: bool) -> None:
         if surface.storey[link.chord.cell] == storey
         or any(n and rooms[n].storey == storey for n in link.rooms)
     ]
-    lines = []
+    lines, tags = [], dict(zip(plan.routes.links, link_tags(plan), strict=True))
     for number, link in enumerate(sorted(links, key=lambda link: -link.chord.width)):
         chord = link.chord
-        offsets = np.array([0.5j * chord.width, -0.5j * chord.width, -0.35])
+        offsets = np.array([0.5j * chord.width, -0.5j * chord.width, -0.1])
         places = surface.frame.scene_plan(chord.middle + chord.normal * offsets)
         lines.append((np.column_stack([places.real, places.imag])[:2], _LINKS[link.kind]))
         if labelled and number < MOST_LABELS:
-            short = re.sub(
-                r"^(Door|Stair|Ramp) (\d+)$", lambda found: f"{found[1][0]}{found[2]}: ", link.name
-            )
-            text = f"{short if short != link.name else ''}{chord.width:.2f}"
+            text = f"{tags[link]}\n{chord.width:.2f}"
             _label(
                 axes,
                 places[2].real,
                 places[2].imag,
                 text,
                 _LINKS[link.kind],
-                7 if len(links) < 30 else 4.5,
+                6 if len(links) < 30 else 4.5,
             )
     axes.add_collection(
         LineCollection(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import tomli_w
 from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, Colormap, ListedColormap, Normalize
@@ -14,15 +13,11 @@ from ..analysis.crowding import CONGESTED, FRUIN_AREAS, QUEUEING_SPEED, fruin_le
 from ..analysis.figures import Analysis
 from ..analysis.summary import assumptions, by_hand, headline, regime_of, summarise
 from ..core.arrays import Floats
-from ..core.digests import digest
 from ..display.colours import FRUIN_COLOURS, srgb
-from ..formats.scenario_writer import Description
-from ..scenario import Scenario
-from ..scenario.building import joined
 from ..simulation.results import Result
+from .common import about_building
 from .pages import add_legend, chart, embedded, fill
 from .plan import plan_figures
-from .rooms import room_figures
 from .storeys import paint, storey_axes, used_storeys
 
 MOST_LINES = 10
@@ -54,47 +49,11 @@ def report_of(result: Result, analysis: Analysis) -> str:
         densities=analysis.areas and embedded(_densities(analysis, result.tracks.fps)),
         maps=list(_maps(result, analysis)),
         plans=[embedded(figure, 90) for _, figure in plan_figures(result.plan)],
-        layouts=[embedded(figure, 110) for _, figure in room_figures(result.plan)],
-        storey_names=result.plan.routes.layout.storey_names,
         fruin=FRUIN_AREAS,
         congested=CONGESTED,
         queueing=QUEUEING_SPEED,
-        **inputs_of(scenario),
+        **about_building(result.plan, analysis.figures),
     )
-
-
-def inputs_of(scenario: Scenario) -> dict[str, Any]:
-    """What the template `inputs.html` shows."""
-    description, building = Description(scenario, "model"), scenario.building
-    triangles = joined((*building.parts, *building.crowd_markers))
-    tables = {key: value for key, value in description.tables.items() if key != "building"}
-    shapes = [
-        (
-            part.name,
-            part.triangles.min(axis=(0, 1)).round(2),
-            part.triangles.max(axis=(0, 1)).round(2),
-        )
-        for part in description.parts[len(building.parts) :]
-    ]
-    return {
-        "inputs": _with_points_on_one_line(tomli_w.dumps(tables)),
-        "source": scenario.source,
-        "model": {
-            "objects": len(building.parts),
-            "triangles": len(triangles),
-            "size": np.ptp(triangles, axis=(0, 1)).tolist(),
-            "digest": digest(building)[:16],
-        },
-        "shapes": [(name, low.tolist(), high.tolist()) for name, low, high in shapes],
-        "rosters": [
-            (f"{label}_people.csv", one.source, len(one.ids), len(one.ties), digest(one)[:16])
-            for label, one in description.rosters.items()
-        ],
-    }
-
-
-def _with_points_on_one_line(toml: str) -> str:
-    return toml.replace(",\n        ", ", ").replace("[\n        ", "[").replace(",\n    ]", "]")
 
 
 def _remaining(result: Result, duration: float) -> Figure:

@@ -28,7 +28,9 @@ def cut_off_on(plan: Plan, storey: int) -> Mask:
     return np.asarray(routes.cut_off_cells() & near & (surface.storey == storey))
 
 
-def storey_axes(plan: Plan, storey: int, legend: float = 0) -> tuple[Figure, Axes]:
+def storey_axes(
+    plan: Plan, storey: int, legend: float = 0, width: float = 11
+) -> tuple[Figure, Axes]:
     """A figure with the storey's floor in white, its exits named, and inches for a `legend`."""
     surface, layout = plan.surface, plan.routes.layout
     shown = layout.indoors
@@ -37,7 +39,7 @@ def storey_axes(plan: Plan, storey: int, legend: float = 0) -> tuple[Figure, Axe
     low, high = points.min(axis=0) - 2, points.max(axis=0) + 2
     shape = float(np.clip((high - low)[1] / (high - low)[0], 0.3, 1.3))
     # Set margins, since a layout engine draws everything twice.
-    figure = Figure(figsize=(11, tall := 9 * shape + 0.9 + legend))
+    figure = Figure(figsize=(width, tall := 9 / 11 * width * shape + 0.9 + legend))
     figure.subplots_adjust(0.09, (0.55 + legend) / tall, 0.94, 1 - 0.35 / tall)
     axes = figure.add_subplot(facecolor="#8d939c", xlabel="x (m)", ylabel="y (m)")
     cells = np.flatnonzero((surface.storey == storey) & (plan.routes.has_way_out | shown))
@@ -48,13 +50,13 @@ def storey_axes(plan: Plan, storey: int, legend: float = 0) -> tuple[Figure, Axe
     axes.set_title(f"{layout.storey_names[storey]}, z = {level:g} m", loc="left", parse_math=False)
 
     for index, pieces in enumerate(plan.routes.thresholds):
-        name, width = plan.routes.exits[index].name, plan.routes.exit_width(index)
+        name, clear = plan.routes.exits[index].name, plan.routes.exit_width(index)
         goal = np.concatenate([piece.goal for piece in pieces])
         if len(goal := goal[surface.storey[goal] == storey]):
             x, y, _ = surface.to_scene(surface.centre[goal], surface.height[goal]).T
             axes.plot(x, y, "s", color="#0b7a3b", markersize=4, zorder=5)
             axes.annotate(
-                name if width is None else f"{name}, {width:.2f} m",
+                name if clear is None else f"{name}, {clear:.2f} m",
                 (x.mean(), y.mean()),
                 xytext=(0, -14),
                 textcoords="offset points",

@@ -31,12 +31,18 @@ LEAST_LEVEL = 1.0
 
 @dataclass(frozen=True)
 class Room:
-    """`area` is m2, furniture included. `cell` is well inside it."""
+    """`area` is m2, furniture included. `cell` is well inside it.
+
+    `use` and `occupants` are as the scenario declares them, in the entry `labelled_by`.
+    """
 
     name: str
     storey: int
     area: float
     cell: int
+    use: str = ""
+    occupants: int | None = None
+    labelled_by: int = -1
 
 
 @dataclass(frozen=True, eq=False)

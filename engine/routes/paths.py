@@ -19,6 +19,13 @@ ExitGraph: TypeAlias = "nx.Graph[str]"
 
 def trace(surface: Surface, routes: Routes, way: Ints, cell: Ints) -> list[Floats]:
     """The (n, 3) line in scene coordinates from each cell along its way, which must be open."""
+    return [line for line, _ in trace_cells(surface, routes, way, cell)]
+
+
+def trace_cells(
+    surface: Surface, routes: Routes, way: Ints, cell: Ints
+) -> list[tuple[Floats, Ints]]:
+    """The same, with the cell at each point."""
     if len(cell) == 0:
         return []
     roomy, danger = np.append(surface.roomy, False), routes.terrain.danger
@@ -26,7 +33,7 @@ def trace(surface: Surface, routes: Routes, way: Ints, cell: Ints) -> list[Float
     position, path = surface.centre[cell], np.arange(len(cell))
     visited, before = [], np.full(len(cell), np.inf)
     while len(path):
-        visited.append((path, position, surface.foot_height(cell, position)))
+        visited.append((path, cell, position, surface.foot_height(cell, position)))
         left = routes.remaining(way[path], cell)
         going, before = (left > 0) & (left < before), left
         path, cell, position, left, before = (
@@ -44,9 +51,10 @@ def trace(surface: Surface, routes: Routes, way: Ints, cell: Ints) -> list[Float
         straight &= danger[reached] <= danger[cell]
         cell = np.where(straight, reached, best)
         position = np.where(straight, ahead, surface.centre[best])
-    path, position, height = map(np.concatenate, zip(*visited, strict=True))
-    points = surface.to_scene(position, height)[np.argsort(path, kind="stable")]
-    return np.split(points, np.cumsum(np.bincount(path))[:-1])
+    path, cell, position, height = map(np.concatenate, zip(*visited, strict=True))
+    order, ends = np.argsort(path, kind="stable"), np.cumsum(np.bincount(path))[:-1]
+    points = surface.to_scene(position, height)[order]
+    return list(zip(np.split(points, ends), np.split(cell[order], ends), strict=True))
 
 
 def gates_along(routes: Routes, way: Ints, cell: Ints) -> tuple[Ints, Ints, Floats]:

@@ -1,6 +1,7 @@
 """The input of a run, and the declaration of every key that sets it."""
 
 from .scenario import MAX_EXITS, Scenario
+from .study_tables import Case, Project, RoomLabel
 from .tables import (
     MAX_PEOPLE,
     MAX_SEED,
@@ -24,12 +25,15 @@ __all__ = [
     "SPEED_RANGE",
     "STRATEGIES",
     "TIME_RANGE",
+    "Case",
     "Crowd",
     "Exit",
     "Grouping",
     "Hazard",
     "MeasuringArea",
     "MeasuringLine",
+    "Project",
+    "RoomLabel",
     "Roster",
     "Scenario",
     "Settings",

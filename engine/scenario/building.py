@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
@@ -98,6 +99,10 @@ class Building:
 
     def __post_init__(self) -> None:
         require_few_enough(sum(len(part.triangles) for part in self.parts))
+
+    def named(self, pattern: str) -> list[Part]:
+        parts = (*self.parts, *self.crowd_markers)
+        return [part for part in parts if part.name == pattern or fnmatchcase(part.name, pattern)]
 
 
 def require_few_enough(triangles: int) -> None:

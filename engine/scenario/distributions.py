@@ -1,5 +1,6 @@
 """Quantities that differ from person to person."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -9,13 +10,15 @@ from scipy.special import ndtr, ndtri
 from ..core.arrays import Floats
 
 NORMAL_CUT = 3.0
-"""Normal distributions are cut off this many standard deviations from the mean."""
+"""A normal distribution ends this many standard deviations from the mean, unless it has bounds."""
 
 
 @dataclass(frozen=True)
 class Normal:
     mean: float
     sd: float
+    min: float | None = None
+    max: float | None = None
 
 
 @dataclass(frozen=True)
@@ -24,32 +27,130 @@ class Uniform:
     max: float
 
 
-Distribution: TypeAlias = float | Normal | Uniform
+@dataclass(frozen=True)
+class LogNormal:
+    """`sigma` is the standard deviation of the logarithm."""
+
+    median: float
+    sigma: float
 
 
-def quantiles(distribution: Distribution, shares: Floats, least: float) -> Floats:
-    """The values below which `shares` of the people lie. A normal is also cut off at `least`."""
-    if isinstance(distribution, Uniform):
-        return distribution.min + shares * (distribution.max - distribution.min)
-    if not isinstance(distribution, Normal):
-        return np.full(len(shares), float(distribution))
-    if distribution.sd == 0:
-        return np.full(len(shares), float(distribution.mean))
-    low = ndtr(max(-NORMAL_CUT, (least - distribution.mean) / distribution.sd))
-    deviations = ndtri(low + shares * (ndtr(NORMAL_CUT) - low))
-    return np.asarray(distribution.mean + distribution.sd * deviations)
+@dataclass(frozen=True)
+class Percentiles:
+    """The log-normal that has these as its 1st and 99th."""
+
+    p1: float
+    p99: float
+
+
+@dataclass(frozen=True)
+class Tabled:
+    """Rows of a value and the share of people who are at or below it. It is straight between."""
+
+    table: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Weibull:
+    scale: float
+    shape: float
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    law: Percentiles | Weibull
+    source: str
+
+
+_PD, _PD_2004 = "PD 7974-6", "PD 7974-6, 2004 edition"
+_MEASURED = "Lovreglio and others 2019"
+
+PRESETS = {
+    "office-m1": Preset("Office, M1", Percentiles(30, 90), f"{_PD}: A, awake and familiar"),
+    "office-m2": Preset("Office, M2", Percentiles(60, 180), f"{_PD}: A, awake and familiar"),
+    "shop-m1": Preset("Shop, M1", Percentiles(30, 150), f"{_PD}: B, awake and unfamiliar"),
+    "shop-m2": Preset("Shop, M2", Percentiles(60, 240), f"{_PD}: B, awake and unfamiliar"),
+    "dwelling-m2": Preset("Dwelling, M2", Percentiles(300, 600), f"{_PD}: Ci"),
+    "flats-m1": Preset("Flats, M1", Percentiles(600, 1800), f"{_PD}: Cii, managed"),
+    "flats-m2": Preset("Flats, M2", Percentiles(900, 2400), f"{_PD}: Cii, managed"),
+    "hotel-m1": Preset("Hotel, M1", Percentiles(900, 1800), f"{_PD_2004}: Ciii"),
+    "hotel-m2": Preset("Hotel, M2", Percentiles(1200, 2400), f"{_PD_2004}: Ciii"),
+    "transport-m1": Preset("Transport, M1", Percentiles(90, 330), f"{_PD_2004}: E"),
+    "transport-m2": Preset("Transport, M2", Percentiles(120, 420), f"{_PD_2004}: E"),
+    "measured-office": Preset("Office, measured", Weibull(139.3, 1.195), _MEASURED),
+    "measured-home-drill": Preset("Home, drills", Weibull(102.5, 0.767), _MEASURED),
+    "measured-home-fire": Preset("Home, fires", Weibull(724.6, 0.978), _MEASURED),
+    "measured-hotel-awake": Preset("Hotel, awake", Weibull(90.5, 1.79), _MEASURED),
+    "measured-library": Preset("Library", Weibull(84.4, 1.798), _MEASURED),
+    "measured-lecture-hall": Preset("Lecture hall", Weibull(28.9, 1.127), _MEASURED),
+    "measured-theatre": Preset("Theatre", Weibull(61.0, 2.579), _MEASURED),
+}
+"""Pre-movement times in seconds. Files hold their order, so new ones go last."""
+
+Distribution: TypeAlias = float | Normal | Uniform | LogNormal | Percentiles | Tabled | str
+"""Text names one of the `PRESETS`."""
+
+
+def quantiles(distribution: Distribution | Weibull, shares: Floats, least: float) -> Floats:
+    """The values below which `shares` of the people lie. None is under `least`."""
+    inner = np.clip(shares, 1e-9, 1 - 1e-9)
+    match distribution:
+        case str():
+            return quantiles(PRESETS[distribution].law, shares, least)
+        case Uniform(low, high):
+            return low + shares * (high - low)
+        case Normal(mean, sd, low, high) if sd > 0:
+            first = ndtr((max(mean - NORMAL_CUT * sd if low is None else low, least) - mean) / sd)
+            last = ndtr(NORMAL_CUT if high is None else (high - mean) / sd)
+            return np.asarray(mean + sd * ndtri(first + inner * (last - first)))
+        case Normal(mean):
+            return np.full(len(shares), float(mean))
+        case Percentiles(low, high):
+            law = LogNormal(math.sqrt(low * high), math.log(high / low) / float(2 * ndtri(0.99)))
+            return quantiles(law, shares, least)
+        case LogNormal(median, sigma):
+            return np.asarray(np.maximum(median * np.exp(sigma * ndtri(inner)), least))
+        case Weibull(scale, shape):
+            return np.asarray(scale * (-np.log1p(-inner)) ** (1 / shape))
+        case Tabled(table):
+            values, below = np.transpose(table)
+            return np.asarray(np.interp(shares, below, values))
+    return np.full(len(shares), float(distribution))
 
 
 def mean_of(distribution: Distribution) -> float:
-    if isinstance(distribution, Uniform):
-        return (distribution.min + distribution.max) / 2
-    return distribution.mean if isinstance(distribution, Normal) else distribution
+    """That of a normal distribution is the one given, whatever its bounds."""
+    if isinstance(distribution, Normal):
+        return distribution.mean
+    return float(quantiles(distribution, (np.arange(1024) + 0.5) / 1024, 0).mean().round(9))
 
 
 def raised(distribution: Distribution, low: float, high: float) -> Distribution:
     """An even spread in which nobody's value is below that of either it or `low` to `high`."""
     first, last = quantiles(distribution, np.array([0.0, 1.0]), 0).tolist()
-    if isinstance(distribution, Normal):
-        first = last
+    if not isinstance(distribution, Uniform):
+        first = last = float(quantiles(distribution, np.array([0.9999]), 0)[0])
     low, high = max(first, low), max(last, high)
     return low if low == high else Uniform(low, high)
+
+
+def in_words(distribution: Distribution, unit: str = "s") -> str:
+    match distribution:
+        case str():
+            law = PRESETS[distribution].law
+            shape = in_words(law) if isinstance(law, Percentiles) else "Weibull"
+            return f"{distribution} ({PRESETS[distribution].source}; {shape})"
+        case Uniform(low, high):
+            return f"evenly {low:g} to {high:g} {unit}"
+        case Normal(mean, sd, low, high):
+            bounds = (("from", low), ("up to", high))
+            rest = "".join(f", {word} {one:g}" for word, one in bounds if one is not None)
+            return f"normal, mean {mean:g} {unit}, sd {sd:g}{rest}"
+        case LogNormal(median, sigma):
+            return f"log-normal, median {median:g} {unit}, sigma {sigma:g}"
+        case Percentiles(low, high):
+            return f"log-normal, 1% by {low:g} {unit} and 99% by {high:g} {unit}"
+        case Tabled(table):
+            return ", ".join(f"{100 * share:g}% by {value:g} {unit}" for value, share in table)
+    return f"{distribution:g} {unit}"

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from ..core.digests import digest
 from .scenario import Scenario
+from .study_tables import Project
 from .tables import Crowd
 
 
 def fingerprint(scenario: Scenario) -> str:
-    """Of all that would be simulated, apart from the seed and from names that are only labels."""
+    """Of all that would be simulated, apart from the seed, the cases and mere labels."""
     building, number = scenario.building, {one.name: str(n) for n, one in enumerate(scenario.exits)}
 
     def unnamed(crowd: Crowd, name: str) -> Crowd:
@@ -21,6 +22,9 @@ def fingerprint(scenario: Scenario) -> str:
         way_out = number.get(crowd.exit or "", crowd.exit)
         return replace(crowd, name=name, exit=way_out, people=roster)
 
+    seats = [pattern for crowd in scenario.crowds for pattern in crowd.seats]
+    spaces = [part for part in building.parts if part.ifc_class == "IfcSpace"]
+    by_room = scenario.rooms or any(crowd.rooms or crowd.load for crowd in scenario.crowds)
     return digest(
         [
             sorted(digest(part.ifc_class, part.external, part.triangles) for part in parts)
@@ -35,6 +39,11 @@ def fingerprint(scenario: Scenario) -> str:
             measures=tuple(replace(one, name=str(n)) for n, one in enumerate(scenario.measures)),
             settings=replace(scenario.settings, seed=0),
             warnings=(),
+            cases=(),
+            project=Project(),
         ),
         [replace(one, name="") for one in scenario.exits],
+        sorted(digest(part.triangles) for one in seats for part in building.named(one)),
+        # Rooms are chosen by the names of the model's spaces.
+        sorted(digest(part.title, part.triangles) for part in spaces if by_room),
     )

@@ -7,10 +7,19 @@ these declarations, so each of them knows the kinds of value here and no single 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any, ClassVar, TypeAlias, get_args
 
-from ..core.errors import require_choice, require_range
-from .distributions import Distribution, Normal, Uniform
+from ..core.errors import InputError, require_choice, require_range
+from .distributions import (
+    PRESETS,
+    Distribution,
+    LogNormal,
+    Normal,
+    Percentiles,
+    Tabled,
+    Uniform,
+)
 
 
 @dataclass(frozen=True)
@@ -45,11 +54,11 @@ class Flag:
 
 
 class Text:
-    """Free text. In Blender it is the object's name."""
+    """Free text. In Blender a marker's name is its object's."""
 
 
 class Patterns:
-    """A list of patterns for the names of objects."""
+    """A list of patterns for names."""
 
 
 class Place:
@@ -68,9 +77,12 @@ class PeopleFile:
     """A list of people, and with it perhaps one of `ties`."""
 
 
-Kind: TypeAlias = (
-    Number | Varying | Choice | Flag | Text | Patterns | Place | Ends | ExitName | PeopleFile
-)
+class Changes:
+    """Values for other keys, by their dotted names."""
+
+
+Simple: TypeAlias = Number | Varying | Choice | Flag | Text | Patterns | Ends | ExitName
+Kind: TypeAlias = Simple | Place | PeopleFile | Changes
 
 
 @dataclass(frozen=True)
@@ -86,7 +98,7 @@ class Key:
     help: str
     unset: str = ""
     at: str = ""
-    start: float | None = None
+    start: float | str | None = None
     switch: str = ""
     name: str = ""
     default: Any = None
@@ -117,6 +129,8 @@ class Table:
     """A table of the scenario file, as a dataclass that checks its values when it is built."""
 
     NOUN: ClassVar[str]
+    NUMBERED: ClassVar[bool] = True
+    """Whether an entry that is given no name gets one."""
 
     def __post_init__(self) -> None:
         name = getattr(self, "name", "")
@@ -140,11 +154,34 @@ def _check(label: str, value: Any, kind: Kind, subject: str) -> None:
 
 
 def _check_varying(label: str, value: Distribution, kind: Varying, subject: str) -> None:
-    if isinstance(value, Normal):
-        require_range(f"{label} mean", value.mean, kind.low, kind.high, subject)
-        require_range(f"{label} sd", value.sd, 0, kind.high / 4, subject)
-    elif isinstance(value, Uniform):
-        require_range(f"{label} min", value.min, kind.low, kind.high, subject)
-        require_range(f"{label} max", value.max, value.min, kind.high, subject)
-    else:
-        require_range(label, value, kind.low, kind.high, subject)
+    def within(part: str, number: float, low: float = kind.low, high: float = kind.high) -> None:
+        require_range(f"{label} {part}".strip(), number, low, high, subject)
+
+    match value:
+        case Normal(mean, sd, low, high):
+            within("mean", mean)
+            within("sd", sd, 0, kind.high / 4)
+            within("min", mean if low is None else low, high=mean)
+            within("max", mean if high is None else high, mean)
+        case Uniform(low, high):
+            within("min", low)
+            within("max", high, low)
+        case LogNormal(median, sigma):
+            within("median", median, max(kind.low, 0.01))
+            within("sigma", sigma, 0, 3)
+        case Percentiles(low, high):
+            within("p1", low, max(kind.low, 0.01))
+            within("p99", high, low)
+        case Tabled(table):
+            for row, (before, now) in enumerate(pairwise(((kind.low, 0), *table)), start=1):
+                within(f"table, row {row}: the value", now[0], before[0])
+                within(f"table, row {row}: the share", now[1], before[1], 1)
+            if not table or table[-1][1] != 1:
+                message = f"{label} table must end with the share 1: shares count up to everyone."
+                raise InputError(message, "value", subject)
+        case str() if kind.unit == "s":
+            require_choice(label, value, tuple(PRESETS), subject)
+        case str():
+            raise InputError(f"{label} must be a number, not '{value}'.", "value", subject)
+        case _:
+            within("", value)

@@ -24,12 +24,15 @@ from .schema import (
     Text,
     Varying,
 )
+from .study_tables import Case, Project, RoomLabel
+from .uses import CODES
 
 MAX_PEOPLE = 250_000
 MAX_SEED = 2**63 - 1
 SPEED_RANGE = (0.05, 10)
 TIME_RANGE = (0, 86_400)
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+SIZES = ("count", "density", "people", "area_per_person", "load", "seats")
 
 STRATEGIES = {
     "grid": ("Grid", "Guided: groups by grid, density and relationship, each sent to an exit"),
@@ -199,7 +202,7 @@ class Roster:
 
 @dataclass(frozen=True, kw_only=True)
 class Crowd(Table):
-    """People placed together: `count` of them, or `density` per m2, or those listed in `people`."""
+    """People placed together. One of the `SIZES` says how many."""
 
     NOUN = "Crowd"
 
@@ -207,6 +210,9 @@ class Crowd(Table):
     area: Annotated[Area | None, Key(Place(), "Area", "Where they start", "everywhere indoors")] = (
         None
     )
+    rooms: Annotated[
+        tuple[str, ...], Key(Patterns(), "Rooms", "In place of an area: rooms by their names")
+    ] = ()
     count: Annotated[
         int | None,
         Key(Number(0, MAX_PEOPLE, whole=True), "People", "How many start here", start=50),
@@ -216,7 +222,7 @@ class Crowd(Table):
         Key(
             Number(0, 10, "per m²"),
             "People per m²",
-            "In place of a count: how closely they stand",
+            "In place of a count: how closely they stand on the free floor",
             start=0.5,
         ),
     ] = None
@@ -224,6 +230,23 @@ class Crowd(Table):
         Roster | None,
         Key(PeopleFile(), "People", "In place of a count: a CSV file with columns x and y"),
     ] = None
+    area_per_person: Annotated[
+        float | None,
+        Key(
+            Number(0.1, 1000, "m²"),
+            "m² per Person",
+            "In place of a count: of each room's whole area, rounded up room by room",
+            start=6,
+        ),
+    ] = None
+    load: Annotated[
+        str | None,
+        Key(Choice(CODES), "Code", "In place of a count: by each room's use", start="ibc"),
+    ] = None
+    seats: Annotated[
+        tuple[str, ...],
+        Key(Patterns(), "Seats", "In place of a count: one person for each seat of these objects"),
+    ] = ()
     profile: Annotated[
         str,
         Key(
@@ -246,6 +269,9 @@ class Crowd(Table):
     delay: Annotated[
         Distribution,
         Key(Varying(*TIME_RANGE, "s"), "Delay", "Pre-movement time, before they set off"),
+    ] = 0.0
+    alarm: Annotated[
+        float, Key(Number(*TIME_RANGE, "s"), "Alarm", "When they are warned. Their delay follows")
     ] = 0.0
     in_parties: Annotated[
         float | None,
@@ -272,8 +298,11 @@ class Crowd(Table):
     ] = None
 
     def __post_init__(self) -> None:
-        if sum(size is not None for size in (self.count, self.density, self.people)) != 1:
-            message = f"Crowd '{self.name}' needs exactly one of count, density and people."
+        if sum(getattr(self, size) not in (None, ()) for size in SIZES) != 1:
+            message = f"Crowd '{self.name}' needs exactly one of {', '.join(SIZES)}."
+            raise InputError(message, "value", self.name)
+        if self.rooms and self.area:
+            message = f"Crowd '{self.name}' has both rooms and an area: keep one."
             raise InputError(message, "value", self.name)
         super().__post_init__()
 
@@ -334,7 +363,7 @@ class Settings(Table):
         Key(
             Varying(*TIME_RANGE, "s"),
             "Least Delay",
-            "Nobody sets off sooner, whatever their crowd's delay. Design Check sets it",
+            "Nobody sets off sooner, whatever their crowd's delay",
         ),
     ] = 0.0
     time_limit: Annotated[
@@ -356,12 +385,15 @@ class Settings(Table):
 
 
 TABLES: dict[str, type[Table]] = {
+    "project": Project,
     "building": ModelFile,
+    "rooms": RoomLabel,
     "exits": Exit,
     "crowds": Crowd,
     "hazards": Hazard,
     "measures": Measure,
     "grouping": Grouping,
     "settings": Settings,
+    "cases": Case,
 }
 """By their names in a scenario file. Those whose entries have a `name` come any number of times."""

@@ -59,9 +59,7 @@ def plan_crowds(scenario: Scenario, site: Site) -> Plan:
     for measure in scenario.measures:
         require_on_a_floor(measure, surface)
     with _timed(timings, "people"):
-        people = populate(
-            scenario.crowds, surface, routes, np.random.default_rng([settings.seed, 0]), settings
-        )
+        people = populate(scenario, surface, routes)
     with _timed(timings, "grouping"):
         balancer = balancer_for(surface, routes, people, settings.regime)
         groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
@@ -83,13 +81,9 @@ def walk(
     planned: Plan,
     *,
     model: Parameters | None = None,
-    keep_tracks: bool = True,
     progress: Progress = silent,
 ) -> Result:
-    """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks.
-
-    Without `keep_tracks`, a frame is recorded only every ten seconds.
-    """
+    """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks."""
     scenario, settings, timings = planned.scenario, planned.scenario.settings, dict(planned.timings)
     with _timed(timings, "motion"):
         outcome = move(
@@ -98,9 +92,7 @@ def walk(
             planned.people,
             planned.groups,
             model=model or CALIBRATED[settings.regime],
-            random=np.random.default_rng([settings.seed, 1]),
             progress=scaled(progress, _PLANNING_SHARE, 1),
-            keep_tracks=keep_tracks,
         )
     notes = planned.site.notes
     early = (one for one in planned.warnings if one not in notes)

@@ -13,8 +13,10 @@ from ..people.estimate import require_few_by_density
 from ..rooms import Layout, lay_out
 from ..rooms.chords import Ruler
 from ..rooms.diagnosis import CutOff, diagnose
+from ..rooms.labels import labelled
 from ..rooms.thresholds import mark_exits
 from ..routes import Routes, plan_routes
+from ..routes.planning import MANY_EXITS
 from ..scenario import Exit, Scenario
 from ..surface import Surface, build_surface
 from ..surface.faces import Faces, faces_of
@@ -77,10 +79,15 @@ def site_of(
         )
     progress("Planning routes", 0.5)
     middle, assigned = perf_counter(), scenario.assigned_exits()
-    key = digest(key, scenario.exits, scenario.hazards, sorted(assigned))
+    # When an exit closes matters to the ways only where each is planned for a district.
+    few = len(scenario.exits) <= MANY_EXITS
+    marks = [(one.name, one.area, few or one.closes_at is None) for one in scenario.exits]
+    key = digest(key, marks, scenario.hazards, sorted(assigned))
     if not isinstance(ways := cache.get("routes", key), tuple):
         cache.put("routes", key, ways := _ways(scenario, floors))
     surface, routes, cut_off, notes = ways
+    layout, lost = labelled(routes.layout, scenario.rooms, surface or floors.surface)
+    routes, notes = replace(routes, exits=scenario.exits, layout=layout), (*notes, *lost)
     timings = {"surface": middle - start, "routes": perf_counter() - middle}
     return scenario, Site(floors.faces, surface or floors.surface, routes, cut_off, notes, timings)
 

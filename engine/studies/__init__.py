@@ -1,1 +1,1 @@
-"""Many runs of one scenario: over seeds, and over strategies."""
+"""Many runs of one scenario: over seeds, cases and strategies."""

@@ -1,14 +1,15 @@
-"""Runs on a Dask cluster, whose workers need this very code and whose scheduler needs none."""
+"""Workers of a Dask cluster, which need this very code. Its scheduler needs none."""
 
 import pickle
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 from ..core.errors import InputError
 from ..core.version import code_digest
-from .runner import Run, Work, run_once
+from .work import Item, Work, Workers
 
 PATIENCE = 15
 """s to wait for a worker."""
@@ -17,7 +18,8 @@ TRIES = 3
 """Times that the building is sent, since it is gone when every worker that held it is."""
 
 
-def on_cluster(work: Work, seeds: list[int], scheduler: str) -> Iterator[Run]:
+@contextmanager
+def cluster(work: Work, scheduler: str) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError:
@@ -28,20 +30,27 @@ def on_cluster(work: Work, seeds: list[int], scheduler: str) -> Iterator[Run]:
     except (OSError, ValueError) as error:
         message = f"Cannot reach the scheduler '{scheduler}': {error}"
         raise InputError(message, "setup", scheduler) from None
-    packed, left, failure = zlib.compress(pickle.dumps(work), 1), set(seeds), ""
-    with client:
+    packed = zlib.compress(pickle.dumps(work), 1)
+
+    def run(items: list[Item]) -> Iterator[tuple[Item, Any]]:
+        left, failure = set(items), ""
         for _ in range(TRIES):
             try:
-                for run in _runs(dask, client, packed, sorted(left), scheduler):
-                    left.discard(run["seed"])
-                    yield run
+                for item, answer in _runs(dask, client, packed, sorted(left), scheduler):
+                    left.discard(item)
+                    yield item, answer
                 return
             except (dask.KilledWorker, dask.CancelledError, RuntimeError, OSError) as error:
                 failure = repr(error)
-    raise InputError(f"The cluster at '{scheduler}' gave up: {failure}", "setup", scheduler)
+        raise InputError(f"The cluster at '{scheduler}' gave up: {failure}", "setup", scheduler)
+
+    with client:
+        yield run
 
 
-def _runs(dask: Any, client: Any, packed: bytes, seeds: list[int], scheduler: str) -> Iterator[Run]:
+def _runs(
+    dask: Any, client: Any, packed: bytes, items: list[Item], scheduler: str
+) -> Iterator[tuple[Item, Any]]:
     def require_worker() -> None:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
@@ -51,7 +60,8 @@ def _runs(dask: Any, client: Any, packed: bytes, seeds: list[int], scheduler: st
 
     require_worker()
     shared, task = client.scatter([packed], broadcast=True, hash=False)[0], _task()
-    waiting = {client.submit(task, shared, seed, pure=False) for seed in seeds}
+    futures = {client.submit(task, shared, item, pure=False): item for item in items}
+    waiting = set(futures)
     while waiting:
         try:
             with client.as_current():
@@ -59,20 +69,20 @@ def _runs(dask: Any, client: Any, packed: bytes, seeds: list[int], scheduler: st
         except TimeoutError:
             require_worker()
             continue
-        for answer in (future.result() for future in done):
-            if isinstance(answer, tuple):
+        for future in done:
+            if isinstance(answer := future.result(), tuple):
                 raise InputError(answer[0], *answer[1:])
-            yield answer
+            yield futures[future], answer
 
 
-def _task() -> Callable[[bytes, int], Any]:
+def _task() -> Callable[[bytes, Item], Any]:
     """A closure is pickled whole, so the scheduler can unpack it without importing Evac.
 
     It answers with a run, or with the arguments of an `InputError`.
     """
     module, code = __name__, code_digest()
 
-    def task(packed: bytes, seed: int) -> Any:
+    def task(packed: bytes, item: tuple[int, int]) -> Any:
         from importlib import import_module
 
         try:
@@ -82,15 +92,15 @@ def _task() -> Callable[[bytes, int], Any]:
         if here.code_digest() != code:
             return "A worker has other code of Evac than this machine: install one on all.", "setup"
         try:
-            return here.run_packed(packed, seed)
+            return here.run_packed(packed, item)
         except here.InputError as error:
             return str(error), error.kind, error.subject
 
     return task
 
 
-def run_packed(packed: bytes, seed: int) -> Run:
-    return run_once(_unpacked(bytes(packed)), seed)
+def run_packed(packed: bytes, item: Item) -> Any:
+    return _unpacked(bytes(packed)).do(item)
 
 
 @lru_cache(1)

@@ -1,18 +1,24 @@
 """Every strategy on the same people, side by side."""
 
+import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..analysis.strides import strides_of
 from ..core.arrays import Floats, mean_per_label
-from ..core.progress import Progress, silent
+from ..core.digests import digest
+from ..core.progress import Progress, scaled, silent
 from ..core.version import VERSION
 from ..scenario import Scenario
 from ..simulation.cache import Cache
 from ..simulation.pipeline import plan, plan_crowds, walk
 from ..simulation.results import Plan, Result
+from .journal import journal_at
+from .runner import Where, runner
+from .work import Work
 
 FORMAT = 1
 
@@ -34,15 +40,24 @@ class Comparison:
 
 
 def compare(
-    scenario: Scenario, *, cache: Cache | None = None, progress: Progress = silent
+    scenario: Scenario,
+    *,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    resume_in: str | os.PathLike[str] | None = None,
+    cache: Cache | None = None,
+    progress: Progress = silent,
 ) -> Comparison:
     planned = plan(scenario, cache=cache, progress=progress)
-    rows, exit_times = [], {}
-    for number, name in enumerate(ROWS):
-        progress(f"Walking: {name}", 0.3 + 0.7 * number / len(ROWS))
-        result = run_row(planned, name, scenario.settings.seed)
-        rows.append(figures(name, result))
-        exit_times[name] = result.exit_times
+    work = Work(_row, [(planned, name) for name in ROWS], [digest(scenario, name) for name in ROWS])
+    with (
+        journal_at(
+            Path(resume_in) / "comparison.sqlite" if resume_in else None, keep=False
+        ) as journal,
+        runner(work, Where(jobs, scheduler), journal, len(ROWS), scaled(progress, 0.3, 1)) as run,
+    ):
+        rows = run([(case, scenario.settings.seed) for case in range(len(ROWS))])
+    exit_times = {row["strategy"]: np.array(row.pop("exit_times")) for row in rows}
     summary = {
         "format": FORMAT,
         "version": VERSION,
@@ -52,6 +67,11 @@ def compare(
         "strategies": rows,
     }
     return Comparison(summary, exit_times)
+
+
+def _row(case: tuple[Plan, str], seed: int) -> dict[str, Any]:
+    result = run_row(*case, seed)
+    return figures(case[1], result) | {"exit_times": result.exit_times.tolist()}
 
 
 def run_row(planned: Plan, name: str, seed: int) -> Result:

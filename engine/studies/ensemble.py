@@ -1,27 +1,22 @@
-"""An ensemble from start to finish."""
+"""An ensemble: a study of the scenario alone."""
 
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..core.digests import digest
-from ..core.errors import require_range
-from ..core.progress import Progress, scaled, silent
-from ..core.version import VERSION, code_digest
-from ..scenario import MAX_SEED, Scenario
+from ..core.progress import Progress, silent
+from ..core.version import VERSION
+from ..scenario import Scenario
 from ..simulation.cache import Cache
-from ..simulation.pipeline import explained
-from ..simulation.site import site_of
-from . import cluster, runner
-from .journal import journal_in
-from .runner import Run
+from .records import Run, ranked, times_of
+from .runner import Where
 from .statistics import describe
+from .study import COLUMNS, Study, studied
 
 FORMAT = 1
-MAX_RUNS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +26,7 @@ class Ensemble:
     runs: list[Run]
     summary: dict[str, Any]
     scenario: Scenario
+    study: Study
 
 
 def run_ensemble(
@@ -39,55 +35,24 @@ def run_ensemble(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    settle: float | None = None,
     resume_in: str | os.PathLike[str] | None = None,
     cache: Cache | None = None,
     progress: Progress = silent,
 ) -> Ensemble:
     """Runs with the seeds from the scenario's on. `resume_in` keeps each as soon as it is done."""
-    require_range("The number of runs", runs, 1, MAX_RUNS)
-    require_range("The number of jobs", 1 if jobs is None else jobs, 1, 61)
-    require_range("The last seed", scenario.settings.seed + runs - 1, 0, MAX_SEED)
-    seeds = range(scenario.settings.seed, scenario.settings.seed + runs)
-    with explained(scenario):
-        work = scenario, _ = site_of(scenario, cache, scaled(progress, 0, 0.05))
-    unseeded = replace(scenario, settings=replace(scenario.settings, seed=0), warnings=())
-    with journal_in(
-        Path(resume_in) if resume_in else None, digest(code_digest(), unseeded)
-    ) as journal:
-        done = journal.runs()
-        if wanted := [seed for seed in seeds if seed not in done]:
-            progress("Running", 0.05)
-            finished = (
-                cluster.on_cluster(work, wanted, scheduler)
-                if scheduler
-                else runner.locally(work, wanted, jobs or min(os.cpu_count() or 1, 16))
-            )
-            for number, run in enumerate(finished, start=runs - len(wanted) + 1):
-                journal.add(run)
-                done[run["seed"]] = run
-                progress("Running", 0.05 + 0.95 * number / runs)
-    found = [done[seed] for seed in seeds]
-    return Ensemble(found, _summary(scenario, found), scenario)
-
-
-def _summary(scenario: Scenario, runs: list[Run]) -> dict[str, Any]:
-    times = np.array([run["evacuation_time"] for run in runs], float)
-    complete = times[np.isfinite(times)]
-    ranked = sorted(
-        runs, key=lambda run: (run["trapped"] + run["unfinished"], run["last_exit_time"] or 0)
+    file, where = Path(resume_in) / "ensemble.sqlite" if resume_in else None, Where(jobs, scheduler)
+    study = studied(
+        replace(scenario, cases=()), runs, where, settle, file, cache, progress, alone=True
     )
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "runs": len(runs),
-        "incomplete_runs": len(runs) - len(complete),
-        "evacuation_time": describe(times),
-        "complete_runs_only": describe(complete) if 0 < len(complete) < len(runs) else None,
-        "median_seed": ranked[(len(runs) - 1) // 2]["seed"],
-        "worst_seed": ranked[-1]["seed"],
-        "warnings": ranked[-1]["warnings"],
-        "settings": asdict(scenario.settings),
-    }
+    (case,), (records,) = study.summary["cases"], study.records
+    complete = (times := times_of(records))[np.isfinite(times)]
+    same = ("runs", "incomplete_runs", "evacuation_time", "median_seed", "worst_seed", "settings")
+    summary = {"format": FORMAT, "version": VERSION} | {key: case[key] for key in same}
+    summary["complete_runs_only"] = describe(complete) if 0 < len(complete) < len(times) else None
+    summary["warnings"] = ranked(records)[-1]["warnings"] + study.summary["notes"]
+    rows = [{key: run[key] for key in (*COLUMNS[1:], "warnings")} for run in records]
+    return Ensemble(rows, summary, study.scenario, study)
 
 
 def headline(summary: dict[str, Any]) -> str:

@@ -1,56 +1,56 @@
-"""The runs that are done, kept so that an interrupted ensemble can go on."""
+"""The runs that are done, kept so that interrupted work can go on."""
 
 import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
-from .runner import Run
-
-FILE = "ensemble.sqlite"
+from ..core.version import code_digest
 
 
 class Journal:
-    """`scenario` is a fingerprint of the input."""
+    """By a digest of the case, and the seed. Runs that other code made are kept, but not used."""
 
-    def __init__(self, connection: sqlite3.Connection, scenario: str) -> None:
-        self._connection, self._scenario = connection, scenario
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection, self._code = connection, code_digest()
         connection.execute(
-            "CREATE TABLE IF NOT EXISTS runs (seed INTEGER PRIMARY KEY, scenario TEXT, run TEXT)"
+            "CREATE TABLE IF NOT EXISTS answers "
+            "(code TEXT, kind TEXT, seed INTEGER, answer TEXT, PRIMARY KEY (code, kind, seed))"
         )
 
-    def is_of_another(self) -> bool:
-        found = self._connection.execute("SELECT 1 FROM runs WHERE scenario != ?", [self._scenario])
-        return found.fetchone() is not None
+    def cases(self) -> set[str]:
+        rows = self._connection.execute("SELECT kind FROM answers WHERE code = ?", [self._code])
+        return {case for (case,) in rows}
 
-    def runs(self) -> dict[int, Run]:
-        rows = self._connection.execute("SELECT seed, run FROM runs")
-        return {seed: json.loads(run) for seed, run in rows}
+    def is_of_other_code(self) -> bool:
+        """A journal of format 1 has the table `runs`."""
+        older = "SELECT 1 FROM sqlite_master WHERE name = 'runs' UNION SELECT 1 FROM answers"
+        return not self.cases() and self._connection.execute(older).fetchone() is not None
 
-    def add(self, run: Run) -> None:
+    def get(self, case: str, seed: int) -> Any:
+        query = "SELECT answer FROM answers WHERE code = ? AND kind = ? AND seed = ?"
+        row = self._connection.execute(query, [self._code, case, seed]).fetchone()
+        return row and json.loads(row[0])
+
+    def add(self, case: str, seed: int, answer: object) -> None:
         with self._connection:
-            row = run["seed"], self._scenario, json.dumps(run)
-            self._connection.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", row)
+            row = self._code, case, seed, json.dumps(answer)
+            self._connection.execute("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)", row)
 
 
 @contextmanager
-def journal_in(folder: Path | None, scenario: str) -> Iterator[Journal]:
+def journal_at(file: Path | None, *, keep: bool = True) -> Iterator[Journal]:
+    """With no file it is in memory. Unless it is to `keep`, it goes once the work is done."""
     try:
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / FILE if folder else ":memory:")) as connection:
-            journal = Journal(connection, scenario)
-            if journal.is_of_another():
-                raise InputError(
-                    f"'{folder}' holds runs of a changed scenario or of other code of Evac: "
-                    f"use another folder, or delete {FILE} there to start again.",
-                    "file",
-                    str(folder),
-                )
-            yield journal
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file or ":memory:")) as connection:
+            yield Journal(connection)
+        if file and not keep:
+            file.unlink()
     except (sqlite3.Error, FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(
-            f"Cannot keep the runs in '{folder}': {error}.", "file", str(folder)
-        ) from None
+        folder = str(file and file.parent)
+        raise InputError(f"Cannot keep the runs in '{folder}': {error}.", "file", folder) from None

@@ -1,83 +1,59 @@
-"""Where the runs happen: in this process or in local ones."""
+"""The one runner: cases times seeds, here, on local processes or on a cluster, with a journal."""
 
 import os
-import pickle
-import signal
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
-from dataclasses import replace
-from multiprocessing import active_children, get_context, parent_process
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
 
-from ..core.errors import InputError
-from ..core.scratch import scratch_in
-from ..scenario import Scenario
-from ..simulation.pipeline import plan_crowds, walk
-from ..simulation.site import Site
-
-Run: TypeAlias = dict[str, Any]
-Work: TypeAlias = tuple[Scenario, Site]
-
-_work_of_this_process: list[Work] = []
+from ..core.errors import require_range
+from ..core.progress import Progress
+from .cluster import cluster
+from .journal import Journal
+from .processes import processes
+from .work import Item, Work, Workers
 
 
-def run_once(work: Work, seed: int) -> Run:
-    scenario, site = work
-    seeded = replace(scenario, settings=replace(scenario.settings, seed=seed))
-    result = walk(plan_crowds(seeded, site), keep_tracks=False)
-    return {
-        "seed": seed,
-        "evacuation_time": result.evacuation_time,
-        "trapped": result.trapped,
-        "unfinished": result.unfinished,
-        "last_exit_time": result.last_exit_time,
-        "people": result.people,
-        "warnings": list(result.warnings),
-    }
+@dataclass(frozen=True)
+class Where:
+    """With neither, there is a process for each core."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        require_range("The number of jobs", 1 if self.jobs is None else self.jobs, 1, 61)
 
 
-def locally(work: Work, seeds: list[int], jobs: int) -> Iterator[Run]:
-    if min(jobs, len(seeds)) <= 1:
-        yield from (run_once(work, seed) for seed in seeds)
-        return
-    others, context = set(active_children()), get_context("spawn")
-    # By file: a process that is handed much as it starts holds up the start of the next.
-    stack = ExitStack()
-    (file := stack.enter_context(scratch_in()) / "work").write_bytes(
-        pickle.dumps(work, pickle.HIGHEST_PROTOCOL)
-    )
-    pool = ProcessPoolExecutor(min(jobs, len(seeds)), context, _start_process, (file,))
-    try:
-        futures = [pool.submit(_run_here, seed) for seed in seeds]
-        yield from (future.result() for future in as_completed(futures))
-    except BrokenProcessPool:
-        raise InputError(
-            "A worker process ended unexpectedly: use fewer jobs if memory is short.", "setup"
-        ) from None
-    finally:
-        own = set(active_children()) - others
-        pool.shutdown(wait=False, cancel_futures=True)
-        for process in own:
-            process.terminate()
-        stack.close()
+@contextmanager
+def runner(
+    work: Work, where: Where, journal: Journal, most: int, progress: Progress
+) -> Iterator[Callable[[list[Item]], list[Any]]]:
+    """A function that answers items in their order. Up to `most` will be asked for in all.
 
+    Workers start only when the journal lacks an answer, and stay for the next lot.
+    """
+    workers: Workers | None = None
+    done = 0
 
-def _start_process(file: Path) -> None:
-    """Ctrl-C is the parent's to handle, and no worker outlives it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def start(count: int) -> Workers:
+        if where.scheduler:
+            return stack.enter_context(cluster(work, where.scheduler))
+        if (jobs := min(where.jobs or min(os.cpu_count() or 1, 16), count)) > 1:
+            return stack.enter_context(processes(work, jobs))
+        return lambda items: ((item, work.do(item)) for item in items)
 
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+    def run(items: list[Item]) -> list[Any]:
+        nonlocal workers, done
+        missing = [item for item in items if journal.get(work.keys[item[0]], item[1]) is None]
+        progress("Running", (done := done + len(items) - len(missing)) / most)
+        if missing:
+            workers = workers or start(most - done)
+            for (case, seed), answer in workers(missing):
+                journal.add(work.keys[case], seed, answer)
+                progress("Running", (done := done + 1) / most)
+        # Always from the journal, so that a resumed run has the very same values.
+        return [journal.get(work.keys[case], seed) for case, seed in items]
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    _work_of_this_process.append(pickle.loads(file.read_bytes()))
-
-
-def _run_here(seed: int) -> Run:
-    return run_once(_work_of_this_process[0], seed)
+    with ExitStack() as stack:
+        yield run

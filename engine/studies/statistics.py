@@ -1,5 +1,6 @@
 """The mean, spread and 95th percentile of evacuation times, with 95% confidence intervals."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,34 @@ def describe(times: Floats) -> dict[str, Any]:
     return known | {"p95_method": method}
 
 
-def _percentile(ordered: Floats, share: float) -> float:
+def percentiles(values: Sequence[float | None]) -> dict[str, float | None]:
+    """None stands for never, and counts as the greatest."""
+    ordered = sorted(np.inf if one is None else one for one in values) or [np.inf]
+    shares = {"p5": 0.05, "median": 0.5, "p95": 0.95}
+    found = {name: round(_percentile(ordered, share), 3) for name, share in shares.items()}
+    return {name: value if np.isfinite(value) else None for name, value in found.items()}
+
+
+def mean_interval(values: Floats) -> tuple[float | None, list[float | None]]:
+    if not np.isfinite(values).all():
+        return None, [None, None]
+    if len(values) == 1:
+        return round(float(values[0]), 3), [None, None]
+    spread = stdtrit(len(values) - 1, TAILS) * values.std(ddof=1) / np.sqrt(len(values))
+    return round(float(values.mean()), 3), (values.mean() + spread).round(3).tolist()
+
+
+def has_settled(times: Floats, share: float) -> bool:
+    """Whether the 95th percentile's interval reaches no further than a share of it either way."""
+    figures = describe(times)
+    value, ends = figures["p95"], figures["p95_interval"]
+    return None not in (value, *ends) and all(abs(end - value) <= share * value for end in ends)
+
+
+def _percentile(ordered: Any, share: float) -> float:
     """The least time that this share of the runs keep to, as IMO MSC.1/Circ.1533 takes it."""
-    return float(ordered[int(np.ceil(share * len(ordered) - 1e-9)) - 1])
+    value: float = ordered[int(np.ceil(share * len(ordered) - 1e-9)) - 1]
+    return value
 
 
 def _percentile_interval(ordered: Floats) -> tuple[Floats, str]:

@@ -1,13 +1,15 @@
 """All the checks, and running them."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
+from ..studies.journal import journal_at
+from ..studies.runner import Where, runner
+from ..studies.work import Work
 from . import choices, doors, imo, limits, replays, rimea, soundness, streams, togetherness
 from .cases import Bench
 from .verdicts import HELD_OUT, IMPOSED, Check, Finding
@@ -79,23 +81,28 @@ def select(names: Sequence[str]) -> list[Check]:
 
 
 def run_checks(
-    checks: list[Check], folder: Path, *, quick: bool, seed: int = 1, progress: Progress = silent
+    checks: list[Check],
+    folder: Path,
+    *,
+    quick: bool,
+    seed: int = 1,
+    where: Where | None = None,
+    progress: Progress = silent,
 ) -> dict[str, Finding]:
-    """Findings by name, using every core. A test that two standards share runs once."""
-    first_name: dict[Callable[[Bench], Finding], str] = {}
-    for check in reversed(checks):
-        first_name[check.run] = check.name
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        futures = {
-            run: pool.submit(_judged, run, Bench(folder / name, quick, seed))
-            for run, name in first_name.items()
-        }
-        for done, _ in enumerate(as_completed(futures.values()), start=1):
-            progress("Verifying", done / len(futures))
-    return {check.name: futures[check.run].result() for check in checks}
+    """Findings by name. A test that two standards share runs once."""
+    first_name = {check.run: check.name for check in reversed(checks)}
+    cases = [(run, folder / name, quick) for run, name in first_name.items()]
+    work = Work(_judged, cases, [f"{name} {quick}" for name in first_name.values()])
+    with (
+        journal_at(folder / "verify.sqlite", keep=False) as journal,
+        runner(work, where or Where(), journal, len(cases), progress) as run,
+    ):
+        answers = dict(zip(first_name, run([(n, seed) for n in range(len(cases))]), strict=True))
+    return {check.name: Finding.of(answers[check.run]) for check in checks}
 
 
-def _judged(run: Callable[[Bench], Finding], bench: Bench) -> Finding:
+def _judged(case: tuple[Callable[[Bench], Finding], Path, bool], seed: int) -> dict[str, Any]:
+    run, bench = case[0], Bench(*case[1:], seed)
     finding, count = run(bench), min(max(bench.lengths, default=0), SINGLE_SEEDS)
     alone = (run(replace(bench, only=one)).margin for one in range(count) if count > 1)
-    return replace(finding, single_seeds=tuple(alone))
+    return replace(finding, single_seeds=tuple(alone)).plain()

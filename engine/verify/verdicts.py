@@ -1,8 +1,9 @@
 """What a check reports: a figure, a verdict and a plot."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +48,19 @@ class Finding:
     plot: Plot
     table: Sequence[Sequence[str]] = ()
     single_seeds: tuple[float, ...] = ()
+
+    def plain(self) -> dict[str, Any]:
+        """As JSON can hold it. `of` reads that back."""
+        found = asdict(self)
+        found["plot"]["band"] = list(self.plot.band.items())
+        return dict(json.loads(json.dumps(found, default=lambda one: np.asarray(one).tolist())))
+
+    @classmethod
+    def of(cls, plain: dict[str, Any]) -> "Finding":
+        plot = plain["plot"]
+        parts = {"series": [Series(**one) for one in plot["series"]], "band": dict(plot["band"])}
+        figure, margin, _, table, single_seeds = plain.values()
+        return cls(figure, margin, Plot(**plot | parts), table, tuple(single_seeds))
 
     @property
     def passed(self) -> bool:

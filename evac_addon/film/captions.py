@@ -39,13 +39,18 @@ def add_captions(scene: Any, bake: Bake, make: ownership.Maker, stage: Any) -> N
     compositing.match_engine(sheet, scene)
     sheet.collection.children.link(collection := make(bpy.data.collections.new("Evac captions")))
     pen, settings = Lettering(sheet, collection, make), scene_settings(scene)
-    sheet.camera = make.place(sheet, collection, "captions' camera", _camera(scene))
+    sheet.collection.children.link(own := make(bpy.data.collections.new("Evac captions' camera")))
+    sheet.camera = make.place(sheet, own, "captions' camera", _camera(scene))
     left, y = 2 * _INDENT, _INDENT + 0.003
     one_storey = settings.cut_away and settings.view in ("STOREY", "FLOOR")
     storey = min(settings.storey, len(bake.collection["evac_storeys"]) - 1)
-    heads = {"title": settings.title, "storey": bake.storey_name(storey) * one_storey}
+    heads = {
+        "title": settings.title,
+        "case": bake.summary.get("case"),
+        "storey": bake.storey_name(storey) * one_storey,
+    }
     for key, text in heads.items():
-        if text and (key == "title" or settings.camera != "EYE"):
+        if text and (key != "storey" or settings.camera != "EYE"):
             y += _LINE + 0.002
             size = min(0.016, 1.9 * (WIDTH - left) / len(text))
             pen.place(pen.words(key, text, size), (left, -y, 0))

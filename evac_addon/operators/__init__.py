@@ -1,11 +1,12 @@
 """The buttons of the sidebar. Each is thin: the work is done elsewhere."""
 
-from . import drawings, filming, marking, results, running, viewing
+from . import drawings, filming, marking, results, running, studies, viewing
 
 CLASSES = (
     *marking.CLASSES,
     *drawings.CLASSES,
     *running.CLASSES,
+    *studies.CLASSES,
     *results.CLASSES,
     *viewing.CLASSES,
     *filming.CLASSES,

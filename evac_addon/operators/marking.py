@@ -20,7 +20,13 @@ from ..scene.reading import read_scenario
 from .background import allowed, refuse
 from .viewing import look_at
 
-_SIZES = {"EXIT": (1.2, 0.4, 2), "CROWD": (5, 5, 2), "HAZARD": (2, 2, 2), "MEASURE": (2, 0.1, 2)}
+_SIZES = {
+    "EXIT": (1.2, 0.4, 2),
+    "CROWD": (5, 5, 2),
+    "HAZARD": (2, 2, 2),
+    "MEASURE": (2, 0.1, 2),
+    "ROOM": (1, 1, 2),
+}
 
 
 def is_markable(obj: Any) -> bool:
@@ -133,6 +139,7 @@ class EVAC_OT_load_sample(bpy.types.Operator):
         sample: EnumProperty(name="Sample", items=SAMPLES)
 
     def execute(self, context: Context) -> set[Any]:
+        from ...samples.office import office
         from ...samples.school import build_school
         from ...samples.stadium import stadium
 
@@ -140,8 +147,8 @@ class EVAC_OT_load_sample(bpy.types.Operator):
         if self.sample == "SCHOOL":
             build_school(scene)
         else:
-            add_scenario(scene, stadium())
-        look_at(context, *(((22, 9, 0), 42) if self.sample == "SCHOOL" else ((0, 0, 0), 400)))
+            add_scenario(scene, stadium() if self.sample == "STADIUM" else office())
+        look_at(context, *(((0, 0, 0), 400) if self.sample == "STADIUM" else ((22, 9, 0), 50)))
         return {"FINISHED"}
 
 

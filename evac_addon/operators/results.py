@@ -149,15 +149,16 @@ class EVAC_OT_clear(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         settings = scene_settings(context.scene)
-        found = settings.summary or settings.ensemble or settings.comparison
+        found = settings.summary or settings.ensemble or settings.comparison or settings.study
         nothing = not (found or collection_for(BAKE, context.scene))
         return allowed(cls, {"Nothing is baked in this scene": nothing})
 
     def execute(self, context: Context) -> set[Any]:
         clear(context.scene)
         restore_view(context)
-        for name in ("ensemble", "ensemble_report", "comparison", "comparison_report"):
+        for name in ("ensemble", "comparison", "study"):
             setattr(scene_settings(context.scene), name, "")
+            setattr(scene_settings(context.scene), f"{name}_report", "")
         status.error = None
         return {"FINISHED"}
 

@@ -17,14 +17,15 @@ from ...engine.studies.ensemble import headline as ensemble_headline
 from ..bake.baked import parsed
 from ..bake.overlays import show_check
 from ..jobs.storing import baking
-from ..properties import Context, scene_settings
+from ..properties import Context, marked, scene_settings
 from ..scene.importing import add_exit
+from ..scene.studies import list_rooms
 from .background import EngineOperator, allowed
 from .marking import select_only
 from .viewing import then_look
 
 
-def _baking(scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+def shown_baking(scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
     """With no window there is nobody to look inside."""
     looks = scene_settings(scene).look_inside and not bpy.app.background
     return then_look(scene, baking(scene, answer, state, look_inside=looks))
@@ -41,7 +42,7 @@ class EVAC_OT_simulate(EngineOperator):
         return (scene_settings(context.scene).bake.lower(),)
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
-        yield from _baking(scene, answer, state)
+        yield from shown_baking(scene, answer, state)
         everyone_out = answer.summary["evacuation_time"] is not None
         self.report({"INFO" if everyone_out else "WARNING"}, headline(answer.summary))
 
@@ -76,7 +77,7 @@ class EVAC_OT_bake_run(EngineOperator):
         return seeded, settings.bake.lower()
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
-        yield from _baking(scene, answer, f"{state.partition('/')[0]}/{self._seed}")
+        yield from shown_baking(scene, answer, f"{state.partition('/')[0]}/{self._seed}")
         scene_settings(scene).seed = self._seed
 
 
@@ -122,6 +123,7 @@ class EVAC_OT_check(EngineOperator):
         found = {key: value for key, value in vars(answer).items() if key != "layer"}
         scene_settings(scene).check = json.dumps(found | {"signature": state.partition("/")[0]})
         show_check(scene, answer.layer)
+        list_rooms(scene, answer.rooms, len(marked(scene, "ROOM")))
 
 
 class EVAC_OT_find_exits(EngineOperator):

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from ...engine.analysis.summary import headline
 from ...engine.scenario import Crowd, Exit, Grouping, Hazard, Settings
+from ...engine.scenario.tables import SIZES
 from ..bake.baked import bake_of, parsed
 from ..operators.background import status
 from ..operators.marking import is_markable
@@ -113,12 +114,9 @@ class EVAC_PT_crowds(Sidebar):
 
     def draw(self, context: Context) -> None:
         if settings := self.markers(context, "CROWD"):
-            size = {
-                "COUNT": ("count",),
-                "DENSITY": ("density",),
-                "FILE": ("people_file", "ties_file"),
-            }
-            self.fields(settings, "amount", *size[settings.amount], "profile")
+            listed = settings.amount == "FILE"
+            size = ("people_file", "ties_file") if listed else (settings.amount.lower(),)
+            self.fields(settings, "amount", *size, "profile")
         elif not marked(context.scene, "CROWD"):
             self.fields(scene_settings(context.scene), "count", "delay")
 
@@ -136,7 +134,7 @@ class EVAC_PT_behaviour(Sidebar):
         settings = object_settings(context.active_object)
         parties = "listed_in_parties" if settings.amount == "FILE" else "in_parties"
         self.fields(settings, "everywhere", parties)
-        above = ("count", "density", "profile", "in_parties")
+        above = (*SIZES, "profile", "in_parties")
         self.fields(settings, *shown(Crowd, settings, but=above))
 
 
@@ -181,7 +179,8 @@ class EVAC_PT_simulate(Sidebar):
             staleness(self.layout, context, bake.collection["evac_signature"])
             more = f" {count} warning{'s' * (count > 1)}: see Results." * bool(count)
             good = summary["evacuation_time"] is not None
-            verdict(self.layout, context, headline(summary) + more, good)
+            case = f"{summary['case']}, seed {summary['seed']}: " if summary.get("case") else ""
+            verdict(self.layout, context, case + headline(summary) + more, good)
 
 
 class EVAC_PT_many(Sidebar):

@@ -15,6 +15,7 @@ COLOURS = {
     "HAZARD": (1.0, 0.2, 0.1),
     "MEASURE": (1.0, 0.85, 0.1),
     "PASSABLE": (0.8, 0.5, 1.0),
+    "ROOM": (0.9, 0.9, 0.9),
 }
 
 _CUBE = np.array(list(product((0, 1), repeat=3)))

@@ -9,16 +9,11 @@ import bpy
 from ..operators.results import points_somewhere
 from ..properties import Context, ObjectSettings, Spread, object_settings, scene_settings
 from ..properties.choices import ROLES
+from ..properties.spread import FORMS
 from ..scene.staleness import is_of_this_version, is_stale
 from .figures import figure_of, total_of
 
 ICONS: dict[str, Any] = {role[0]: role[3] for role in ROLES}
-_SPREAD_FIELDS = {
-    "DEFAULT": (),
-    "FIXED": ("mean",),
-    "NORMAL": ("mean", "sd"),
-    "UNIFORM": ("low", "high"),
-}
 
 
 class Sidebar(bpy.types.Panel):
@@ -36,7 +31,7 @@ class Sidebar(bpy.types.Panel):
             if isinstance(spread := getattr(settings, name), Spread):
                 together = column.column(align=True)
                 _field(together, spread, "kind", label)
-                for number in _SPREAD_FIELDS[spread.kind]:
+                for number in FORMS[spread.kind][1]:
                     _field(together, spread, number, spread.bl_rna.properties[number].name)
             else:
                 _field(column, settings, name, label)

@@ -12,6 +12,7 @@ from .display import own_figure
 from .object import ObjectSettings, marked, object_settings
 from .scene import SceneSettings, metres_per_unit, scene_settings
 from .spread import Spread
+from .study import CaseRow, ChangeRow, ProjectSettings, RoomRow
 
 __all__ = [
     "CLASSES",
@@ -30,7 +31,7 @@ __all__ = [
 Context: TypeAlias = Any
 """Blender's context. Its stubs make every member optional, which in the sidebar none is."""
 
-CLASSES = (Spread, ObjectSettings, SceneSettings)
+CLASSES = (Spread, ObjectSettings, ProjectSettings, RoomRow, ChangeRow, CaseRow, SceneSettings)
 _OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
 
 

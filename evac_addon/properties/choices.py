@@ -14,17 +14,26 @@ ROLES = (
     ),
     ("PASSABLE", "Passable", "A door: people pass it and the wall behind it", "MOD_EDGESPLIT", 5),
     ("IGNORE", "Ignore", "Plays no part in the simulation", "GHOST_DISABLED", 6),
+    ("ROOM", "Room", "Gives its name and a use to the rooms that it holds", "MESH_PLANE", 7),
 )
 AMOUNTS = (
     ("COUNT", "Count", "A number of people", 0),
     ("DENSITY", "Density", "People per square metre of floor", 1),
     ("FILE", "File", "People listed in a CSV file", 2),
+    ("AREA_PER_PERSON", "Area Each", "By each room's whole area", 3),
+    ("LOAD", "Use", "By each room's use, from a building code's table", 4),
+    ("SEATS", "Seats", "One person for each seat", 5),
 )
 SPREADS = (
     ("DEFAULT", "Default", "Speeds follow the profile, and there is no delay", 0),
     ("FIXED", "Fixed", "The same for everyone", 1),
     ("NORMAL", "Normal", "A mean and a standard deviation", 2),
     ("UNIFORM", "Uniform", "Evenly spread between two values", 3),
+    ("BOUNDED", "Bounded", "Normal, between two values", 4),
+    ("LOGNORMAL", "Log-normal", "A median, and the standard deviation of the logarithm", 5),
+    ("PERCENTILES", "Percentiles", "Log-normal, by its 1st and 99th percentile", 6),
+    ("TABLE", "Table", "Values, each with the share of people who are at or below it", 7),
+    ("PRESET", "Preset", "A published pre-movement time", 8),
 )
 MEASURES = (
     ("LINE", "Line", "Flow across its longer axis", 0),
@@ -73,9 +82,11 @@ OUTPUTS = (
 SAMPLES = (
     ("SCHOOL", "School", "Two storeys and 300 people: simulates in seconds", 0),
     ("STADIUM", "Stadium", "Two tiers and 50,000 people: simulates in minutes", 1),
+    ("OFFICE", "Office", "Five storeys, with loads by room and the cases of a study", 2),
 )
 PAGES = (
     ("REPORT", "Run", "The report of the baked run", 0),
     ("ENSEMBLE_REPORT", "Many Runs", "The report of the many runs", 1),
     ("COMPARISON_REPORT", "Comparison", "The strategies side by side", 2),
+    ("STUDY_REPORT", "Study", "The report of the study", 3),
 )

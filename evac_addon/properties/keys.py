@@ -15,8 +15,11 @@ from ...engine.scenario.schema import (
     Flag,
     Key,
     Number,
+    Patterns,
     PeopleFile,
+    Simple,
     Table,
+    Text,
     Varying,
     keys_of,
 )
@@ -27,6 +30,7 @@ Group = TypeVar("Group", bound=type)
 
 LARGEST_INT = 2**31 - 1
 _LARGEST_FLOAT = 3.4e38
+_UNSET, _LAST_NUMBER = "UNSET", 9999
 
 
 def with_keys(*tables: type[Table]) -> Callable[[Group], Group]:
@@ -65,7 +69,14 @@ def _properties(key: Key) -> dict[str, Any]:
             return {key.name: make.PointerProperty(type=Spread, **texts)}
         case Choice(options):
             items = [(word.upper(), *options[word], n) for n, word in enumerate(options)]
-            return {key.name: make.EnumProperty(items=items, default=key.default.upper(), **texts)}
+            if not (first := key.default or key.start):
+                items.insert(0, (first := _UNSET, "Not Set", key.unset, _LAST_NUMBER))
+            return {key.name: make.EnumProperty(items=items, default=str(first).upper(), **texts)}
+        case Text() if key.name != "name":
+            return {key.name: make.StringProperty(**texts)}
+        case Patterns():
+            texts["description"] += ". Part them with semicolons; * stands for anything"
+            return {key.name: make.StringProperty(**texts)}
         case Flag():
             return {key.name: make.BoolProperty(default=key.default, **texts)}
         case ExitName():
@@ -109,9 +120,7 @@ def shown(table: type[Table], settings: Any, *, but: tuple[str, ...] = ()) -> li
     """The properties that a panel draws for a table."""
     names = []
     for key in keys_of(table):
-        if key.name not in but and isinstance(
-            key.kind, Number | Varying | Choice | Flag | ExitName
-        ):
+        if key.name not in (*but, "name") and isinstance(key.kind, Simple):
             switch = _switch(key)
             names += [switch] * bool(switch) + [key.name] * getattr(settings, switch, True)
     return names
@@ -129,8 +138,12 @@ def read_keys(table: type[Table], settings: Any) -> dict[str, Any]:
                     values[key.name] = stored if whole else as_typed(stored)
             case Varying():
                 values[key.name] = stored.distribution()
-            case Choice():
+            case Choice() if stored != _UNSET:
                 values[key.name] = stored.lower()
+            case Text() if key.name != "name":
+                values[key.name] = stored
+            case Patterns():
+                values[key.name] = tuple(filter(None, map(str.strip, stored.split(";"))))
             case Flag():
                 values[key.name] = stored
             case ExitName():
@@ -152,8 +165,10 @@ def write_keys(entry: Table, settings: Any, exits: Mapping[str, Any] | None = No
                 getattr(settings, key.name).take(value)
             case Choice():
                 setattr(settings, key.name, value.upper())
-            case Flag():
+            case Flag() | Text() if key.name != "name":
                 setattr(settings, key.name, value)
+            case Patterns():
+                setattr(settings, key.name, "; ".join(value))
             case ExitName():
                 setattr(settings, key.name, (exits or {}).get(value))
             case PeopleFile():

@@ -1,17 +1,17 @@
-"""`object.evac`: an object's role, and the keys of an exit, a crowd or a hazard."""
+"""`object.evac`: an object's role, and the keys of an exit, a crowd, a hazard or a room."""
 
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
-from ...engine.scenario import Crowd, Exit, Hazard
+from ...engine.scenario import Crowd, Exit, Hazard, RoomLabel
 from . import choices
 from .keys import with_keys
 from .spread import Spread
 
 
-@with_keys(Exit, Crowd, Hazard)
+@with_keys(Exit, Crowd, Hazard, RoomLabel)
 class ObjectSettings(bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         role: str

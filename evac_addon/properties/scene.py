@@ -3,14 +3,22 @@
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...engine.scenario import MAX_PEOPLE, Grouping, Settings
-from ...engine.studies.ensemble import MAX_RUNS
+from ...engine.studies.study import MAX_RUNS
 from . import choices
 from .display import DisplaySettings
 from .keys import with_keys
 from .spread import Spread
+from .study import CaseRow, ProjectSettings, RoomRow
 
 
 @with_keys(Grouping, Settings)
@@ -21,6 +29,14 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         runs: int
         bake: str
         read_at: int
+        project: Any
+        room_rows: Any
+        active_room: int
+        cases: Any
+        active_case: int
+        settle: float
+        study: str
+        study_report: str
         seed: int
         strategy: str
         calibration: str
@@ -47,13 +63,26 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         ensemble_report: StringProperty(description="Its page", options={"HIDDEN"})
         comparison: StringProperty(description="The last comparison.json", options={"HIDDEN"})
         comparison_report: StringProperty(description="Its page", options={"HIDDEN"})
+        study: StringProperty(description="The last study.json", options={"HIDDEN"})
+        study_report: StringProperty(description="Its page", options={"HIDDEN"})
+        project: PointerProperty(type=ProjectSettings, description="What the reports are headed")
+        room_rows: CollectionProperty(type=RoomRow, description="The rooms and their uses")
+        active_room: IntProperty(name="Room", description="Click to change its load")
+        cases: CollectionProperty(type=CaseRow, description="What a study tries beside the base")
+        active_case: IntProperty(name="Case", description="Click to change it, twice to rename it")
+        settle: FloatProperty(
+            name="Settle (%)",
+            min=0,
+            max=50,
+            description="Stop a case once its 95th percentile is known within this. 0: do all runs",
+        )
         delay: PointerProperty(name="Delay (s)", type=Spread, description="Before they set off")
         runs: IntProperty(
             name="Runs",
             default=20,
             min=1,
             max=MAX_RUNS,
-            description="How many seeds Run Many tries",
+            description="How many seeds Run Many, and each case of a study, tries",
         )
         read_at: IntProperty(
             name="Read at Frame", default=1, description="Animated objects count as they are then"

@@ -10,10 +10,12 @@ import numpy as np
 from ...engine.scenario import Crowd, Exit, MeasuringLine, Scenario
 from ...engine.scenario.areas import Area, Prism, Rectangle
 from ...engine.scenario.building import Part
+from ...engine.scenario.tables import SIZES
 from ...engine.surface.faces import may_be_floor
 from ..blender.meshes import material_of, mesh_of
 from ..properties import metres_per_unit, object_settings, scene_settings
 from ..properties.keys import write_keys
+from .studies import add_study
 
 MARKERS = "Evac markers"
 
@@ -77,6 +79,12 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
         object_settings(marker).measures = "LINE" if is_line else "AREA"
     for crowd in scenario.crowds:
         _add_crowd(scene, crowd, exits)
+    for label in scenario.rooms:
+        if label.area:
+            marker = _add_area(scene, label.name or "Rooms", "ROOM", label.area)
+            write_keys(label, object_settings(marker))
+            marker["evac_unnamed"] = not label.name
+    add_study(scene, scenario)
     for table in (scenario.grouping, scenario.settings):
         write_keys(table, scene_settings(scene))
 
@@ -110,6 +118,7 @@ def _add_crowd(scene: Any, crowd: Crowd, exits: dict[str, bpy.types.Object]) -> 
     settings = object_settings(marker)
     write_keys(crowd, settings, exits)
     settings.everywhere = crowd.area is None
-    settings.amount = "FILE" if crowd.people else "COUNT" if crowd.density is None else "DENSITY"
+    size = next(size for size in SIZES if getattr(crowd, size) not in (None, ()))
+    settings.amount = size.replace("people", "file").upper()
     if crowd.people:
         settings.listed_in_parties = crowd.in_parties or 0

@@ -13,6 +13,7 @@ from ...engine.scenario import (
     Hazard,
     MeasuringArea,
     MeasuringLine,
+    RoomLabel,
     Roster,
     Scenario,
     Settings,
@@ -24,6 +25,7 @@ from ..properties import marked, object_settings, scene_settings
 from ..properties.keys import read_keys
 from ..properties.spread import as_typed
 from .geometry import read_pieces
+from .studies import read_study
 
 
 def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenario:
@@ -71,6 +73,7 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
         or (
             Crowd(name="Everyone", count=settings.count, delay=settings.delay.distribution() or 0),
         ),
+        **read_study(scene, [_room(obj, part) for obj, part in having("ROOM")]),
         grouping=Grouping(**read_keys(Grouping, settings)),
         settings=Settings(**read_keys(Settings, settings)),
         warnings=(
@@ -93,6 +96,14 @@ def _measure(obj: bpy.types.Object, part: Part) -> MeasuringLine | MeasuringArea
     return MeasuringLine(part.name, plan.centre - half, plan.centre + half, prism.bottom, prism.top)
 
 
+def _room(obj: bpy.types.Object, part: Part) -> RoomLabel:
+    keys = read_keys(RoomLabel, object_settings(obj))
+    del keys["match"]
+    return RoomLabel(
+        name="" if obj.get("evac_unnamed") else part.name, area=(part.prism(),), **keys
+    )
+
+
 def _exit(obj: bpy.types.Object, part: Part) -> Exit:
     return Exit(part.name, (part.prism(),), **read_keys(Exit, object_settings(obj)))
 
@@ -100,11 +111,13 @@ def _exit(obj: bpy.types.Object, part: Part) -> Exit:
 def _crowd(obj: bpy.types.Object, name: str, area: Area) -> Crowd:
     settings = object_settings(obj)
     keys = read_keys(Crowd, settings)
-    for size in {"count", "density"} - {settings.amount.lower()}:
+    for size in {"count", "density", "area_per_person", "load", "seats"} - {
+        settings.amount.lower()
+    }:
         del keys[size]
     if settings.amount == "FILE":
         keys |= {"people": _roster(obj), "in_parties": as_typed(settings.listed_in_parties)}
-    return Crowd(name=name, area=None if settings.everywhere else area, **keys)
+    return Crowd(name=name, area=None if settings.everywhere or keys["rooms"] else area, **keys)
 
 
 def _roster(obj: bpy.types.Object) -> Roster:

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...engine.core.digests import digest
 from ...engine.core.errors import InputError
 from ...engine.core.version import VERSION
 from ...engine.scenario import Scenario
@@ -21,9 +22,9 @@ _PATIENCE = 5
 
 @dataclass
 class _Reading:
-    """A scene's last signature, the `moment` for which it holds, and the seconds that it took."""
+    """A scene's last signatures, the `moment` for which they hold, and the seconds that it took."""
 
-    state: str = ""
+    states: tuple[str, ...] = ()
     moment: tuple[object, ...] = ()
     seconds: float = 0
 
@@ -38,6 +39,11 @@ def signature(scenario: Scenario) -> str:
     return f"{VERSION}:{fingerprint(scenario)}/{scenario.settings.seed}"
 
 
+def study_signature(state: str, scenario: Scenario) -> str:
+    """`state` is its `signature`. A study also rests on the cases and the project."""
+    return f"{state}+{digest(scenario.cases, scenario.project)}"
+
+
 def is_of_this_version(state: str) -> bool:
     return state.startswith(f"{VERSION}:")
 
@@ -50,13 +56,13 @@ def is_stale(scene: bpy.types.Scene, state: str) -> bool:
             _read(scene)
         else:
             _postpone(reading)
-    return bool(reading.state) and state not in (reading.state, reading.state.partition("/")[0])
+    return bool(reading.states) and state not in reading.states
 
 
 def forget() -> None:
     """After a run, so that the answer for the last results is not shown for the new ones."""
     for reading in _readings.values():
-        reading.state, reading.moment = "", ()
+        reading.states, reading.moment = (), ()
 
 
 def _reading(scene: Any) -> _Reading:
@@ -76,14 +82,16 @@ def _read(scene: bpy.types.Scene) -> None:
     start, layer = perf_counter(), _layer(scene)
     _busy.append(scene.session_uid)
     try:
-        state = signature(read_scenario(scene, layer))
+        state = signature(scenario := read_scenario(scene, layer))
+        states = [state, state.partition("/")[0], study_signature(state, scenario)]
     except InputError:
-        state = "refused"
+        states = ["refused"]
     finally:
         layer.update()
         _busy.clear()
     reading = _reading(scene)
-    reading.state, reading.moment, reading.seconds = state, _moment(scene), perf_counter() - start
+    reading.states, reading.moment = tuple(states), _moment(scene)
+    reading.seconds = perf_counter() - start
 
 
 def _postpone(reading: _Reading) -> None:

@@ -50,7 +50,7 @@ def test_the_manifest_has_the_engines_version():
     assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"] == VERSION
 
 
-@pytest.mark.parametrize("name", ["scenario.md", "motion.md"])
+@pytest.mark.parametrize("name", ["scenario.md", "motion.md", "studies.md"])
 def test_the_manuals_tables_are_current(name):
     tool = runpy.run_path(ROOT / "tools" / "write_tables.py")
     page = (ROOT / "docs" / name).read_text(encoding="utf-8")

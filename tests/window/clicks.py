@@ -16,7 +16,8 @@ from mathutils import Vector
 ADD_ON = "bl_ext.user_default.evac.evac_addon"
 status = importlib.import_module(f"{ADD_ON}.operators.background").status
 staleness = importlib.import_module(f"{ADD_ON}.scene.staleness")
-PANELS = importlib.import_module(f"{ADD_ON}.panels").CLASSES[1:]
+CLASSES = importlib.import_module(f"{ADD_ON}.panels").CLASSES
+PANELS = [one for one in CLASSES if issubclass(one, bpy.types.Panel)]
 
 # Blender only prints what goes wrong while it draws.
 errors = []
@@ -44,15 +45,22 @@ def find(operator):
     """Where a button is. Blender tells only what the mouse is over, so the mouse searches."""
     area, sidebar = view()
     manager = bpy.context.window_manager
+
+    def is_at(x, y, wait):
+        window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+        yield wait
+        with bpy.context.temp_override(window=window(), area=area, region=sidebar):
+            if not bpy.ops.ui.copy_python_command_button.poll():
+                return False
+            bpy.ops.ui.copy_python_command_button()
+        return manager.clipboard.startswith(f"bpy.ops.evac.{operator}(")
+
     for x in (sidebar.x + sidebar.width * share // 10 for share in (6, 3)):
         for y in range(sidebar.y + sidebar.height - 20, sidebar.y, -16):
-            window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
-            yield 0.01
-            with bpy.context.temp_override(window=window(), area=area, region=sidebar):
-                if bpy.ops.ui.copy_python_command_button.poll():
-                    bpy.ops.ui.copy_python_command_button()
-                    if manager.clipboard.startswith(f"bpy.ops.evac.{operator}("):
-                        return x, y
+            # A slow redraw makes the answer that of an earlier place.
+            for back in (0, 8, 16, 24) if (yield from is_at(x, y, 0.01)) else ():
+                if (yield from is_at(x, y + back, 0.7)):
+                    return x, y + back
     raise AssertionError(f"There is no button for {operator}")
 
 
@@ -137,8 +145,12 @@ def the_sample():
 def every_panel():
     """Unfolded, with something to show, a screenful at a time."""
     scene = window().scene = bpy.data.scenes["School"]
-    scene.evac.runs = 3
-    for operator in ("check", "compare", "run_many"):
+    scene.evac.runs = 2
+    bpy.ops.evac.edit_study(rows="CASE")
+    bpy.ops.evac.edit_study(rows="CHANGE")
+    case = scene.evac.cases[0]
+    case.close, case.changes[0].key, case.changes[0].value = "widest", "settings.urgency", "hurried"
+    for operator in ("check", "compare", "run_many", "run_study"):
         with bpy.context.temp_override(window=window(), area=view()[0]):
             getattr(bpy.ops.evac, operator)("INVOKE_DEFAULT")
         yield from until_done(operator)
@@ -152,7 +164,7 @@ def every_panel():
         bpy.utils.register_class(panel)
     window().view_layer.objects.active = scene.objects["Lunch"]
     yield 1
-    for number in range(7):
+    for number in range(8):
         yield from shoot(f"6_unfolded_{number}")
         yield from press("PAGE_DOWN", view()[1].x + 8, 600)
 

@@ -1,14 +1,17 @@
 import csv
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from evac.engine import InputError, run_ensemble, simulate
-from evac.engine.studies import cluster, runner
+from evac.engine import InputError, run_ensemble, run_study, simulate
+from evac.engine.scenario.study_tables import Case, Change
+from evac.engine.studies import cluster, study
 from evac.engine.studies.statistics import describe
 from evac.engine.verify.cases import seeded
 from helpers import across_two_rooms, area, crowd, evac
@@ -36,10 +39,11 @@ def test_the_command_writes_the_runs_the_figures_and_a_plot(hall):
 
 def test_runs_with_somebody_inside_are_counted_and_never_averaged_away():
     times = [run["evacuation_time"] for run in run_ensemble(across_two_rooms(), 6, jobs=1).runs]
-    summary = run_ensemble(across_two_rooms(time_limit=float(np.median(times))), 6, jobs=1).summary
-    assert summary["incomplete_runs"] == 3
+    limit = round((min(times) + max(times)) / 2, 1)
+    summary = run_ensemble(across_two_rooms(time_limit=limit), 6, jobs=1).summary
+    assert 0 < summary["incomplete_runs"] == sum(time > limit for time in times) < 6
     assert (summary["evacuation_time"]["mean"], summary["evacuation_time"]["p95"]) == (None, None)
-    assert times[summary["worst_seed"] - 1] > np.median(times)
+    assert times[summary["worst_seed"] - 1] > limit
 
 
 def test_an_interrupted_ensemble_resumes_and_refuses_a_changed_scenario(tmp_path, monkeypatch):
@@ -47,12 +51,12 @@ def test_an_interrupted_ensemble_resumes_and_refuses_a_changed_scenario(tmp_path
         if stage == "Running" and done > 0.5:
             raise KeyboardInterrupt
 
-    one, ran, run_once = across_two_rooms(), [], runner.run_once
+    one, ran, run_once = across_two_rooms(), [], study.run_once
     with pytest.raises(KeyboardInterrupt):
         run_ensemble(one, 4, jobs=1, resume_in=tmp_path, progress=interrupt)
     expected = run_ensemble(one, 4, jobs=1).summary
     monkeypatch.setattr(
-        runner, "run_once", lambda work, seed: ran.append(seed) or run_once(work, seed)
+        study, "run_once", lambda work, seed: ran.append(seed) or run_once(work, seed)
     )
     assert run_ensemble(one, 4, jobs=1, resume_in=tmp_path).summary == expected
     assert ran == [3, 4]
@@ -73,7 +77,9 @@ def test_the_confidence_intervals_hold_the_true_values_95_times_in_100(runs):
 @pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_figures(tmp_path):
     distributed = pytest.importorskip("distributed")
-    one = across_two_rooms(crowd(60, area(0, 0, 5, 6)))
+    slow = Change("", "settings", "", "calibration", "sfpe", "sfpe")
+    one = across_two_rooms(crowd(40, area(0, 0, 5, 6)))
+    one = replace(one, cases=(Case(name="Slow", set=(slow,)),))
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback) as local:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
@@ -86,12 +92,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_figures(tmp_path):
 
         try:
             local.wait_for_workers(2, timeout=120)
-            remote = run_ensemble(one, 10, scheduler=local.scheduler_address, progress=end_one)
+            remote = run_study(one, 5, scheduler=local.scheduler_address, progress=end_one)
             assert (processes[0].wait(10) != 0, processes[1].poll()) == (True, None)
         finally:
             for process in processes:
                 process.kill()
-    assert remote.summary == run_ensemble(one, 10, jobs=1).summary
+    assert remote.summary == run_study(one, 5, jobs=1).summary
 
 
 def test_a_cluster_with_no_workers_says_so(monkeypatch):
@@ -109,17 +115,25 @@ def test_a_task_unpickles_without_evac_and_refuses_other_code(monkeypatch):
     cloudpickle = pytest.importorskip("cloudpickle")
     task = cloudpickle.dumps(cluster._task())
     script = "import pickle, sys; sys.modules['evac'] = None\n"
-    script += "print(pickle.load(sys.stdin.buffer)(b'', 1))"
+    script += "print(pickle.load(sys.stdin.buffer)(b'', (0, 1)))"
     done = subprocess.run(
         [sys.executable, "-c", script], input=task, capture_output=True, check=True
     )
     assert b"lacks this Evac" in done.stdout
     monkeypatch.setattr(cluster, "code_digest", lambda: "changed")
-    assert "other code" in cloudpickle.loads(task)(b"", 1)[0]
+    assert "other code" in cloudpickle.loads(task)(b"", (0, 1))[0]
 
 
-def test_a_journal_of_other_code_is_not_resumed(tmp_path, monkeypatch):
-    run_ensemble(across_two_rooms(), 1, resume_in=tmp_path)
-    monkeypatch.setattr("evac.engine.studies.ensemble.code_digest", lambda: "changed")
-    with pytest.raises(InputError, match="other code"):
-        run_ensemble(across_two_rooms(), 2, resume_in=tmp_path)
+def test_a_journal_of_other_code_opens_and_keeps_its_runs_but_they_are_not_mixed_in(
+    tmp_path, monkeypatch
+):
+    with closing(sqlite3.connect(tmp_path / "ensemble.sqlite")) as old, old:
+        old.execute("CREATE TABLE runs (seed INTEGER PRIMARY KEY, scenario TEXT, run TEXT)")
+        old.execute("INSERT INTO runs VALUES (1, 'format 1', '{\"evacuation_time\": 1}')")
+    for code in ("one", "another"):
+        monkeypatch.setattr("evac.engine.studies.journal.code_digest", lambda code=code: code)
+        found = run_ensemble(across_two_rooms(), 1, resume_in=tmp_path)
+        assert found.runs[0]["evacuation_time"] > 10
+        assert "another version" in found.summary["warnings"][-1]
+    with closing(sqlite3.connect(tmp_path / "ensemble.sqlite")) as old:
+        assert len(old.execute("SELECT * FROM runs").fetchall()) == 1

@@ -1,0 +1,100 @@
+"""The commands that render."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from .. import engine
+from ..engine.core.errors import InputError, require_range
+from ..engine.formats.folders import replacing
+from ..engine.output.result_files import OWN_FILES, write_files
+from ..engine.scenario import MAX_PEOPLE
+from . import blender
+from .console import Console
+from .scenes import bake_into, conclude
+
+_CAMERAS = {"overview": "FRAMED", "mine": "OWN"}
+
+
+def demo(options: Namespace, console: Console) -> int:
+    with blender.session() as scene, replacing(options.out, OWN_FILES) as folder:
+        from ..evac_addon.film import rendering, staging
+        from ..evac_addon.scene.reading import read_scenario
+        from ..samples.school import build_school
+
+        build_school(scene)
+        result = engine.simulate(
+            read_scenario(scene, scene.view_layers[0]), progress=console.progress
+        )
+        write_files(result, folder)
+        bake_into(scene, result, folder, console)
+        with blender.quietly():
+            scene.frame_set(_early_frame(scene))
+            scene.evac.quality = "CYCLES"
+            staging.set_up(scene)
+            picture = folder.resolve() / "evacuation.png"
+            rendering.render(scene, picture, still=True, width=960, progress=console.progress)
+    return conclude(result, options.out, console)
+
+
+def render(options: Namespace, console: Console) -> int:
+    out: Path = options.out
+    if out.suffix.lower() not in (".mp4", ".png"):
+        raise InputError(f"--out must end in .mp4 or .png, not '{out.name}'.", "value", "--out")
+    require_range("--width", options.width, 16, 8192)
+    require_range("--speed", 1 if options.speed is None else options.speed, 1, 100)
+    require_range("--storey", options.storey or 0, 0, 1000)
+    require_range("--person", options.person or 0, 0, MAX_PEOPLE)
+    with blender.session(options.file) as scene:
+        from ..evac_addon.bake import baked
+        from ..evac_addon.film import rendering, staging
+
+        if baked.bake_of(scene) is None:
+            raise InputError(
+                f"'{options.file}' holds no bake: make one with evac run --bake.",
+                "file",
+                options.file.name,
+            )
+        if options.frame is not None:
+            require_range("--frame", options.frame, scene.frame_start, scene.frame_end)
+        with replacing(out.parent) as folder, blender.quietly():
+            _apply_film_flags(scene.evac, options)
+            scene.frame_set(_early_frame(scene) if options.frame is None else options.frame)
+            staging.set_up(scene)
+            rendering.render(
+                scene,
+                folder.resolve() / f"render{out.suffix}",
+                still=out.suffix.lower() == ".png",
+                width=options.width,
+                progress=console.progress,
+            )
+            # Blender would take a # in the user's own name for a frame number.
+            (folder / f"render{out.suffix}").rename(folder / out.name)
+    console.answer(f"Rendered {out}")
+    return 0
+
+
+def _early_frame(scene: Any) -> int:
+    return int(scene.frame_start + (scene.frame_end - scene.frame_start) // 5)
+
+
+def _apply_film_flags(settings: Any, options: Namespace) -> None:
+    """Where no flag is given, the file's own settings stand."""
+    cuts = options.storey is not None or options.view is not None
+    if options.storey is not None and settings.view != "FLOOR":
+        settings.view = "STOREY"
+    flags = {
+        "quality": options.quality and options.quality.replace("final", "cycles").upper(),
+        "colour_by": options.colour_by and options.colour_by.upper(),
+        "playback_speed": options.speed,
+        "storey": options.storey,
+        "view": options.view and options.view.upper(),
+        "camera": options.camera and _CAMERAS.get(options.camera, options.camera.upper()),
+        "followed": options.person,
+        "cut_away": False if options.whole else cuts or None,
+        "captions": False if options.no_captions else None,
+        **{f"show_{name}": True for name in options.layer},
+    }
+    for name, value in flags.items():
+        if value is not None:
+            setattr(settings, name, value)

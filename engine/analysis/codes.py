@@ -1,0 +1,144 @@
+"""The building against the prescriptive limits of two codes. This is information, not approval.
+
+The limits are those of IBC 2021 and Approved Document B volume 2, taken at second hand. Loads are
+the scenario's own people, each going to their nearest exit.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..people.loads import use_of
+from ..rooms import OUTSIDE
+from ..routes.paths import gates_along
+from ..scenario.uses import USES
+from ..simulation.results import Plan
+from .escapes import escapes_of, nearest_exits
+from .rooms import links_of
+
+COLUMNS = ("code", "check", "clause", "place", "value", "limit", "unit", "outside")
+
+TRAVEL, ONE_WAY = "Travel to a stair or exit", "Travel in one direction"
+EXITS, DOORS, STAIRS, ALL_EXITS = "Ways out", "Door width", "Stair width", "Width of all exits"
+
+CLAUSES = {
+    TRAVEL: ("table 1017.2", "table 2.1"),
+    ONE_WAY: ("1006.2.1", "table 2.1"),
+    EXITS: ("1006.2.1, 1006.3", "table 2.2"),
+    DOORS: ("1005.3.2, 1010.1.1", "table 2.3"),
+    STAIRS: ("1005.3.1", "section 3, stair formula"),
+    ALL_EXITS: ("1005.3.2", "table 2.3, widest left out"),
+}
+"""Of IBC and of ADB."""
+
+IBC_TRAVEL, IBC_SPRINKLERED, IBC_SPRINKLERED_OFFICE, IBC_ONE_WAY = 61, 76, 91, 23
+"""m."""
+
+IBC_DOOR, IBC_STAIR, IBC_LEAST_DOOR = 0.0051, 0.0076, 0.813
+"""m for each person, and m."""
+
+Row = dict[str, Any]
+
+
+def code_checks(plan: Plan) -> list[Row]:
+    links = links_of(plan)
+    return [*_distances(plan), *_ways_out(plan, links), *_widths(plan, links)]
+
+
+def worst_of(rows: list[Row]) -> list[Row]:
+    """For each code and check, the place that is furthest out, with how many are `checked`."""
+
+    def strain(row: Row) -> float:
+        ratio = row["value"] / row["limit"] if row["limit"] else 1e9
+        return float(ratio if row["check"] in (TRAVEL, ONE_WAY) else -ratio)
+
+    found = []
+    for code, check in ((code, check) for check in CLAUSES for code in ("IBC", "ADB")):
+        if own := [row for row in rows if (row["code"], row["check"]) == (code, check)]:
+            counts = {"checked": len(own), "outside": sum(row["outside"] for row in own)}
+            found.append(max(own, key=strain) | counts)
+    return found
+
+
+def _rows(check: str, place: str, unit: str, *pairs: tuple[float, float]) -> Iterator[Row]:
+    """`pairs` are the value and its limit, for IBC and for ADB."""
+    for code, clause, pair in zip(("IBC", "ADB"), CLAUSES[check], pairs, strict=True):
+        value, limit = (round(float(one), 2) for one in pair)
+        outside = value > limit if check in (TRAVEL, ONE_WAY) else value < limit
+        yield dict(
+            zip(COLUMNS, (code, check, clause, place, value, limit, unit, outside), strict=True)
+        )
+
+
+def _distances(plan: Plan) -> Iterator[Row]:
+    for number, escape in escapes_of(plan).items():
+        if number != OUTSIDE:
+            room, (_, travel, one_way) = plan.routes.layout.rooms[number], escape.lengths
+            longer = IBC_SPRINKLERED_OFFICE if use_of(room) == "office" else IBC_SPRINKLERED
+            ibc = longer if plan.scenario.project.sprinklers else IBC_TRAVEL
+            single, double = USES[use_of(room) or "office"].travel
+            yield from _rows(TRAVEL, room.name, "m", (travel, ibc), (travel, double))
+            yield from _rows(ONE_WAY, room.name, "m", (one_way, IBC_ONE_WAY), (one_way, single))
+
+
+def _ways_out(plan: Plan, links: list[Row]) -> Iterator[Row]:
+    """Of each room and storey with people. Exits on open floor count as one each."""
+    routes, layout = plan.routes, plan.routes.layout
+    storey_of = {room.name: room.storey for room in layout.rooms[1:]}
+    shut = {one.name for one in routes.exits if one.closes_at == 0}
+    usable = [
+        one for one in links if one["exit"] not in shut and (one["exit"] or one["to"] in storey_of)
+    ]
+    bare = [
+        layout.rooms[int(layout.room[piece.cells].max())]
+        for index in np.flatnonzero(routes.is_open(0))
+        for piece in routes.thresholds[index]
+        if piece.link < 0
+    ]
+
+    def rows(place: str, load: int, ways: int) -> Iterator[Row]:
+        ibc, adb = 1 + sum(load > n for n in (49, 500, 1000)), 1 + sum(load > n for n in (60, 600))
+        yield from _rows(EXITS, f"{place}, {load:,} people", "", (ways, ibc), (ways, adb))
+
+    for number, load in enumerate(np.bincount(layout.room[plan.people.cell]).tolist()):
+        if load and number != OUTSIDE:
+            room = layout.rooms[number]
+            doors = sum(room.name in (one["from"], one["to"]) for one in usable)
+            yield from rows(room.name, load, doors + bare.count(room))
+    for storey, load in enumerate(np.bincount(plan.surface.storey[plan.people.cell]).tolist()):
+        if load:
+            own = [one for one in usable if storey_of.get(one["from"]) == storey]
+            ways = sum(bool(one["exit"]) or storey_of[one["to"]] != storey for one in own)
+            ways += sum(room.storey == storey for room in bare)
+            yield from rows(layout.storey_names[storey], load, ways)
+
+
+def _widths(plan: Plan, links: list[Row]) -> Iterator[Row]:
+    routes, people = plan.routes, plan.people
+    way = nearest_exits(routes, people.cell)[1]
+    able = np.flatnonzero(way >= 0)
+    row, gate, _ = gates_along(routes, way[able], people.cell[able])
+    storey: Ints = plan.surface.storey[people.cell[able[row]]]
+    for number in np.unique(gate[gate < len(links)]).tolist():
+        link, loads = links[number], np.bincount(storey[gate == number])
+        place, width, load = f"{link['name']}, {loads.sum():,} people", link["width"], loads.sum()
+        if link["kind"] == "stair":
+            served = np.count_nonzero(loads)
+            adb = (load + 15 * served - 15) / (150 + 50 * served)
+            yield from _rows(STAIRS, place, "m", (width, IBC_STAIR * loads.max()), (width, adb))
+        else:
+            # IBC sizes a way out for the fullest storey that it serves, not for their sum.
+            ibc = max(IBC_DOOR * loads.max(), IBC_LEAST_DOOR)
+            yield from _rows(DOORS, place, "m", (width, ibc), (width, _adb_width(int(load))))
+    widths = [routes.exit_width(index) for index in np.flatnonzero(routes.is_open(0)).tolist()]
+    if widths and None not in widths:
+        known, total = sorted(filter(None, widths)), len(people)
+        left = sum(known[:-1] if total > 60 else known)
+        pairs = (sum(known), IBC_DOOR * total), (left, _adb_width(total))
+        yield from _rows(ALL_EXITS, f"The building, {total:,} people", "m", *pairs)
+
+
+def _adb_width(load: int) -> float:
+    return 0.75 if load <= 60 else 0.85 if load <= 110 else 1.05 if load <= 220 else 0.005 * load

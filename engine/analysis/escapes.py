@@ -1,0 +1,112 @@
+"""The longest way out of each room, and how much of it offers no choice."""
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import networkx as nx
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, dot, least_per_label
+from ..rooms import OUTSIDE
+from ..routes import Routes
+from ..routes.fields import THROUGH_EXIT
+from ..routes.paths import gates_along, length_of, trace_cells
+from ..simulation.results import Plan
+
+_EVERY = 3
+"""Points of a line, 0.45 m, between two looks for another way."""
+
+
+@dataclass(frozen=True, eq=False)
+class Escape:
+    """(n, 3) lines from one start: to the exit, until it leaves the storey, and until it forks."""
+
+    whole: Floats
+    on_storey: Floats
+    one_way: Floats
+
+    @property
+    def lengths(self) -> tuple[float, ...]:
+        return tuple(round(length_of(one), 1) for one in (self.whole, self.on_storey, self.one_way))
+
+
+_found: WeakKeyDictionary[Plan, dict[int, Escape]] = WeakKeyDictionary()
+
+
+def nearest_exits(routes: Routes, cells: Ints) -> tuple[Floats, Ints]:
+    """The distance to the nearest exit that is open at the start, and that exit."""
+    least, way = np.full(len(cells), THROUGH_EXIT, np.float32), np.full(len(cells), -1)
+    for index in np.flatnonzero(routes.is_open(0)).tolist():
+        distance = routes.remaining(index, cells)
+        nearer = distance < least
+        way[nearer], least[nearer] = index, distance[nearer]
+    return least, way
+
+
+def escapes_of(plan: Plan) -> dict[int, Escape]:
+    """From the furthest place in each room that has a way out, by room."""
+    if plan not in _found:
+        surface, routes, room = plan.surface, plan.routes, plan.routes.layout.room
+        cells = np.flatnonzero((room != OUTSIDE) & surface.roomy & (surface.clearance < 0.5))
+        cells = np.union1d(
+            cells, np.append(np.flatnonzero(room != OUTSIDE)[::13], plan.people.cell)
+        )
+        distance, way = nearest_exits(routes, cells)
+        cells, distance, way = cells[way >= 0], distance[way >= 0], way[way >= 0]
+        furthest = least_per_label(room[cells], -distance)
+        traced = trace_cells(surface, routes, way[furthest], cells[furthest])
+        ends = [
+            int(np.argmax(np.append(surface.storey[on] != surface.storey[on[0]], True)))
+            for _, on in traced
+        ]
+        looks = [on[:end:_EVERY] for (_, on), end in zip(traced, ends, strict=True)]
+        sizes = list(map(len, looks))
+        forks = _forks(routes, np.repeat(way[furthest], sizes), np.concatenate([cells[:0], *looks]))
+        _found[plan] = {
+            int(number): Escape(
+                line, line[:end], line[: min(end, _EVERY * np.argmax([*own, True]) + 1)]
+            )
+            for number, (line, _), end, own in zip(
+                room[cells[furthest]], traced, ends, np.split(forks, np.cumsum(sizes)), strict=False
+            )
+        }
+    return _found[plan]
+
+
+def _forks(routes: Routes, way: Ints, cell: Ints) -> Mask:
+    """Where the way to another exit leads 45 degrees off, by another link, and stays apart."""
+    forks, own = np.zeros(len(cell), bool), _next_link(routes, way, cell)
+    free = np.flatnonzero(_has_two_ways(routes)[routes.layout.room[cell]])
+    for other in np.flatnonzero(routes.is_open(0)).tolist():
+        rows = free[(routes.remaining(other, cell[free]) < THROUGH_EXIT) & ~forks[free]]
+        ways, at = np.full(len(rows), other), cell[rows]
+        turns = dot(routes.heading(ways, at), routes.heading(way[rows], at)) < 0.5**0.5
+        forks[rows] = turns & (_next_link(routes, ways, at) != own[rows])
+    return forks
+
+
+def _next_link(routes: Routes, way: Ints, cell: Ints) -> Ints:
+    """Or, below 0, the exit if no link comes before it."""
+    row, gate, left = gates_along(routes, way, cell)
+    links, found = np.flatnonzero(gate < len(routes.links)), -1 - way
+    first = links[least_per_label(row[links], -left[links])]
+    found[row[first]] = gate[first]
+    return found
+
+
+def _has_two_ways(routes: Routes) -> Mask:
+    """For each room, whether there is no one link that all its ways out pass."""
+    pieces = [one for n in np.flatnonzero(routes.is_open(0)) for one in routes.thresholds[n]]
+    exits = {one.link for own in routes.thresholds for one in own}
+    graph: Any = nx.Graph()
+    graph.add_node("out")
+    for number, link in enumerate(routes.links):
+        graph.add_edges_from((("link", number), room) for room in link.rooms if number not in exits)
+    for number, piece in enumerate(pieces):
+        inside = int(routes.layout.room[piece.cells].max())
+        room = routes.links[piece.link].rooms[0] if piece.link >= 0 else inside
+        graph.add_edges_from([(("exit", number), room), (("exit", number), "out")])
+    graph.remove_edges_from(list(nx.bridges(graph)))
+    joined = nx.node_connected_component(graph, "out")
+    return np.array([room in joined for room in range(len(routes.layout.rooms))])

@@ -1,0 +1,97 @@
+"""The tables that make a scenario a study: its project, its rooms' uses and its cases."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from ..core.errors import InputError
+from .areas import Area
+from .schema import Changes, Choice, Flag, Key, Number, Patterns, Place, Table, Text
+from .uses import USES
+
+BASE = "Base"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project(Table):
+    NOUN = "Project"
+
+    title: Annotated[str, Key(Text(), "Title", "Heads the reports")] = ""
+    author: Annotated[str, Key(Text(), "Author", "Printed in the reports")] = ""
+    client: Annotated[str, Key(Text(), "Client", "Printed in the reports")] = ""
+    revision: Annotated[str, Key(Text(), "Revision", "Printed in the reports")] = ""
+    notes: Annotated[str, Key(Text(), "Notes", "Printed in the reports")] = ""
+    sprinklers: Annotated[
+        bool, Key(Flag(), "Sprinklers", "The code checks take IBC's longer distances")
+    ] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoomLabel(Table):
+    """Where several hold for one room, the later one wins."""
+
+    NOUN = "Rooms"
+    NUMBERED = False
+
+    name: Annotated[str, Key(Text(), "Name", "What to call the rooms", "as they are called")] = ""
+    area: Annotated[Area | None, Key(Place(), "Area", "The rooms that it holds, or lies in")] = None
+    match: Annotated[
+        tuple[str, ...], Key(Patterns(), "Match", "In place of an area: rooms by their names")
+    ] = ()
+    use: Annotated[
+        str | None,
+        Key(
+            Choice({word: (use.label, "") for word, use in USES.items()}),
+            "Use",
+            "What the rooms are for, which gives their load",
+            "guessed from the name, with a warning",
+        ),
+    ] = None
+    occupants: Annotated[
+        int | None,
+        Key(Number(0, 250_000, whole=True), "Occupants", "In each, whatever its use", "by its use"),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if (self.area is None) == (not self.match):
+            message = f"Rooms '{self.name or self.use}' need exactly one of box, object and match."
+            raise InputError(message, "value", self.name or self.NOUN)
+        super().__post_init__()
+
+
+@dataclass(frozen=True)
+class Change:
+    """`key` is dotted, as typed, and `given` its value as a file holds it.
+
+    It sets the `field` of those of a `table`'s entries whose names match `entry`, to `value`.
+    """
+
+    key: str
+    table: str
+    entry: str
+    field: str
+    value: Any
+    given: Any = dataclasses.field(compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Table):
+    NOUN = "Case"
+
+    name: Annotated[str, Key(Text(), "Name", "What results call it", unset="numbered")]
+    close: Annotated[
+        tuple[str, ...],
+        Key(
+            Patterns(),
+            "Close",
+            "Exits, doors, stairs or rooms that are lost. Or widest, each, or each stair",
+        ),
+    ] = ()
+    set: Annotated[
+        tuple[Change, ...], Key(Changes(), "Set", "Keys that differ, such as crowds.Staff.count")
+    ] = ()
+
+    def __post_init__(self) -> None:
+        if self.name.strip().lower() == BASE.lower():
+            message = f"Case '{self.name}': the case with no change has that name, and always runs."
+            raise InputError(message, "value", self.name)

@@ -1,0 +1,144 @@
+"""The scenario of each case: its keys changed, and its exits, doors and stairs lost."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.errors import InputError, require_range, some_of
+from ..rooms import OUTSIDE, Link
+from ..rooms.labels import is_called
+from ..scenario import Case, Hazard, Scenario
+from ..scenario.areas import Prism, Rectangle
+from ..scenario.changes import changed_tables
+from ..scenario.scenario import MAX_CASES
+from ..scenario.study_tables import BASE
+from .cache import Cache
+from .pipeline import explained
+from .site import Site, site_of
+
+STAIRWELL = 4.0
+"""m in plan within which flights on different storeys are one stair."""
+
+Variant = tuple[Scenario, str]
+"""A case's scenario, and what differs in it, in words."""
+
+
+def case_of(scenario: Scenario, name: str, *, cache: Cache | None = None) -> Scenario:
+    """One of its cases as a scenario of its own. Raises `InputError` if there is no such case."""
+    with explained(scenario):
+        cases = [one for one, _ in cases_of(*site_of(scenario, cache))]
+    for wanted in (str, str.casefold):
+        if found := [one for one in cases if wanted(one.case) == wanted(name.strip())]:
+            return found[0]
+    message = f"There is no case '{name}': use {some_of([one.case for one in cases])}."
+    raise InputError(message, "value", name)
+
+
+def cases_of(scenario: Scenario, site: Site) -> list[Variant]:
+    """The base first. `site` is the scenario's own, which has its exits by now."""
+    base = replace(scenario, cases=(), case=BASE)
+    found = [(base, "")]
+    for case in scenario.cases:
+        words = {one.strip().lower() for one in case.close}
+        rest = [one for one in case.close if one.strip().lower() not in ("each", "each stair")]
+        turns = [one.name for one in scenario.exits] if "each" in words else []
+        turns += [well[0].name for well in _stairwells(site)] if "each stair" in words else []
+        if len(rest) < len(case.close) and not turns:
+            raise InputError(f"Case '{case.name}': the building has no stair.", "value", case.name)
+        for turn in turns:
+            found.append(_variant(base, site, case, f"{case.name}: {turn}", [*rest, turn]))
+        found += [] if turns else [_variant(base, site, case, case.name, rest)]
+    require_range("The number of cases", len(found), 1, MAX_CASES + 1)
+    for name, uses in Counter(one.case for one, _ in found).most_common(1):
+        if uses > 1:
+            raise InputError(f"{uses} cases are called '{name}'.", "value", name)
+    return found
+
+
+def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str]) -> Variant:
+    tables, exits, links = changed_tables(base, case), set[int](), list[Link]()
+    for pattern in lost:
+        own_exits, own_links = _lost(site, pattern, case)
+        exits, links = exits | own_exits, list(dict.fromkeys(links + own_links))
+    tables["exits"] = tuple(
+        replace(one, closes_at=0.0) if index in exits else one
+        for index, one in enumerate(tables.get("exits", base.exits))
+    )
+    tables["hazards"] = (*tables.get("hazards", base.hazards), *(_bar(site, one) for one in links))
+    names = [base.exits[index].name for index in sorted(exits)] + [one.name for one in links]
+    said = [f"{', '.join(names)} lost"] * bool(names)
+    said += [f"{change.key} = {change.given}" for change in case.set]
+    return replace(base, case=name, **tables), "; ".join(said)
+
+
+def _lost(site: Site, pattern: str, case: Case) -> tuple[set[int], list[Link]]:
+    """Exits go before links of the same name, and those before rooms."""
+    routes, rooms = site.routes, site.routes.layout.rooms
+    names = [one.name for one in routes.exits]
+    if pattern in names:
+        return {names.index(pattern)}, []
+    if pattern.strip().lower() == "widest":
+        return {_widest(site)}, []
+    if exits := {n for n, name in enumerate(names) if is_called(name, pattern)}:
+        return exits, []
+    links = [link for link in routes.links if link.name == pattern]
+    links = links or [link for link in routes.links if is_called(link.name, pattern)]
+    links += [one for well in _stairwells(site) if set(well) & set(links) for one in well]
+    inside = {n for n, room in enumerate(rooms) if n != OUTSIDE and is_called(room.name, pattern)}
+    if not (links := links or [one for one in routes.links if inside & set(one.rooms)]):
+        stairs = [well[0].name for well in _stairwells(site)]
+        raise InputError(
+            f"Case '{case.name}': no exit, door, stair or room is called '{pattern}'. "
+            f"The exits and stairs are {some_of(names + stairs)}.",
+            "value",
+            case.name,
+        )
+    exit_of = {
+        routes.links[piece.link]: index
+        for index, pieces in enumerate(routes.thresholds)
+        for piece in pieces
+        if piece.link >= 0 and len(pieces) == 1
+    }
+    return {exit_of[one] for one in links if one in exit_of}, [
+        one for one in links if one not in exit_of
+    ]
+
+
+def _widest(site: Site) -> int:
+    """Of those that are open. Among equals, the one that is nearest to the most floor."""
+    routes, sample = site.routes, np.flatnonzero(site.routes.layout.indoors)[::7]
+    count = len(routes.exits)
+    served = np.bincount(routes.open_distances(sample, 0)[:count].argmin(axis=0), minlength=count)
+
+    def rank(index: int) -> tuple[bool, float, int]:
+        marker = max(prism.rectangle().length for prism in routes.exits[index].area)
+        return routes.is_open(0)[index], routes.exit_width(index) or marker, served[index]
+
+    return max(range(count), key=rank)
+
+
+def _stairwells(site: Site) -> list[list[Link]]:
+    """Each from its lowest flight up."""
+    height, wells = site.surface.height, list[list[Link]]()
+    flights = (link for link in site.routes.links if link.kind == "stair")
+    for link in sorted(flights, key=lambda one: height[one.chord.cell]):
+        under = [
+            well for well in wells if height[link.chord.cell] > height[well[-1].chord.cell] + 1
+        ]
+        apart = [abs(well[-1].chord.middle - link.chord.middle) for well in under]
+        if min(apart, default=np.inf) < STAIRWELL:
+            under[int(np.argmin(apart))].append(link)
+        else:
+            wells.append([link])
+    return wells
+
+
+def _bar(site: Site, link: Link) -> Hazard:
+    chord, frame = link.chord, site.surface.frame
+    centre = complex(frame.scene_plan(np.array(chord.middle)))
+    floor = float(site.surface.height[chord.cell] + frame.origin[2])
+    plan = Rectangle(centre, chord.normal * 1j * frame.turn, chord.width + 0.1, 0.25)
+    return Hazard(
+        name=f"{link.name} lost", area=(Prism.of_rectangle(plan, floor - 0.1, floor + 0.5),)
+    )

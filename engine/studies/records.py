@@ -1,0 +1,112 @@
+"""What a study keeps of each run, and the figures of a case that follow from those."""
+
+import re
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..analysis.crowding import Crowding
+from ..analysis.figures import storeys_of
+from ..analysis.hydraulic import hand_calculation
+from ..analysis.strides import strides_of
+from ..motion.counting import steady_flow
+from ..scenario import Scenario
+from ..simulation.pipeline import plan_crowds, walk
+from ..simulation.site import Site
+from .statistics import describe, mean_interval, percentiles
+
+Run: TypeAlias = dict[str, Any]
+
+TRACK_RATE = 0.5
+"""Frames a second, which are enough to measure queues."""
+
+
+def run_once(case: tuple[Scenario, Site], seed: int) -> Run:
+    scenario, site = case
+    seeded = replace(scenario, settings=replace(scenario.settings, seed=seed, fps=TRACK_RATE))
+    result = walk(plan_crowds(seeded, site))
+    crowding, passages = Crowding(result), result.outcome.counts.link_times
+    for strides in strides_of(result.tracks):
+        crowding.add(strides)
+    return {
+        "seed": seed,
+        "evacuation_time": result.evacuation_time,
+        "trapped": result.trapped,
+        "unfinished": result.unfinished,
+        "last_exit_time": result.last_exit_time,
+        "people": result.people,
+        "warnings": list(result.warnings),
+        "storeys": {row["name"]: row["empty_at"] for row in storeys_of(result)},
+        "passed": list(map(len, passages)),
+        "flows": [round(steady_flow(times), 3) for times in passages],
+        "queues": crowding.bottlenecks(),
+        "hydraulic": hand_calculation(result),
+    }
+
+
+def ranked(runs: list[Run]) -> list[Run]:
+    """From the best to the worst."""
+    return sorted(
+        runs, key=lambda one: (one["trapped"] + one["unfinished"], one["last_exit_time"] or 0)
+    )
+
+
+def times_of(runs: list[Run]) -> Any:
+    return np.array([run["evacuation_time"] for run in runs], float)
+
+
+def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
+    times, order, pairs = times_of(runs), ranked(runs), min(len(runs), len(base))
+    figures, late = describe(times), order[int(np.ceil(0.95 * len(runs) - 1e-9)) - 1]
+    change, interval = mean_interval(times[:pairs] - times_of(base[:pairs]))
+    by_hand = [run["hydraulic"][0]["time"] if run["hydraulic"] else None for run in runs]
+    # Sentences that differ only in their figures are one warning.
+    warnings = {re.sub(r"-?[\d.,]+", "", one): one for run in order for one in run["warnings"]}
+    return {
+        "runs": len(runs),
+        "mean": figures["mean"],
+        "p95": figures["p95"],
+        "people": late["people"],
+        "incomplete_runs": int(np.isnan(times).sum()),
+        "most_left_inside": order[-1]["trapped"] + order[-1]["unfinished"],
+        "evacuation_time": figures,
+        "change": change,
+        "change_interval": interval,
+        "median_seed": order[(len(runs) - 1) // 2]["seed"],
+        "p95_seed": late["seed"],
+        "worst_seed": order[-1]["seed"],
+        "hydraulic_time": percentiles(by_hand),
+        "hydraulic": late["hydraulic"],
+        "storeys": [
+            {"name": name, **percentiles([run["storeys"].get(name, 0) for run in runs])}
+            for name in site.routes.layout.storey_names
+            if any(name in run["storeys"] for run in runs)
+        ],
+        "links": [
+            {
+                "name": link.name,
+                "people": percentiles([run["passed"][n] for run in runs])["median"],
+                **percentiles([run["flows"][n] for run in runs if run["flows"][n]]),
+            }
+            for n, link in enumerate(site.routes.links)
+        ],
+        "queues": _queues(runs),
+        "warnings": list(warnings.values()),
+    }
+
+
+def _queues(runs: list[Run]) -> list[dict[str, Any]]:
+    """The places that cost the most waiting first. A run that lists none there counts as 0."""
+    lists = [{(one["name"], *one["place"]): one for one in run["queues"]} for run in runs]
+    rows = []
+    for key, place in {key: one for own in lists for key, one in own.items()}.items():
+        longest, waiting = (
+            percentiles([own[key][name] if key in own else 0 for own in lists])
+            for name in ("longest_queue", "waiting")
+        )
+        figures = {"median": longest["median"], "p95": longest["p95"], "waiting": waiting["median"]}
+        rows.append({name: place[name] for name in ("name", "storey", "width")} | figures)
+    return sorted(
+        (row for row in rows if row["p95"]), key=lambda row: (-row["waiting"], -row["p95"])
+    )

@@ -1,0 +1,153 @@
+"""The panels of a study: rooms and their loads, cases, and what they gave."""
+
+from typing import Any
+
+import bpy
+
+from ...engine.scenario import Project, RoomLabel
+from ...engine.scenario.uses import USES, load_on
+from ...engine.studies.study import headline
+from ..bake.baked import parsed
+from ..operators.background import status
+from ..properties import Context, marked, object_settings, scene_settings
+from ..properties.keys import shown
+from .widgets import Sidebar, paragraph, staleness, verdict
+
+
+def _code(scene: Any) -> str:
+    crowds: Any = map(object_settings, marked(scene, "CROWD"))
+    return next((str(one.load.lower()) for one in crowds if one.amount == "LOAD"), "ibc")
+
+
+def _use(row: Any) -> str:
+    return str(row.otherwise if row.use == "UNSET" else row.use.lower())
+
+
+def load_of(row: Any, code: str) -> int:
+    if row.use_occupants:
+        return int(row.occupants)
+    return load_on(row.area, USES[_use(row)].area_per_person(code)) if _use(row) else 0
+
+
+class EVAC_UL_rooms(bpy.types.UIList):
+    """The list's id is the code that gives the loads."""
+
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: Any, data: Any, item: Any, icon: Any, owner: Any, key: Any
+    ) -> None:
+        layout.label(text=item.match or item.name, translate=False)
+        end = layout.row()
+        end.alignment, end.active = "RIGHT", item.use != "UNSET" or not item.guessed
+        use = USES[_use(item)].label + "?" * (not end.active) if _use(item) else "\N{EN DASH}"
+        end.label(text=use if item.match else f"{use}  {load_of(item, self.list_id)}")
+
+
+class EVAC_PT_study(Sidebar):
+    bl_label = "Study"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, scene_settings(context.scene)
+        self.fields(settings, "runs", "settle")
+        if status.job:
+            layout.progress(factor=status.done, text=f"{status.stage} (Esc stops)")
+        else:
+            layout.operator("evac.run_study", icon="PLAY")
+        if not (summary := parsed(settings.study)):
+            return
+        staleness(layout, context, summary["signature"])
+        complete = not any(case["incomplete_runs"] for case in summary["cases"])
+        verdict(layout, context, headline(summary), complete)
+        for case in summary["cases"]:
+            paragraph(box := layout.box().column(align=True), context, case["name"])
+            row, time = box.row(align=True), case["evacuation_time"]
+            for which, label in (("median", "Median"), ("p95", "95%")):
+                seconds = "inside" if time[which] is None else f"{time[which]:.0f} s"
+                button = row.operator("evac.bake_case", text=f"{label} {seconds}")
+                button.case, button.which = case["name"], which.upper()
+        if count := len({one for case in summary["cases"] for one in case["warnings"]}):
+            paragraph(layout, context, f"Warnings in the report: {count}", "ERROR")
+        row = layout.row(align=True)
+        row.operator("evac.open_report", text="Report", icon="URL").page = "STUDY_REPORT"
+        row.operator("evac.export_study", text="Export", icon="EXPORT")
+
+
+class OfTheStudy(Sidebar):
+    bl_parent_id = "EVAC_PT_study"
+
+    def rows(self, context: Context, kind: str, name: str, active: str, code: str = "") -> Any:
+        """A list with its buttons. Returns the active row."""
+        settings, line = scene_settings(context.scene), self.layout.row()
+        widget = "EVAC_UL_rooms" if code else "UI_UL_list"
+        line.template_list(widget, code or name, settings, name, settings, active, rows=4)
+        rows, index = getattr(settings, name), getattr(settings, active)
+        buttons, row = line.column(align=True), rows[index] if 0 <= index < len(rows) else None
+        buttons.operator("evac.edit_study", text="", icon="ADD").rows = kind
+        if row and (kind == "CASE" or row.match):
+            button = buttons.operator("evac.edit_study", text="", icon="REMOVE")
+            button.rows, button.remove = kind, index
+        return row
+
+
+class EVAC_PT_loads(OfTheStudy):
+    bl_label = "Rooms and Loads"
+
+    def draw(self, context: Context) -> None:
+        layout, code = self.layout, _code(context.scene)
+        rooms = [row for row in scene_settings(context.scene).room_rows if not row.match]
+        if row := self.rows(context, "RULE", "room_rows", "active_room", code):
+            self.fields(
+                row, *["match", "title"] * bool(row.match), *shown(RoomLabel, row, but=("match",))
+            )
+        if not rooms:
+            layout.operator("evac.check", text="List the Rooms", icon="CHECKMARK")
+            return
+        total = sum(load_of(row, code) for row in rooms)
+        layout.label(text=f"{total:,} people by {code.upper()}", translate=False)
+        column = layout.column(align=True)
+        if any(row.use == "UNSET" and row.guessed and row.otherwise for row in rooms):
+            column.operator("evac.accept_uses")
+        column.operator("evac.load_rooms")
+
+
+class EVAC_PT_room_markers(OfTheStudy):
+    bl_label = "Room Markers"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if settings := self.markers(context, "ROOM"):
+            self.fields(settings, *shown(RoomLabel, settings, but=("match",)))
+
+
+class EVAC_PT_cases(OfTheStudy):
+    bl_label = "Cases"
+
+    def draw(self, context: Context) -> None:
+        if not (case := self.rows(context, "CASE", "cases", "active_case")):
+            return
+        self.fields(case, "close")
+        for index, change in enumerate(case.changes):
+            (column := self.layout.column(align=True)).prop(change, "key", text="")
+            (row := column.row(align=True)).prop(change, "value", text="")
+            button = row.operator("evac.edit_study", text="", icon="X")
+            button.rows, button.remove = "CHANGE", index
+        self.layout.operator("evac.edit_study", text="Change a Key", icon="ADD").rows = "CHANGE"
+
+
+class EVAC_PT_project(OfTheStudy):
+    bl_label = "Project"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        project = scene_settings(context.scene).project
+        self.fields(project, *shown(Project, project))
+
+
+CLASSES = (
+    EVAC_UL_rooms,
+    EVAC_PT_study,
+    EVAC_PT_loads,
+    EVAC_PT_room_markers,
+    EVAC_PT_cases,
+    EVAC_PT_project,
+)

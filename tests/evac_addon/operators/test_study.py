@@ -1,0 +1,74 @@
+import json
+from dataclasses import replace
+
+import bpy
+import pytest
+
+from evac.engine import load_scenario, run_study
+from evac.engine.scenario.distributions import LogNormal, Normal, Percentiles, Tabled
+from evac.evac_addon.bake.baked import bake_of
+from evac.evac_addon.scene.importing import add_scenario
+from evac.evac_addon.scene.reading import read_scenario
+from evac.evac_addon.scene.staleness import is_stale
+from helpers import SAMPLES
+from helpers_blender import add_empty, people, stale
+
+
+def test_a_study_runs_from_the_sidebar_as_from_its_file_and_any_case_can_be_baked(room, tmp_path):
+    add_empty(room, "Back", "EXIT", (0.25, 3, 1), (0.25, 3, 1))
+    for kind in ("CASE", "CHANGE"):
+        bpy.ops.evac.edit_study(rows=kind)
+    case, room.evac.runs = room.evac.cases[0], 2
+    case.close, case.changes[0].key, case.changes[0].value = "Back", "crowds.Class.count", "5"
+    bpy.ops.evac.export_study(directory=str(tmp_path / "out"))
+    bpy.ops.evac.export_scenario(filepath=str(tmp_path / "room.toml"))
+    study, alone = (
+        json.loads(room.evac.study),
+        run_study(load_scenario(tmp_path / "room.toml"), 2, jobs=1),
+    )
+    assert study["cases"] == alone.summary["cases"]
+    assert (tmp_path / "out" / "study.html").exists()
+    bpy.ops.evac.bake_case(case="Case 1", which="P95")
+    assert (bake_of(room).summary["evacuation_time"], len(people())) == (
+        study["cases"][1]["p95"],
+        5,
+    )
+    assert not stale(room)
+    case.changes[0].value = "6"
+    room.update_tag()
+    assert stale(room)
+    assert is_stale(room, study["signature"])
+    with pytest.raises(RuntimeError, match="changed since the study"):
+        bpy.ops.evac.bake_case(case="Base")
+
+
+def test_the_table_proposes_uses_and_keeps_them_by_place_when_rooms_are_renamed(room):
+    bpy.data.objects.remove(room.objects["Class"])
+    marker = add_empty(room, "Office 1", "ROOM", (2, 2, 1), (0.5, 0.5, 1))
+    bpy.ops.evac.check()
+    rows = room.evac.room_rows
+    assert (rows[0].name, rows[0].use, rows[0].otherwise) == (
+        "Office 1",
+        "UNSET",
+        "office",
+    )
+    bpy.ops.evac.accept_uses()
+    rows[1].use_occupants, rows[1].occupants, marker.name = True, 4, "Den"
+    bpy.ops.evac.check()
+    assert [(row.use, row.use_occupants) for row in rows] == [("OFFICE", False), ("UNSET", True)]
+    bpy.ops.evac.load_rooms()
+    bpy.ops.evac.simulate()
+    assert len(people()) == 3 + 4
+
+
+def test_the_sample_study_and_every_form_of_delay_come_back_from_the_scene(scene):
+    given = load_scenario(SAMPLES / "office.toml")
+    add_scenario(scene, given)
+    read = read_scenario(scene, scene.view_layers[0])
+    for name in ("project", "rooms", "cases", "settings"):
+        assert getattr(read, name) == getattr(given, name)
+    assert replace(read.crowds[0], in_parties=None) == given.crowds[0]
+    table = Tabled(((0, 0), (10.5, 0.25), (100, 1)))
+    for delay in (LogNormal(60, 0.5), Percentiles(30, 90), Normal(9, 2, 5, 20), table, "hotel-m2"):
+        scene.evac.delay.take(delay)
+        assert scene.evac.delay.distribution() == delay
