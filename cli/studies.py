@@ -117,7 +117,8 @@ def verify(options: Namespace, console: Console) -> int:
             f"{'met   ' if finding.passed else 'MISSED'} {check.name}: {finding.figure} "
             f"[{check.kind}; margin {finding.margins()}]"
             + f" Known: {check.known_miss}."
-            * bool(check.known_miss and not finding.passed)
+            * bool(check.excuse(finding))
         )
     console.answer(f"The report is {options.out / 'report.html'}")
-    return 0 if all(findings[one.name].passed or one.known_miss for one in checks) else CHECK_MISSED
+    met = (findings[one.name].passed or one.excuse(findings[one.name]) for one in checks)
+    return 0 if all(met) else CHECK_MISSED

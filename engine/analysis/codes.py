@@ -28,7 +28,7 @@ CLAUSES = {
     ONE_WAY: ("1006.2.1", "table 2.1"),
     EXITS: ("1006.2.1, 1006.3", "table 2.2"),
     DOORS: ("1005.3.2, 1010.1.1", "table 2.3"),
-    STAIRS: ("1005.3.1", "section 3, stair formula"),
+    STAIRS: ("1005.3.1, 1011.2", "section 3, formula from 1.1 m"),
     ALL_EXITS: ("1005.3.2", "table 2.3, widest left out"),
 }
 """Of IBC and of ADB."""
@@ -38,6 +38,9 @@ IBC_TRAVEL, IBC_SPRINKLERED, IBC_SPRINKLERED_OFFICE, IBC_ONE_WAY = 61, 76, 91, 2
 
 IBC_DOOR, IBC_STAIR, IBC_LEAST_DOOR = 0.0051, 0.0076, 0.813
 """m for each person, and m."""
+
+IBC_LEAST_STAIR, ADB_LEAST_STAIR = (0.914, 1.118), 1.1
+"""m: for under 50 people and for more; and the least for which ADB's formula holds."""
 
 Row = dict[str, Any]
 
@@ -126,8 +129,9 @@ def _widths(plan: Plan, links: list[Row]) -> Iterator[Row]:
         place, width, load = f"{link['name']}, {loads.sum():,} people", link["width"], loads.sum()
         if link["kind"] == "stair":
             served = np.count_nonzero(loads)
-            adb = (load + 15 * served - 15) / (150 + 50 * served)
-            yield from _rows(STAIRS, place, "m", (width, IBC_STAIR * loads.max()), (width, adb))
+            ibc = max(IBC_STAIR * loads.max(), IBC_LEAST_STAIR[int(loads.max() >= 50)])
+            adb = max((load + 15 * served - 15) / (150 + 50 * served), ADB_LEAST_STAIR)
+            yield from _rows(STAIRS, place, "m", (width, ibc), (width, adb))
         else:
             # IBC sizes a way out for the fullest storey that it serves, not for their sum.
             ibc = max(IBC_DOOR * loads.max(), IBC_LEAST_DOOR)

@@ -47,7 +47,13 @@ def room_figures(plan: Plan, *, printed: bool = False) -> Iterator[tuple[int, Fi
         rooms = [room for room in routes.layout.rooms[1:] if room.storey == storey]
         for room in sorted(rooms, key=lambda room: -room.area)[:MOST_LABELS]:
             x, y, _ = surface.to_scene(surface.centre[[room.cell]], surface.height[[room.cell]])[0]
-            name = textwrap.fill(room.name, 12, max_lines=3, placeholder="\N{HORIZONTAL ELLIPSIS}")
+            name = textwrap.fill(
+                room.name,
+                8 if room.area < 40 else 14,
+                break_long_words=False,
+                max_lines=3,
+                placeholder="\N{HORIZONTAL ELLIPSIS}",
+            )
             _label(axes, x, y, name, INK, 7 if len(rooms) < 25 else 4.5 if printed else 5.5)
         draw_links(axes, plan, storey, labelled=True)
         yield storey, figure

@@ -55,10 +55,12 @@ def storey_axes(
         if len(goal := goal[surface.storey[goal] == storey]):
             x, y, _ = surface.to_scene(surface.centre[goal], surface.height[goal]).T
             axes.plot(x, y, "s", color="#0b7a3b", markersize=4, zorder=5)
+            link = plan.routes.links[pieces[0].link] if pieces[0].link >= 0 else None
+            up = link and link.leads_out and (link.chord.normal * surface.frame.turn).imag > 0.5
             axes.annotate(
                 name if clear is None else f"{name}, {clear:.2f} m",
                 (x.mean(), y.mean()),
-                xytext=(0, -14),
+                xytext=(0, 8 if up else -14),
                 textcoords="offset points",
                 ha="center",
                 color="white",

@@ -58,16 +58,20 @@ def cases_of(scenario: Scenario, site: Site) -> list[Variant]:
 
 def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str]) -> Variant:
     tables, exits, links = changed_tables(base, case), set[int](), list[Link]()
+    said = []
     for pattern in lost:
         own_exits, own_links = _lost(site, pattern, case)
+        names = [base.exits[n].name for n in sorted(own_exits)] + [one.name for one in own_links]
+        few = len(names) <= 4
+        said.append(
+            f"{', '.join(names)} lost" if few else f"{pattern} lost, with {len(names)} ways"
+        )
         exits, links = exits | own_exits, list(dict.fromkeys(links + own_links))
     tables["exits"] = tuple(
         replace(one, closes_at=0.0) if index in exits else one
         for index, one in enumerate(tables.get("exits", base.exits))
     )
     tables["hazards"] = (*tables.get("hazards", base.hazards), *(_bar(site, one) for one in links))
-    names = [base.exits[index].name for index in sorted(exits)] + [one.name for one in links]
-    said = [f"{', '.join(names)} lost"] * bool(names)
     said += [f"{change.key} = {change.given}" for change in case.set]
     return replace(base, case=name, **tables), "; ".join(said)
 

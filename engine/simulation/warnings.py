@@ -29,11 +29,11 @@ def about_plan(
     yield from scenario.warnings
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
+        if way_out.closes_at == 0:
+            continue
         if not routes.within_reach(surface, index, people.cell):
             yield f"Nobody can reach exit '{way_out.name}'."
-        elif way_out.closes_at != 0 and (
-            count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index))
-        ):
+        elif count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index)):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
     yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
     yield from about_building(site, cut_off)

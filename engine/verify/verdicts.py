@@ -92,6 +92,10 @@ class Check:
     source: str = OURS
     known_miss: str = ""
 
+    def excuse(self, finding: Finding) -> str:
+        """For a figure that is off. One that is missing, as after a jam, has none."""
+        return self.known_miss * bool(not finding.passed and np.isfinite(finding.margin))
+
 
 def at_most(values: ArrayLike, limit: float) -> float:
     """The margin of the greatest, as a share of the limit. NaN fails."""

@@ -17,10 +17,12 @@ def pytest_pycollect_makemodule(module_path, parent):
 
 
 @pytest.fixture
-def scene():
-    """An empty scene, with the add-on registered."""
+def scene(request, monkeypatch):
+    """An empty scene, with the add-on registered. A report would be most of a small run's time."""
     import bpy
 
+    if not request.node.get_closest_marker("with_report"):
+        monkeypatch.setattr("evac.engine.report.run.report_of", lambda *_: "<!doctype html>")
     bpy.ops.wm.read_homefile(use_empty=True)
     evac.register()
     yield bpy.context.scene

@@ -13,6 +13,7 @@ def saved(room, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.with_report
 def test_the_demo_simulates_the_school_and_renders_it(scene, tmp_path):
     assert main(["demo", "--out", str(tmp_path)]) == 0
     assert len(read_summary(tmp_path)["exits"]) >= 3

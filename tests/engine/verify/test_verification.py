@@ -6,6 +6,7 @@ from evac.cli.main import main
 from evac.engine.verify.cases import Bench
 from evac.engine.verify.doors import flow_by_angle
 from evac.engine.verify.suite import CHECKS
+from evac.engine.verify.verdicts import Finding, Plot, holds
 
 ONCE_EACH = {check.run: check for check in reversed(CHECKS) if not check.known_miss}.values()
 
@@ -31,3 +32,10 @@ def test_the_command_writes_a_report_with_criterion_figure_and_plot(tmp_path, ca
 def test_a_metre_wide_door_passes_the_same_askew_as_in_line(tmp_path):
     finding = flow_by_angle(Bench(tmp_path, quick=True))
     assert finding.passed, finding.figure
+
+
+def test_a_known_miss_excuses_a_figure_that_is_off_but_not_a_jam():
+    check = next(one for one in CHECKS if one.known_miss)
+    margins = (0.1, -0.3, holds(False), float("nan"))
+    excuses = [check.excuse(Finding("", margin, Plot("", "", []))) for margin in margins]
+    assert excuses == ["", check.known_miss, "", ""]

@@ -55,6 +55,7 @@ def test_the_users_camera_and_light_are_kept(roofed):
     assert (roofed.camera, roofed.world, len(bpy.data.lights)) == (camera, None, 1)
 
 
+@pytest.mark.with_report
 def test_a_cut_away_roof_and_walls_still_count_in_the_next_run(roofed):
     before = roofed.evac.report.count("Fingerprint"), people()[0].location[:]
     fingerprint = roofed.evac.report.partition("Fingerprint")[2][:17]
