@@ -33,7 +33,7 @@ def write_report(findings: dict[str, Finding], folder: Path, *, quick: bool) -> 
                 "passed": bool(findings[check.name].passed),
                 "kind": check.kind,
                 "source": check.source,
-                "known_miss": check.excuse(finding),
+                "known_miss": check.excuse(findings[check.name]),
                 "margin": findings[check.name].margins(),
                 "table": findings[check.name].table,
             }

@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.core.errors import InputError
 from ...engine.display.animation import Samples
 from ...engine.tasks import Animation
-from ..blender import ownership
+from ..blender import collections, ownership
 from ..blender.edits import changes
 from ..blender.meshes import add_attribute, points_of
 from ..blender.timeline import FIRST_FRAME, LAST_FRAME, frame_rate
@@ -26,7 +26,6 @@ from .looks import LOOK
 COLLECTION = "Evacuation"
 FORMAT = 2
 
-_OF_THE_USER = ("name", "color_tag", "hide_render", "hide_select")
 _LANDMARKS = ("names", "signs", "hazards")
 
 
@@ -76,14 +75,6 @@ def install(scene: Any, make: ownership.Maker, animation: Animation, state: str)
     """Put a new bake, not yet dressed, in place of the last. `state` is what was simulated."""
     collection: Any = make.blocks[0]
     rate, unit, marks = frame_rate(scene), metres_per_unit(scene), animation.landmarks
-    old, parents = collection_for(BAKE, scene), [scene.collection]
-    theirs = {name: getattr(old, name) for name in _OF_THE_USER} if old else {}
-    if old:
-        parents = [
-            one
-            for one in (*parents, *scene.collection.children_recursive)
-            if old in one.children.values()
-        ]
     # It is in no scene yet, and clearing deletes what has no user.
     collection.use_fake_user = True
     remove(scene)
@@ -91,9 +82,7 @@ def install(scene: Any, make: ownership.Maker, animation: Animation, state: str)
     # Only now are the names of the last bake free.
     for block in make.blocks:
         block.name = block.name.removeprefix("New ")
-    for name, value in theirs.items():
-        setattr(collection, name, value)
-    saved = people.take_over(scene, collection)
+    taken, saved = people.take_over(scene, collection)
     order = np.argsort(animation.leaves)[: np.isfinite(animation.leaves).sum()]
     stored = {
         "evac_format": FORMAT,
@@ -110,8 +99,9 @@ def install(scene: Any, make: ownership.Maker, animation: Animation, state: str)
     }
     for key, value in stored.items():
         collection[key] = value
-    for parent in parents:
-        parent.children.link(collection)
+    collections.link(scene, collection, BAKE)
+    for person in taken:
+        ownership.hide_again(scene, person)
     if scene.pop("evac_own_range", None) != f"{scene.frame_start} {scene.frame_end}":
         scene.frame_start, scene.frame_end = collection["evac_frame_range"]
     settings = scene_settings(scene)
@@ -132,6 +122,6 @@ def remove(scene: bpy.types.Scene) -> None:
     elif collection:
         scene["evac_own_range"] = f"{scene.frame_start} {scene.frame_end}"
     ownership.remove(scene, overlays.LAYER)
-    ownership.remove(scene, BAKE, people.is_the_users)
+    ownership.remove(scene, BAKE, people.edit_test())
     ownership.purge(BAKE, LOOK)
     scene_settings(scene).summary = scene_settings(scene).report = ""

@@ -1,7 +1,6 @@
 """The default bake: one keyframed object for each person."""
 
 import math
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from ...engine.core.arrays import Floats
 from ...engine.display.animation import Channel
 from ...engine.display.departures import FADE, WALK_ON
 from ...engine.tasks import Animation
+from ..blender.edits import added_to_digest
 from ..blender.ownership import KEY, Maker
 from ..blender.timeline import CONSTANT, FIRST_FRAME, LINEAR, add_curve
 from ..blender.versions import curves_of, input_path
@@ -67,6 +67,9 @@ def keyframed_people(
             tracks.append(
                 ("color", 3, np.array([(last - FADE * rate, 1), (last, 0)], "f4"), LINEAR)
             )
+        digest = 0
+        for *_, keys, join in tracks:
+            digest = added_to_digest(digest, keys, np.full(len(keys), join, np.int32))
         facts = {
             KEY: f"person {number}",
             "evac_person": number,
@@ -76,7 +79,8 @@ def keyframed_people(
             "evac_build": int(animation.build[number]),
             "evac_scale": person.scale.z,
             "evac_gone": last,
-            "evac_keys": str(zlib.crc32(b"".join(one[2].tobytes() for one in tracks))),
+            "evac_keys": str(digest),
+            "evac_base": offset.tolist(),
         }
         for name, fact in facts.items():
             person[name] = fact

@@ -98,9 +98,8 @@ def dress(scene: bpy.types.Scene) -> None:
         for person, shade, role in zip(bake.people, scheme.shade, cast.role, strict=True):
             people.key_speed(person, 0, None)
             people.wear(person, mesh_for(int(shade), int(role)), colours[shade])
+            people.switch_gait(person, on=not idle)
             if modifier := person.modifiers.get(MODIFIER):
-                if modifier.show_render == idle:
-                    modifier.show_viewport = modifier.show_render = not idle
                 set_input(modifier, "Gone", float(person.get("evac_gone", -1e6) or -1e6))
             if by_speed:
                 people.key_speed(person, bake.rate * unit, speeds)

@@ -9,7 +9,7 @@ import numpy as np
 from ...engine.display.colours import to_linear
 from ...engine.display.overlays import Layer
 from ...engine.surface.sizes import STEP
-from ..blender import ownership
+from ..blender import collections, ownership
 from ..blender.meshes import add_attribute, material_of, polygons_of
 from ..blender.nodes import Tree, new_group
 from ..blender.timeline import FIRST_FRAME
@@ -54,7 +54,7 @@ def show(scene: bpy.types.Scene) -> None:
     shown = [name for name in wanted if name in meshes and (name in NAMES or meshes[name].polygons)]
     if bake and shown:
         make = ownership.Maker(LAYER)
-        scene.collection.children.link(collection := make(bpy.data.collections.new("Evac layers")))
+        collections.link(scene, collection := make(bpy.data.collections.new("Evac layers")), LAYER)
         for name in shown:
             obj = _object_of(scene, make, f"Evac {name}", meshes[name])
             _build(scene, obj, bake.rate if "from" in meshes[name].attributes else 0)

@@ -1,5 +1,7 @@
 """Keyframed people after their bake: the keys that a look or a view adds, and the user's edits."""
 
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -8,14 +10,15 @@ import numpy as np
 from ...engine.core.arrays import Floats
 from ...engine.display.colours import SPEED_STEP
 from ..blender import ownership
-from ..blender.edits import action_of, digest_of, is_edited
+from ..blender.edits import action_of, digest_of, is_edited, own_properties, simple_properties
 from ..blender.timeline import CONSTANT, LINEAR, add_curve, drop_curves, keys_of, values_at
 from ..blender.versions import curves_in, input_path, share_action
 from .baked import View
 from .gait import MODIFIER
 from .keyframing import targets_of
 
-_FACTS = ("group", "party", "exit", "build", "scale", "gone", "keys")
+_FACTS = ("group", "party", "exit", "build", "scale", "gone", "keys", "base")
+_OURS = ("hide_viewport", "hide_render", "empty_display_type", "empty_display_size")
 
 
 def wear(person: Any, mesh: Any, colour: tuple[float, ...]) -> None:
@@ -105,28 +108,73 @@ def _has_other_keys(person: Any) -> bool:
     return bool(person.get("evac_keys")) and person["evac_keys"] != digest_of(_baked_curves(person))
 
 
-def is_the_users(obj: Any) -> bool:
-    """A stamp for each of thousands would be slow, so a person is compared with their own facts."""
-    if "evac_person" not in obj:
-        return is_edited(obj)
+def edit_test() -> Callable[[Any], bool]:
+    """A stamp for each of thousands would be slow, so people are compared with a blank object."""
+    blank: Any = bpy.data.objects.new("Evac blank", None)
+    plain = [one for one in simple_properties(blank) if one.identifier not in _OURS]
+    kinds = ("BOOLEAN", "INT", "FLOAT", "ENUM")
+    single = attrgetter(
+        *(
+            one.identifier
+            for one in plain
+            if one.type in kinds and not getattr(one, "is_array", False)
+        )
+    )
+    vectors = attrgetter("delta_scale", "delta_rotation_euler", "lock_location", "lock_rotation")
+
+    def state(obj: Any) -> object:
+        return single(obj), [one[:] for one in vectors(obj)], obj.rotation_euler[:2], obj.parent
+
+    untouched = state(blank)
+    bpy.data.objects.remove(blank)
+
+    def test(obj: Any) -> bool:
+        if "evac_person" not in obj:
+            return is_edited(obj)
+        return (
+            state(obj) != untouched
+            or obj.name.rsplit(".", 1)[0] != f"Person {obj['evac_person']:05d}"
+            or len(obj.modifiers) + len(obj.constraints) != 1
+            or _is_switched(obj)
+            or not ownership.is_ours(obj.data)
+            or any(slot.link == "OBJECT" for slot in obj.material_slots)
+            or obj.scale[:] != (obj.get("evac_scale", obj.scale.z),) * 3
+            or bool(_moved_by(obj).any() or own_properties(obj))
+            or _is_painted(obj)
+            or _has_other_keys(obj)
+        )
+
+    return test
+
+
+def _moved_by(person: Any) -> Floats:
+    now = person.get("evac_offset", person.delta_location)
+    return np.asarray(np.subtract(now[:], person.get("evac_base", now)[:]))
+
+
+def _is_switched(person: Any) -> bool:
+    """Whether the user has turned its gait on or off."""
+    gait, on = person.modifiers.get(MODIFIER), not person.get("evac_idle")
     return (
-        obj.name.rsplit(".", 1)[0] != f"Person {obj['evac_person']:05d}"
-        or len(obj.modifiers) + len(obj.constraints) != 1
-        or obj.parent is not None
-        or not ownership.is_ours(obj.data)
-        or any(slot.link == "OBJECT" for slot in obj.material_slots)
-        or obj.scale[:] != (obj.get("evac_scale", obj.scale.z),) * 3
-        or not all(name.startswith(("evac", "cycles")) for name in obj.keys())  # noqa: SIM118
-        or _is_painted(obj)
-        or _has_other_keys(obj)
+        bool(gait) and "evac_base" in person and (gait.show_viewport, gait.show_render) != (on, on)
     )
 
 
-def take_over(scene: Any, collection: Any) -> list[str]:
-    """Let the user's people walk the new run. Returns the actions in which their own keys stay."""
+def switch_gait(person: Any, *, on: bool) -> None:
+    if (
+        (gait := person.modifiers.get(MODIFIER))
+        and gait.show_render != on
+        and not _is_switched(person)
+    ):
+        gait.show_viewport = gait.show_render = on
+        person["evac_idle"] = not on
+
+
+def take_over(scene: Any, collection: Any) -> tuple[list[Any], list[str]]:
+    """Let the user's people walk the new run. Returns them, and the actions with their keys."""
     kept = filter(ownership.is_ours, scene.objects)
     theirs = {obj["evac_person"]: obj for obj in kept if "evac_person" in obj}
-    replaced, saved = [], []
+    replaced, taken, saved = [], [], []
     for fresh in collection.objects[:] if theirs else ():
         if (person := theirs.get(fresh.get("evac_person"))) is None:
             continue
@@ -143,18 +191,19 @@ def take_over(scene: Any, collection: Any) -> list[str]:
             modifier.node_group = gait
         if person.scale[:] == (person.get("evac_scale", person.scale.z),) * 3:
             person.scale = fresh.scale
+        person.delta_location = _moved_by(person) + fresh.delta_location[:]
         for name in _FACTS:
             person[f"evac_{name}"] = fresh[f"evac_{name}"]
-        person.delta_location = fresh.delta_location
         collection.objects.link(person)
         ownership.release(scene, person)
         replaced.append(fresh)
+        taken.append(person)
     bpy.data.batch_remove(replaced)
-    return saved
+    return taken, saved
 
 
 def _copy_own_curves(person: Any, fresh: Any, gait: Any) -> None:
-    """Those for anything that a run does not key."""
+    """Those for anything that a run does not key, and the modifiers of all."""
     curves, ours = curves_in(fresh), set(targets_of(gait).values()) | {("color", 3)}
     for curve in _baked_curves(person):
         path, axis = curve.data_path, curve.array_index
@@ -164,3 +213,8 @@ def _copy_own_curves(person: Any, fresh: Any, gait: Any) -> None:
             for new, old in zip(copy, curve.keyframe_points, strict=True):
                 for name in ("co", "interpolation", "handle_left", "handle_right"):
                     setattr(new, name, getattr(old, name))
+        same = curves.find(path, index=axis)
+        for modifier in curve.modifiers if same else ():
+            added = same.modifiers.new(modifier.type)
+            for one in simple_properties(modifier):
+                setattr(added, one.identifier, getattr(modifier, one.identifier))

@@ -1,11 +1,13 @@
 """Whether the user has changed something that Evac made, by a stamp of how it was made."""
 
 import json
+import re
 import zlib
 from typing import Any
 
 import numpy as np
 
+from ...engine.core.arrays import Floats, Ints
 from .timeline import keys_of
 from .versions import curves_in, curves_of_action
 
@@ -18,7 +20,7 @@ _FLEETING = (
     *("matrix_", "active", "dimensions", "tag", "use_fake_user", "use_extra_user", "texspace_"),
     *("show_expanded", "is_", "paint_", "evac", "asset_data", "id_", "preview", "cycles"),
 )
-_LISTS = ("modifiers", "constraints", "material_slots")
+_LISTS = ("modifiers", "constraints", "material_slots", "background_images")
 
 
 def stamp(block: Any) -> None:
@@ -44,7 +46,32 @@ def action_of(block: Any) -> Any:
 
 
 def digest_of(curves: Any) -> str:
-    return str(zlib.crc32(b"".join(keys_of(curve).tobytes() for curve in curves)))
+    """Of their keys, how those are joined, and whatever else changes them."""
+    found = 0
+    for curve in curves:
+        keys, joins = keys_of(curve), np.empty(len(curve.keyframe_points), np.int32)
+        curve.keyframe_points.foreach_get("interpolation", joins)
+        found = added_to_digest(found, keys, joins) + len(curve.modifiers) + curve.mute
+    return str(found)
+
+
+def added_to_digest(digest: int, keys: Floats, joins: Ints) -> int:
+    return zlib.crc32(keys.tobytes() + joins.tobytes(), digest)
+
+
+def own_properties(block: Any) -> list[str]:
+    """The names of the user's custom properties."""
+    return [name for name in block.keys() if not name.startswith(("evac", "cycles"))]  # noqa: SIM118
+
+
+def simple_properties(struct: Any) -> list[Any]:
+    """The definitions of those that a user can set."""
+    return [
+        one
+        for one in struct.bl_rna.properties
+        if not (one.is_readonly or one.is_runtime or one.identifier.startswith(_FLEETING))
+        and not getattr(one, "is_deprecated", False)
+    ]
 
 
 def _state(block: Any) -> dict[str, str]:
@@ -55,8 +82,9 @@ def _state(block: Any) -> dict[str, str]:
     state = _values(block, "") | {"animated": str(sorted({one.data_path for one in moving}))}
     for curve in moving:
         state.pop(curve.data_path, None)
-    if block.id_type != "OBJECT":
-        del state["name"]
+    # Blender numbers the names of a copied scene's objects.
+    state["name"] = re.sub(r"\.\d{3,}$", "", block.name) * (block.id_type == "OBJECT")
+    state["properties"] = str(own_properties(block))
     if block.id_type == "MESH":
         points = np.empty(3 * len(block.vertices), np.float32)
         block.vertices.foreach_get("co", points)
@@ -82,10 +110,8 @@ def _state(block: Any) -> dict[str, str]:
 def _values(struct: Any, prefix: str, but: str = "") -> dict[str, str]:
     return {
         prefix + one.identifier: _text(getattr(struct, one.identifier))
-        for one in struct.bl_rna.properties
-        if not (one.is_readonly or one.is_runtime or one.identifier.startswith(_FLEETING))
-        and not getattr(one, "is_deprecated", False)
-        and one.identifier != but
+        for one in simple_properties(struct)
+        if one.identifier != but
     }
 
 

@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 import bpy
 
+from .collections import remember
 from .edits import STAMP, TAG, action_of, changes, is_edited, stamp
 from .versions import share_action
 
-KEY = "evac_key"
+KEY, _EYE = "evac_key", "evac_hidden_in"
 KEPT = "kept"
 """The purpose of the hidden collection in which the user's objects wait to be needed again."""
 
@@ -69,17 +70,32 @@ class Maker:
             self.blocks.remove(obj)
             bpy.data.objects.remove(obj)
             release(scene, theirs)
-            if theirs.name in scene.objects:
-                return theirs
-        collection.objects.link(theirs or obj)
-        return theirs or obj
+            if theirs.name not in scene.objects:
+                collection.objects.link(theirs)
+            hide_again(scene, theirs)
+            return theirs
+        collection.objects.link(obj)
+        return obj
+
+
+def hide_again(scene: Any, obj: Any) -> None:
+    """An object forgets that it was hidden by its eye when it changes collection."""
+    for layer in scene.view_layers:
+        if layer.name == obj.get(_EYE) and obj.name in layer.objects:
+            obj.hide_set(True, view_layer=layer)
 
 
 def _renew(theirs: Any, fresh: Any) -> None:
     edited, name = changes(theirs), json.loads(theirs[STAMP])["name"]
     if theirs.type == "CAMERA" and is_edited(theirs):
         edited |= {"location", "rotation_euler", "scale", "data"}
-    if theirs.data and is_ours(theirs.data) and not changes(theirs.data) and "data" not in edited:
+    own = changes(theirs.data)
+    if theirs.data and is_ours(theirs.data) and own <= {"materials"} and "data" not in edited:
+        if own:
+            fresh.data.materials.clear()
+            for material in theirs.data.materials:
+                fresh.data.materials.append(material)
+            stamp(theirs.data)
         theirs.data = fresh.data
     action = action_of(theirs)
     if action_of(fresh) and action and is_ours(action) and not changes(action):
@@ -91,8 +107,8 @@ def _renew(theirs: Any, fresh: Any) -> None:
         theirs.parent = fresh.parent
     for kind, path in (("modifiers", "node_group"), ("constraints", "target")):
         for entry in getattr(fresh, kind):
-            if own := getattr(theirs, kind).get(entry.name):
-                setattr(own, path, getattr(entry, path))
+            if same := getattr(theirs, kind).get(entry.name):
+                setattr(same, path, getattr(entry, path))
     theirs[STAMP] = json.dumps(json.loads(fresh[STAMP]) | {"name": name})
 
 
@@ -126,6 +142,7 @@ def remove(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) 
     shared |= {child for other in others for child in other.collection.children_recursive}
     theirs = _claimed(scene, [obj for obj in objects if obj not in shared], edited)
     for collection in collections:
+        remember(scene, collection)
         for parent in (parent for parent in parents if collection in parent.children.values()):
             parent.children.unlink(collection)
     for collection in collections:
@@ -150,17 +167,27 @@ def remove(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) 
 def _claimed(scene: Any, objects: list[Any], edited: Callable[[Any], bool]) -> set[Any]:
     """Those that the user has edited, or that something of theirs needs. Copies are set free."""
     theirs = set(filter(edited, objects)) | {one.camera for one in scene.timeline_markers}
+    layer: Any = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+    for obj in set(layer.objects).intersection(objects):
+        obj.pop(_EYE, None)
+        if obj.hide_get(view_layer=layer):
+            obj[_EYE] = layer.name
+    theirs |= {obj for obj in objects if _EYE in obj}
     for obj, users in bpy.data.user_map(subset=objects).items():
         if any(_needs(user, scene) for user in users):
             theirs.add(obj)
     theirs &= set(objects)
     firsts: dict[str, Any] = {}
-    for obj in sorted(objects, key=lambda one: (len(one.name), one.name)):
+    for obj in sorted(objects, key=lambda one: (one in theirs and _is_renamed(one), len(one.name))):
         if KEY in obj and firsts.setdefault(obj[KEY], obj) != obj:
             del obj[TAG], obj[KEY]
             obj.evac.role = "IGNORE"
             theirs.add(obj)
     return theirs
+
+
+def _is_renamed(obj: Any) -> bool:
+    return "name" in changes(obj) if STAMP in obj else not obj.name.startswith("Person")
 
 
 def _needs(user: Any, scene: Any) -> bool:

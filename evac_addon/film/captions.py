@@ -80,10 +80,13 @@ def add_captions(scene: Any, bake: Bake, make: ownership.Maker, stage: Any) -> N
     _preview(scene, make, stage, collection)
 
 
-def remove_captions(scene: Any) -> None:
-    compositing.take_off(scene)
+def remove_captions(scene: Any, *, for_good: bool) -> None:
+    """Unless it is `for_good`, their scene and the compositor's nodes wait for the next ones."""
     if sheet := captions_of(scene):
         ownership.remove(sheet, STAGE)
+    if for_good:
+        compositing.take_off(scene)
+    if sheet and for_good:
         manager: Any = bpy.context.window_manager
         if not sheet.objects and all(one.scene != sheet for one in manager.windows):
             bpy.data.scenes.remove(sheet)

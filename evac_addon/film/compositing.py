@@ -23,17 +23,21 @@ def lay_over(scene: Any, sheet: Any, *, anyway: bool = False) -> None:
         if not anyway and ((tree and len(tree.nodes) > 2) or not scene.render.use_compositing):
             return
         tree, scene[_STARTED] = start_compositor(scene), True
+    if layers := [node for node in tree.nodes if _MARK in node and node.type == "R_LAYERS"]:
+        for node in layers:
+            node.scene = sheet
+        return
     ends = (node for node in tree.nodes if node.type in ("COMPOSITE", "GROUP_OUTPUT"))
     for end in [node for node in ends if node.inputs[0].is_linked]:
-        layers, over = (
+        picture, over = (
             tree.nodes.new(f"CompositorNode{kind}") for kind in ("RLayers", "AlphaOver")
         )
-        layers.scene, layers[_MARK], over[_MARK] = sheet, True, True
-        layers.location = end.location.x - 450, end.location.y - 300
+        picture.scene, picture[_MARK], over[_MARK] = sheet, True, True
+        picture.location = end.location.x - 450, end.location.y - 300
         over.location = end.location.x - 180, end.location.y - 150
         behind, before = (one for one in over.inputs if one.type == "RGBA")
         tree.links.new(end.inputs[0].links[0].from_socket, behind)
-        tree.links.new(layers.outputs[0], before)
+        tree.links.new(picture.outputs[0], before)
         tree.links.new(over.outputs[0], end.inputs[0])
 
 
@@ -55,7 +59,8 @@ def follow_copy(copy: Any, scene: Any, sheet: Any) -> list[Any]:
     if bpy.app.version >= (5, 0) and is_compositing(scene):
         set_compositor(copy, compositor_of(scene).copy())
     if is_compositing(copy):
-        take_off(copy)
+        if not sheet:
+            take_off(copy)
         for node in compositor_of(copy).nodes:
             if getattr(node, "scene", None) == scene:
                 node.scene = copy

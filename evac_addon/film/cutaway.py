@@ -14,11 +14,11 @@ from ...engine.display import cutting
 from ...engine.display.cutting import WALL_HEIGHT, Cut
 from ...engine.surface.sizes import STEP
 from ..bake.baked import Bake
-from ..blender.evaluation import animated, apart, bone_shapes, meshes_in
+from ..blender.evaluation import apart, meshes_in
 from ..blender.meshes import Skin, material_of, polygons_of, read_attribute
-from ..blender.ownership import Maker, is_ours
+from ..blender.ownership import Maker
 from ..properties import metres_per_unit, scene_settings
-from ..scene.geometry import CUT_AWAY, LOOKED_PAST, SHAPED, figure_objects, is_air
+from .hiding import hide, in_the_way
 
 PEOPLE_HEIGHT = 1.3
 """m above the storey from which people on stairs are hidden, under a level cut."""
@@ -56,15 +56,14 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
     if spread := any(band.shift.any() for band in bands):
         stage["evac_shifts"] = np.ravel([band.shift / unit for band in bands]).tolist()
 
-    helpers, figures = bone_shapes(), figure_objects(scene)
-    shaped = [obj for obj in scene.objects if not is_ours(obj) and obj.name in layer.objects]
-    shaped = [obj for obj in shaped if obj.type in SHAPED or obj.is_instancer]
-    shaped = [obj for obj in shaped if not obj.hide_render]
-    airy = {obj for obj in shaped if obj in figures or obj in helpers or is_air(obj, unit)}
-    solid = set(shaped) - airy if bands else set()
-    # What moves stays in the picture, unless it is above the cut.
-    highest = max((band.cut.heights.min() for band in bands[:1] if band.cut), default=np.inf)
-    solid -= {obj for obj in animated(solid) if _bottom(obj) * unit - origin[2] < highest}
+    room = 2 + 0.1 * (far - origin)[:2].max() * (film and settings.captions)
+    airy, solid = in_the_way(
+        scene,
+        layer,
+        [origin + band.shift for band in bands],
+        far - origin,
+        bands[0].cut if bands else None,
+    )
     if skin := _read(solid, unit, settings.read_at):
         corners = np.dstack([skin.points[skin.corners] - origin, skin.uv])
         reach = np.array([MARGIN, MARGIN, 0]) if spread else np.full(3, np.inf)
@@ -80,12 +79,8 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
                 obj.location, obj.scale = (origin + band.shift) / unit, (1 / unit,) * 3
                 make.place(scene, stage, f"{settings.view} {kind}{band.name}", obj)
         stage["evac_plain"] = settings.plain
-    for obj in airy | solid:
-        obj[CUT_AWAY if film else LOOKED_PAST] = obj.hide_get(view_layer=layer)
-        obj.hide_render = film
-        obj.hide_set(True, view_layer=layer)
+    hide(scene, layer, airy | solid, in_renders=film)
 
-    room = 2 + 0.1 * (far - origin)[:2].max() * (film and settings.captions)
     ends = (-room, -room, 0), far - origin + [room, room, 2]
     box = np.array(list(product(*zip(*ends, strict=True))))
     box[:, 2] = box[:, 2].clip(None, np.inf if top is None else top)
@@ -97,15 +92,6 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
             for band, level, high in zip(bands, levels, tops, strict=True)
         ]
     return np.asarray((np.vstack(boxes) + origin) / unit)
-
-
-def put_back(scene: Any, layer: Any) -> None:
-    for obj in scene.objects:
-        for key in (CUT_AWAY, LOOKED_PAST):
-            if (was_hidden := obj.pop(key, None)) is not None:
-                obj.hide_render &= key != CUT_AWAY
-                if obj.name in layer.objects:
-                    obj.hide_set(bool(was_hidden), view_layer=layer)
 
 
 def _bands(
@@ -151,11 +137,6 @@ def _bands(
         )
         for n, (level, shift) in enumerate(zip(levels, shifts, strict=True))
     ], None
-
-
-def _bottom(obj: Any) -> float:
-    matrix = np.array(obj.matrix_world)
-    return float((np.array(obj.bound_box) @ matrix[2, :3]).min() + matrix[2, 3])
 
 
 def _read(objects: set[Any], unit: float, frame: int) -> Skin | None:

@@ -1,6 +1,7 @@
 """Rendering with Evac's presets, in a copy of the scene so that the user's settings stay."""
 
 import sys
+from collections.abc import Callable
 from ctypes.util import find_library
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,15 @@ from ...engine.core.progress import Progress, silent
 from ..bake.looks import solid_colours
 from ..blender.versions import eevee, set_output
 from ..properties import scene_settings
+from ..scene.geometry import LOOKED_PAST
 from . import compositing
 from .captions import captions_of
 
 
-def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None) -> list[Any]:
-    """A copy that shares the scene's objects, and then whatever else must go when it has rendered.
+def scene_to_render(
+    scene: bpy.types.Scene, path: Path, width: int | None = None
+) -> tuple[Any, Callable[[], None]]:
+    """A copy that shares the scene's objects, and what to call when it has rendered.
 
     An .mp4 `path` makes a film, and any other PNGs.
     """
@@ -40,7 +44,21 @@ def scene_to_render(scene: bpy.types.Scene, path: Path, width: int | None = None
     for sheet in sheets:
         del sheet["evac_captions_of"]
         compositing.match_engine(sheet, copy)
-    return [copy, *sheets, *compositing.follow_copy(copy, scene, next(iter(sheets), None))]
+    blocks = [copy, *sheets, *compositing.follow_copy(copy, scene, next(iter(sheets), None))]
+    shared = [obj for obj in scene.objects if obj.get(LOOKED_PAST) is not None and not obj.hide_render]
+    for obj in shared:
+        obj.hide_render = True
+    # An undo during a render in the background replaces every block.
+    made, hidden = ({block.session_uid for block in some} for some in (blocks, shared))
+
+    def tidy_up() -> None:
+        left = (*bpy.data.scenes, *bpy.data.node_groups)
+        bpy.data.batch_remove([block for block in left if block.session_uid in made])
+        for obj in bpy.data.objects:
+            if obj.session_uid in hidden:
+                obj.hide_render = False
+
+    return copy, tidy_up
 
 
 def render(
@@ -52,7 +70,7 @@ def render(
     progress: Progress = silent,
 ) -> None:
     """The current frame or the whole range, returning when it is done."""
-    copy = (blocks := scene_to_render(scene, path, width))[0]
+    copy, tidy_up = scene_to_render(scene, path, width)
 
     def report(*_: object) -> None:
         frames = copy.frame_end - copy.frame_start + 1
@@ -64,7 +82,7 @@ def render(
         bpy.ops.render.render(animation=not still, write_still=still, scene=copy.name)
     finally:
         bpy.app.handlers.render_post.remove(report)
-        bpy.data.batch_remove(blocks)
+        tidy_up()
 
 
 def _choose_engine(scene: Any, quality: str) -> None:

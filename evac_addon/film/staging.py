@@ -12,29 +12,34 @@ from ...engine.core.errors import InputError
 from ..bake import overlays
 from ..bake.baked import STAGE, Bake, bake_of, collection_for
 from ..bake.looks import dress, show_keyed_colours
-from ..blender import ownership
+from ..blender import collections, ownership
 from ..blender.edits import STAMP, TAG, is_edited
 from ..properties import metres_per_unit, scene_settings
 from .cameras import FOLLOW_SPAN, camera_with, new_camera
 from .captions import WIDTH, add_captions, remove_captions
-from .cutaway import open_up, put_back
+from .cutaway import open_up
 from .daylight import new_lamp, new_sky, new_sun
+from .hiding import put_back
 from .lettering import Lettering
 from .signs import add_signs
 
 TILT, TURN = 28, 0
 """Degrees, of the view from above."""
 
+_OWN_CAMERA, _DAYLIGHT = "evac_own_camera", "evac_daylight"
+"""Custom properties of a scene while it is set up: the choice of camera that the user overrode by
+picking one, and that it was given a sun."""
+
 
 def set_up(scene: Any, *, film: bool = True) -> None:
     """Without `film` it opens the building in the viewport alone, and renders stay as they are."""
     if not (bake := bake_of(scene)):
         raise InputError("There is nothing to film: simulate first.", "setup")
-    take_down(scene, redress=False)
+    take_down(scene, redress=False, for_good=False)
     make = ownership.Maker(STAGE)
     stage = make(bpy.data.collections.new("Evac film" if film else "Evac inside"))
     stage["evac_viewport_only"] = stage.hide_render = not film
-    scene.collection.children.link(stage)
+    collections.link(scene, stage, "film" if film else "inside")
     try:
         points = open_up(scene, _layer(scene), make, stage, bake, film)
         stage["evac_box"] = [*points.min(axis=0), *points.max(axis=0)]
@@ -48,19 +53,26 @@ def set_up(scene: Any, *, film: bool = True) -> None:
     except BaseException:
         take_down(scene)
         raise
+    if not (film and scene_settings(scene).captions):
+        remove_captions(scene, for_good=True)
     ownership.purge(STAGE)
     overlays.show(scene)
 
 
-def take_down(scene: Any, *, redress: bool = True) -> None:
-    put_back(scene, _layer(scene))
+def take_down(scene: Any, *, redress: bool = True, for_good: bool = True) -> None:
+    """Unless it is `for_good`, the next set-up goes on from what the user has chosen meanwhile."""
+    put_back(scene, _layer(scene), for_good=for_good)
     if stage := collection_for(STAGE, scene):
+        if stage.get("evac_has_camera") and scene.camera and not ownership.is_ours(scene.camera):
+            scene[_OWN_CAMERA] = stage["evac_has_camera"]
         for name in ("camera", "world"):
-            ours, before = getattr(scene, name), stage.get(f"evac_{name}_before")
-            if ours and ours.get(TAG) == STAGE and (before or not _is_theirs(ours)):
-                setattr(scene, name, before)
+            ours, before = getattr(scene, name), scene.get(f"evac_{name}_before")
+            if ours and ours.get(TAG) == STAGE and (not _is_theirs(ours) or (before and for_good)):
+                setattr(scene, name, before or stage.get(f"evac_{name}_before"))
         ownership.remove(scene, STAGE, _is_theirs)
-    remove_captions(scene)
+    remove_captions(scene, for_good=for_good)
+    for key in (_OWN_CAMERA, _DAYLIGHT, "evac_camera_before", "evac_world_before") * for_good:
+        scene.pop(key, None)
     ownership.purge(STAGE)
     if stage and redress:
         dress(scene)
@@ -92,23 +104,35 @@ def _layer(scene: Any) -> Any:
 
 
 def _add_light(scene: Any, make: ownership.Maker, stage: Any) -> None:
-    """The one bulb of Blender's start-up scene lights no building, so it counts as none."""
+    """The bulb and the grey world of Blender's start-up scene light no building."""
     lights = (obj for obj in scene.objects if obj.type == "LIGHT" and not ownership.is_ours(obj))
-    kinds = [obj.data.type for obj in lights if not obj.hide_render]
-    world = None if scene.world and ownership.is_ours(scene.world) else scene.world
-    nodes = world.node_tree.nodes if world and world.node_tree else ()
-    if kinds in ([], ["POINT"]) and len(nodes) <= 2:
+    kinds, world = [obj.data.type for obj in lights if not obj.hide_render], scene.world
+    has_sky = world and not ownership.is_ours(world) and not _is_start_up(world)
+    if _DAYLIGHT in scene or (kinds in ([], ["POINT"]) and not has_sky):
+        scene[_DAYLIGHT] = True
         make.place(scene, stage, "sun", new_sun())
-        stage["evac_world_before"], scene.world = world, make.own(bpy.data.worlds, "sky", new_sky)
+        if world and not has_sky and not ownership.is_ours(world):
+            scene["evac_world_before"] = world
+        if not has_sky:
+            scene.world = make.own(bpy.data.worlds, "sky", new_sky)
         if scene_settings(scene).camera == "EYE":
             (lamp := new_lamp(metres_per_unit(scene))).parent = scene.camera
             make.place(scene, stage, "lamp", lamp)
+
+
+def _is_start_up(world: Any) -> bool:
+    nodes = world.node_tree.nodes if world.node_tree else {}
+    colour = nodes["Background"].inputs[0].default_value if "Background" in nodes else world.color
+    return len(nodes) <= 2 and np.allclose(colour[:3], 0.05, atol=0.002)
 
 
 def _add_camera(scene: Any, bake: Bake, make: ownership.Maker, stage: Any, box: Floats) -> float:
     """Returns how many metres it sees across."""
     settings, own, unit = scene_settings(scene), scene.camera, metres_per_unit(scene)
     span = 1.2 * float(max(np.ptp(box[:, :2], axis=0) * [1, 1.5])) * unit
+    if own and scene.get(_OWN_CAMERA) == settings.camera:
+        return span
+    scene.pop(_OWN_CAMERA, None)
     if own and own.type == "CAMERA" and settings.camera in ("AUTO", "OWN"):
         seen = np.array([world_to_camera_view(scene, own, Vector(point)) for point in box])
         in_view = (seen[:, 2] > 0).all() and (np.abs(seen[:, :2] - 0.5) < 0.65).all()
@@ -122,5 +146,7 @@ def _add_camera(scene: Any, bake: Bake, make: ownership.Maker, stage: Any, box: 
     turn = TURN if "evac_shifts" in stage else 10
     camera = camera or new_camera(scene, box, tilt, turn, clear=WIDTH * settings.captions)
     scene.camera = make.place(scene, stage, f"camera, {kind}", camera)
-    stage["evac_camera_before"] = None if own and ownership.is_ours(own) else own
+    stage["evac_has_camera"] = settings.camera
+    if own and not ownership.is_ours(own):
+        scene["evac_camera_before"] = own
     return span

@@ -30,7 +30,7 @@ def baking(
     made = yield from new_bake(scene, animation)
     stage = collection_for(STAGE, scene)
     opened, film = stage is not None, staging.is_filmed(scene)
-    staging.take_down(scene, redress=False)
+    staging.take_down(scene, redress=False, for_good=False)
     install(scene, made, animation, state)
     if opened or look_inside:
         staging.set_up(scene, film=film)

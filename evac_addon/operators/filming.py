@@ -101,20 +101,11 @@ class EVAC_OT_render(bpy.types.Operator):
         if not getattr(self, "_clicked", False):
             render(scene, path, still=output == "STILL")
             return {"FINISHED"}
-        blocks, still = scene_to_render(scene, path), output == "STILL"
+        (copy, tidy_up), still = scene_to_render(scene, path), output == "STILL"
         bpy.ops.render.render(
-            "INVOKE_DEFAULT", animation=not still, write_still=still, scene=blocks[0].name
+            "INVOKE_DEFAULT", animation=not still, write_still=still, scene=copy.name
         )
-        uids = {block.session_uid for block in blocks}
-
-        def tidy_up() -> float | None:
-            if _is_rendering():
-                return 0.5
-            left = (*bpy.data.scenes, *bpy.data.node_groups)
-            bpy.data.batch_remove([one for one in left if one.session_uid in uids])
-            return None
-
-        bpy.app.timers.register(tidy_up, first_interval=1)
+        bpy.app.timers.register(lambda: 0.5 if _is_rendering() else tidy_up(), first_interval=1)
         return {"FINISHED"}
 
     def _path(self, context: Context, name: str) -> Path:

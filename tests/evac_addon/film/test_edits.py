@@ -142,3 +142,95 @@ def test_a_raked_floor_marked_as_a_crowd_stays_in_the_picture_and_a_volume_does_
     bpy.ops.evac.simulate()
     bpy.ops.evac.set_up_film()
     assert [obj.hide_render for obj in marked] == [False, True]
+
+
+@pytest.fixture
+def filmed(room):
+    add_mesh(room, "Roof", box((-1, -1, 2.5), (13, 7, 2.7)))
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    return room
+
+
+def test_props_stay_in_the_film_unless_they_cover_people(filmed):
+    props = {"Tree": (30, 3, 0), "Hat": (0, 0, 1.8), "Canopy": (3, 3, 2.2)}
+    for name, place in props.items():
+        add_mesh(filmed, name, box(place, np.add(place, (1, 1, 4))), "IGNORE")
+    filmed.objects["Hat"].parent = people()[0]
+    filmed.objects["Partition"].hide_set(False)
+    bpy.ops.evac.simulate()
+    hidden = [filmed.objects[name].hide_render for name in (*props, "Partition", "Walls")]
+    assert hidden == [False, False, True, False, True]
+
+
+def test_a_material_on_the_cut_copy_stays_while_its_shape_follows_the_building(filmed):
+    walls, brick = filmed.objects["Evac walls"], bpy.data.materials.new("Brick")
+    walls.data.materials[0], before = brick, len(walls.data.vertices)
+    bpy.data.objects.remove(filmed.objects["Partition"])
+    bpy.ops.evac.simulate()
+    assert (walls.data.materials[:], walls.visible_get()) == ([brick], True)
+    assert len(walls.data.vertices) < before
+
+
+def test_what_was_done_with_a_collection_holds_for_the_next(filmed):
+    filmed.collection.objects.link(echo := bpy.data.objects.new("Echo", None))
+    echo.instance_type, echo.instance_collection = "COLLECTION", bpy.data.collections["Evacuation"]
+    echo.evac.role, echo.instance_collection.name = "IGNORE", "Crowd"
+    filmed.view_layers.new("Empty").layer_collection.children["Crowd"].exclude = True
+    filmed.view_layers[0].layer_collection.children["Evac film"].holdout = True
+    bpy.ops.evac.simulate()
+    assert (echo.instance_collection.name, len(echo.instance_collection.objects)) == ("Crowd", 12)
+    assert filmed.view_layers["Empty"].layer_collection.children["Crowd"].exclude
+    assert filmed.view_layers[0].layer_collection.children["Evac film"].holdout
+
+
+def test_any_setting_of_a_person_outlasts_a_run(room):
+    bpy.ops.evac.simulate()
+    edited = people()[:6]
+    edited[0].visible_shadow, edited[1].delta_location.z, edited[2].rotation_euler.x = (
+        False,
+        0.5,
+        0.25,
+    )
+    edited[3].modifiers[0].show_render = False
+    edited[4].hide_set(True)
+    curves_in(edited[5]).find("location").modifiers.new("NOISE").strength = 0.125
+    plain = people()[6].session_uid
+    bpy.ops.evac.simulate()
+    assert people()[:6] == edited
+    assert people()[6].session_uid != plain
+    assert (edited[1].delta_location.z, edited[3].modifiers[0].show_render) == (0.5, False)
+    assert edited[4].hide_get()
+    assert curves_in(edited[5]).find("location").modifiers[0].strength == 0.125
+
+
+def test_a_camera_a_world_and_nodes_chosen_after_the_set_up_stay(filmed):
+    filmed.collection.objects.link(
+        close := bpy.data.objects.new("Close", bpy.data.cameras.new("C"))
+    )
+    filmed.camera, filmed.world = close, bpy.data.worlds.new("Night")
+    filmed.world.color = (0, 0, 0.01)
+    for node in filmed.world.node_tree.nodes if filmed.world.node_tree else ():
+        if node.type == "BACKGROUND":
+            node.inputs[0].default_value = (0, 0, 0.01, 1)
+    over = next(node for node in compositor_of(filmed).nodes if node.type == "ALPHAOVER")
+    over.label = "Mine"
+    filmed.evac.title = "Once"
+    bpy.ops.evac.simulate()
+    assert (filmed.camera, filmed.world.name) == (close, "Night")
+    assert [node.label for node in compositor_of(filmed).nodes if node.type == "ALPHAOVER"] == [
+        "Mine"
+    ]
+    filmed.evac.camera = "FOLLOW"
+    assert filmed.camera != close
+
+
+def test_another_scene_that_has_the_building_still_renders_it(room):
+    bpy.data.scenes.new("Other").collection.objects.link(walls := room.objects["Walls"])
+    bpy.ops.evac.simulate()
+    bpy.ops.evac.set_up_film()
+    assert (walls.hide_render, walls.visible_get(), room.objects["Floor"].hide_render) == (
+        False,
+        False,
+        True,
+    )
