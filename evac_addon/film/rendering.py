@@ -45,7 +45,9 @@ def scene_to_render(
         del sheet["evac_captions_of"]
         compositing.match_engine(sheet, copy)
     blocks = [copy, *sheets, *compositing.follow_copy(copy, scene, next(iter(sheets), None))]
-    shared = [obj for obj in scene.objects if obj.get(LOOKED_PAST) is not None and not obj.hide_render]
+    shared = [
+        obj for obj in scene.objects if obj.get(LOOKED_PAST) is not None and not obj.hide_render
+    ]
     for obj in shared:
         obj.hide_render = True
     # An undo during a render in the background replaces every block.
