@@ -25,9 +25,9 @@ from .rooms.thresholds import mark_exits
 from .scenario import Exit, Scenario
 from .simulation.cache import Cache
 from .simulation.cases import case_of
-from .simulation.pipeline import explained, simulate
+from .simulation.pipeline import simulate
 from .simulation.results import Result
-from .simulation.site import Floors, floors_of, found_exits, site_of
+from .simulation.site import Floors, explained, floors_of, found_exits, site_of
 from .simulation.warnings import about_building
 from .studies.comparison import compare
 from .studies.ensemble import run_ensemble

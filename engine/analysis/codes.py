@@ -7,6 +7,7 @@ the scenario's own people, each going to their nearest exit.
 from collections.abc import Iterator
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from ..core.arrays import Ints
@@ -15,7 +16,7 @@ from ..rooms import OUTSIDE
 from ..routes.paths import gates_along
 from ..scenario.uses import USES
 from ..simulation.results import Plan
-from .escapes import escapes_of, nearest_exits
+from .escapes import escape_graph, escapes_of, nearest_exits
 from .rooms import links_of
 
 COLUMNS = ("code", "check", "clause", "place", "value", "limit", "unit", "outside")
@@ -46,8 +47,7 @@ Row = dict[str, Any]
 
 
 def code_checks(plan: Plan) -> list[Row]:
-    links = links_of(plan)
-    return [*_distances(plan), *_ways_out(plan, links), *_widths(plan, links)]
+    return [*_distances(plan), *_ways_out(plan), *_widths(plan, links_of(plan))]
 
 
 def worst_of(rows: list[Row]) -> list[Row]:
@@ -86,36 +86,23 @@ def _distances(plan: Plan) -> Iterator[Row]:
             yield from _rows(ONE_WAY, room.name, "m", (one_way, IBC_ONE_WAY), (one_way, single))
 
 
-def _ways_out(plan: Plan, links: list[Row]) -> Iterator[Row]:
-    """Of each room and storey with people. Exits on open floor count as one each."""
-    routes, layout = plan.routes, plan.routes.layout
-    storey_of = {room.name: room.storey for room in layout.rooms[1:]}
-    shut = {one.name for one in routes.exits if one.closes_at == 0}
-    usable = [
-        one for one in links if one["exit"] not in shut and (one["exit"] or one["to"] in storey_of)
-    ]
-    bare = [
-        layout.rooms[int(layout.room[piece.cells].max())]
-        for index in np.flatnonzero(routes.is_open(0))
-        for piece in routes.thresholds[index]
-        if piece.link < 0
-    ]
+def _ways_out(plan: Plan) -> Iterator[Row]:
+    """Of each room and storey with people: those that lead out without coming back through it."""
+    layout, graph = plan.routes.layout, escape_graph(plan.routes)
 
-    def rows(place: str, load: int, ways: int) -> Iterator[Row]:
+    def rows(place: str, load: int, rooms: list[int]) -> Iterator[Row]:
+        onward = nx.node_connected_component(nx.restricted_view(graph, rooms, []), "out")
+        ways = len(nx.node_boundary(graph, rooms) & onward)
         ibc, adb = 1 + sum(load > n for n in (49, 500, 1000)), 1 + sum(load > n for n in (60, 600))
         yield from _rows(EXITS, f"{place}, {load:,} people", "", (ways, ibc), (ways, adb))
 
-    for number, load in enumerate(np.bincount(layout.room[plan.people.cell]).tolist()):
-        if load and number != OUTSIDE:
-            room = layout.rooms[number]
-            doors = sum(room.name in (one["from"], one["to"]) for one in usable)
-            yield from rows(room.name, load, doors + bare.count(room))
-    for storey, load in enumerate(np.bincount(plan.surface.storey[plan.people.cell]).tolist()):
-        if load:
-            own = [one for one in usable if storey_of.get(one["from"]) == storey]
-            ways = sum(bool(one["exit"]) or storey_of[one["to"]] != storey for one in own)
-            ways += sum(room.storey == storey for room in bare)
-            yield from rows(layout.storey_names[storey], load, ways)
+    loads = np.bincount(layout.room[plan.people.cell], minlength=len(layout.rooms))
+    indoors = [(n, room) for n, room in enumerate(layout.rooms) if n != OUTSIDE]
+    for number, room in indoors:
+        yield from rows(room.name, loads[number], [number]) if loads[number] else ()
+    for storey, name in enumerate(layout.storey_names):
+        own = [number for number, room in indoors if room.storey == storey]
+        yield from rows(name, loads[own].sum(), own) if loads[own].any() else ()
 
 
 def _widths(plan: Plan, links: list[Row]) -> Iterator[Row]:
@@ -136,7 +123,11 @@ def _widths(plan: Plan, links: list[Row]) -> Iterator[Row]:
             # IBC sizes a way out for the fullest storey that it serves, not for their sum.
             ibc = max(IBC_DOOR * loads.max(), IBC_LEAST_DOOR)
             yield from _rows(DOORS, place, "m", (width, ibc), (width, _adb_width(int(load))))
-    widths = [routes.exit_width(index) for index in np.flatnonzero(routes.is_open(0)).tolist()]
+    widths = [
+        routes.exit_width(index)
+        for index in np.flatnonzero(routes.is_open(0)).tolist()
+        if routes.within_reach(plan.surface, index, people.cell)
+    ]
     if widths and None not in widths:
         known, total = sorted(filter(None, widths)), len(people)
         left = sum(known[:-1] if total > 60 else known)

@@ -6,13 +6,15 @@ from weakref import WeakKeyDictionary
 
 import networkx as nx
 import numpy as np
+from scipy.spatial import cKDTree
 
 from ..core.arrays import Floats, Ints, Mask, dot, least_per_label
 from ..rooms import OUTSIDE
 from ..routes import Routes
-from ..routes.fields import THROUGH_EXIT
+from ..routes.fields import CLEAR, THROUGH_EXIT
 from ..routes.paths import gates_along, length_of, trace_cells
 from ..simulation.results import Plan
+from ..surface import Surface
 
 _EVERY = 3
 """Points of a line, 0.45 m, between two looks for another way."""
@@ -20,7 +22,7 @@ _EVERY = 3
 
 @dataclass(frozen=True, eq=False)
 class Escape:
-    """(n, 3) lines from one start: to the exit, until it leaves the storey, and until it forks."""
+    """The longest (n, 3) lines: to an exit, until the storey is left, and until a way forks."""
 
     whole: Floats
     on_storey: Floats
@@ -45,7 +47,7 @@ def nearest_exits(routes: Routes, cells: Ints) -> tuple[Floats, Ints]:
 
 
 def escapes_of(plan: Plan) -> dict[int, Escape]:
-    """From the furthest place in each room that has a way out, by room."""
+    """For each room that has a way out. Its longest dead end need not be its furthest place."""
     if plan not in _found:
         surface, routes, room = plan.surface, plan.routes, plan.routes.layout.room
         cells = np.flatnonzero((room != OUTSIDE) & surface.roomy & (surface.clearance < 0.5))
@@ -54,7 +56,7 @@ def escapes_of(plan: Plan) -> dict[int, Escape]:
         )
         distance, way = nearest_exits(routes, cells)
         cells, distance, way = cells[way >= 0], distance[way >= 0], way[way >= 0]
-        furthest = least_per_label(room[cells], -distance)
+        furthest = _far_ends(surface, room, cells, distance)
         traced = trace_cells(surface, routes, way[furthest], cells[furthest])
         ends = [
             int(np.argmax(np.append(surface.storey[on] != surface.storey[on[0]], True)))
@@ -63,15 +65,28 @@ def escapes_of(plan: Plan) -> dict[int, Escape]:
         looks = [on[:end:_EVERY] for (_, on), end in zip(traced, ends, strict=True)]
         sizes = list(map(len, looks))
         forks = _forks(routes, np.repeat(way[furthest], sizes), np.concatenate([cells[:0], *looks]))
+        lines: dict[int, list[tuple[Floats, ...]]] = {}
+        for number, (line, _), end, own in zip(
+            room[cells[furthest]], traced, ends, np.split(forks, np.cumsum(sizes)), strict=False
+        ):
+            fork = min(end, _EVERY * int(np.argmax([*own, True])) + 1)
+            lines.setdefault(int(number), []).append((line, line[:end], line[:fork]))
         _found[plan] = {
-            int(number): Escape(
-                line, line[:end], line[: min(end, _EVERY * np.argmax([*own, True]) + 1)]
-            )
-            for number, (line, _), end, own in zip(
-                room[cells[furthest]], traced, ends, np.split(forks, np.cumsum(sizes)), strict=False
-            )
+            number: Escape(*(max(kind, key=length_of) for kind in zip(*own, strict=True)))
+            for number, own in lines.items()
         }
     return _found[plan]
+
+
+def _far_ends(surface: Surface, room: Ints, cells: Ints, distance: Floats) -> Ints:
+    """Which of the cells see no further one in their room within 2 m."""
+    best = least_per_label(surface.block[cells] * np.int64(room.max() + 1) + room[cells], -distance)
+    best = best[np.argsort(distance[best], kind="stable")]
+    at, centre = cells[best], surface.centre[cells[best]]
+    points = np.column_stack([centre.real, centre.imag, surface.height[at]])
+    near, far = cKDTree(points).query_pairs(2, output_type="ndarray").T
+    seen = surface.follow(at[near], centre[near], centre[far]) == at[far]
+    return np.delete(best, near[seen & (room[at[near]] == room[at[far]])])
 
 
 def _forks(routes: Routes, way: Ints, cell: Ints) -> Mask:
@@ -95,18 +110,26 @@ def _next_link(routes: Routes, way: Ints, cell: Ints) -> Ints:
     return found
 
 
-def _has_two_ways(routes: Routes) -> Mask:
-    """For each room, whether there is no one link that all its ways out pass."""
+def escape_graph(routes: Routes) -> Any:
+    """Rooms, joined to each other by ("link", n) and to "out" by ("exit", n), at the start."""
     pieces = [one for n in np.flatnonzero(routes.is_open(0)) for one in routes.thresholds[n]]
     exits = {one.link for own in routes.thresholds for one in own}
     graph: Any = nx.Graph()
-    graph.add_node("out")
+    graph.add_nodes_from(["out", *range(len(routes.layout.rooms))])
     for number, link in enumerate(routes.links):
-        graph.add_edges_from((("link", number), room) for room in link.rooms if number not in exits)
+        if number not in exits and routes.terrain.danger[link.chord.cell] == CLEAR:
+            graph.add_edges_from((("link", number), room) for room in link.rooms)
     for number, piece in enumerate(pieces):
         inside = int(routes.layout.room[piece.cells].max())
         room = routes.links[piece.link].rooms[0] if piece.link >= 0 else inside
-        graph.add_edges_from([(("exit", number), room), (("exit", number), "out")])
+        if routes.terrain.danger[piece.cells].min() == CLEAR:
+            graph.add_edges_from([(("exit", number), room), (("exit", number), "out")])
+    return graph
+
+
+def _has_two_ways(routes: Routes) -> Mask:
+    """For each room, whether there is no one link that all its ways out pass."""
+    graph = escape_graph(routes)
     graph.remove_edges_from(list(nx.bridges(graph)))
     joined = nx.node_connected_component(graph, "out")
     return np.array([room in joined for room in range(len(routes.layout.rooms))])

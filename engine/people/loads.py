@@ -1,5 +1,7 @@
 """How many people a crowd puts in each room: by the area for each, or by a code's table."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..core.arrays import Ints
@@ -36,7 +38,7 @@ def loads_of(crowd: Crowd, cells: Ints, surface: Surface, layout: Layout) -> tup
         if index == OUTSIDE:
             area = surface.floor_area(cells[layout.room[cells] == OUTSIDE])
         loads[index] = load_on(area, factor_of(crowd, room))
-        if crowd.load and room.occupants is not None:
+        if room.occupants is not None:
             loads[index] = room.occupants
         elif crowd.load and not room.use:
             guessed += [f"{room.name}: {use_of(room)}"] * bool(use_of(room))
@@ -56,3 +58,23 @@ def loads_of(crowd: Crowd, cells: Ints, surface: Surface, layout: Layout) -> tup
         f"use is not known: {some_of([room.name for room in unknown])}.": unknown,
     }
     return loads, [sentence for sentence, holds in warnings.items() if holds]
+
+
+def about_loads(crowds: tuple[Crowd, ...], cells: list[Ints], layout: Layout) -> Iterator[str]:
+    """`cells` are where each crowd's people start."""
+    rooms = layout.rooms
+    counts = np.array([np.bincount(layout.room[own], minlength=len(rooms)) for own in cells])
+    if empty := [crowd.name for crowd, own in zip(crowds, cells, strict=True) if not len(own)]:
+        yield f"These crowds have nobody: {some_of(empty)}."
+    by_room = [bool(crowd.load or crowd.area_per_person) for crowd in crowds]
+    if twice := [rooms[n].name for n in np.flatnonzero((counts[by_room] > 0).sum(axis=0) > 1)]:
+        yield f"Two crowds load the same rooms, which get both loads: {some_of(twice)}."
+    if unmet := [
+        f"{room.name}: {count} for {room.occupants}"
+        for room, count in zip(rooms, counts.sum(axis=0).tolist(), strict=True)
+        if room.occupants not in (None, count)
+    ]:
+        yield (
+            f"These rooms do not hold the occupants that they are given: {some_of(unmet)}. "
+            "That number counts for crowds that are loaded by use or by area per person."
+        )

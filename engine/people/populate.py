@@ -13,6 +13,7 @@ from ..scenario import SPEED_RANGE, Crowd, Scenario
 from ..scenario.distributions import Distribution, mean_of, quantiles
 from ..scenario.profiles import PROFILES, SFPE_FREE, SFPE_K, USUAL_GRADE, sfpe_stair_k
 from ..surface import Surface
+from .loads import about_loads
 from .placing import Placed, floor_of
 from .sharing import place_all
 from .streams import Streams, shares, streams_of
@@ -97,6 +98,7 @@ def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
         labels += listed.party if listed else [""] * size
     warnings = [warning for one in placed for warning in one.warnings]
     warnings += [warning for _, some in found for warning in some] + notices
+    warnings += about_loads(crowds, [one.spots.cell for one in placed], routes.layout)
     return People(
         ids=tuple(ids),
         crowd=crowd_index,

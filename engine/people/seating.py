@@ -65,6 +65,9 @@ def seated(
     known &= room == room[np.arange(len(room)), votes.argmax(axis=1), None]
     own = np.isin(free.cell[near[np.arange(len(near)), known.argmax(axis=1)]], cells)
     wanted = own | ~known.any(axis=1) if crowd.area or crowd.rooms else np.ones(len(own), bool)
+    if not wanted.any():
+        message = f"Crowd '{crowd.name}': none of its {len(seats):,} seats is in its rooms or area."
+        raise InputError(message, "place", crowd.name)
     chosen = _nearest_free(points, near[wanted], known[wanted])
     if (chosen < 0).any():
         x, y, z = seats[wanted][chosen.argmin()].round(1) + 0.0

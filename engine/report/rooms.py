@@ -60,15 +60,15 @@ def room_figures(plan: Plan, *, printed: bool = False) -> Iterator[tuple[int, Fi
 
 
 def _draw_worst_way(axes: Axes, plan: Plan, storey: int) -> None:
-    """The longest to a stair or an exit, thick for as long as it offers no choice."""
+    """The longest to a stair or an exit, and, thick, the longest that offers no choice."""
     rooms = plan.routes.layout.rooms
-    own = [one for n, one in escapes_of(plan).items() if n and rooms[n].storey == storey]
-    if worst := max(own, key=lambda one: one.lengths[1], default=None):
-        for line, width in ((worst.on_storey, 1), (worst.one_way, 2.5)):
+    if own := [one for n, one in escapes_of(plan).items() if n and rooms[n].storey == storey]:
+        travel, single = (max(own, key=lambda one: one.lengths[kind]) for kind in (1, 2))
+        for line, width in ((travel.on_storey, 1), (single.one_way, 2.5)):
             axes.plot(*line[:, :2].T, color=_WAY, lw=width, alpha=0.7, zorder=2.5)
-        axes.plot(*worst.whole[0, :2], "o", color=_WAY, markersize=4)
-        _, travel, one_way = worst.lengths
-        title = f"Longest way off: {travel:.1f} m, {one_way:.1f} m in one direction"
+            axes.plot(*line[:1, :2].T, "o", color=_WAY, markersize=4)
+        title = f"Longest way off: {travel.lengths[1]:.1f} m; "
+        title += f"in one direction: {single.lengths[2]:.1f} m"
         axes.set_title(title, loc="right", color=_WAY, fontsize=8)
 
 

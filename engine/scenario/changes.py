@@ -36,7 +36,8 @@ def changed_tables(scenario: Any, case: Case) -> dict[str, Any]:
 
 def _is_for(change: Change, entry: Any) -> bool:
     names = (entry.name, *getattr(entry, "match", ()))
-    return any(name == change.entry or fnmatchcase(name, change.entry) for name in names)
+    wanted = change.entry.casefold()
+    return any(name == wanted or fnmatchcase(name, wanted) for name in map(str.casefold, names))
 
 
 def _with(entry: Any, changes: list[Change], case: Case) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.errors import InputError, require_range, some_of
+from ..people.placing import floor_of
 from ..rooms import OUTSIDE, Link
 from ..rooms.labels import is_called
 from ..scenario import Case, Hazard, Scenario
@@ -14,8 +15,7 @@ from ..scenario.changes import changed_tables
 from ..scenario.scenario import MAX_CASES
 from ..scenario.study_tables import BASE
 from .cache import Cache
-from .pipeline import explained
-from .site import Site, site_of
+from .site import Site, explained, site_of
 
 STAIRWELL = 4.0
 """m in plan within which flights on different storeys are one stair."""
@@ -60,7 +60,7 @@ def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str])
     tables, exits, links = changed_tables(base, case), set[int](), list[Link]()
     said = []
     for pattern in lost:
-        own_exits, own_links = _lost(site, pattern, case)
+        own_exits, own_links = _lost(base, site, pattern, case)
         names = [base.exits[n].name for n in sorted(own_exits)] + [one.name for one in own_links]
         few = len(names) <= 4
         said.append(
@@ -76,19 +76,20 @@ def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str])
     return replace(base, case=name, **tables), "; ".join(said)
 
 
-def _lost(site: Site, pattern: str, case: Case) -> tuple[set[int], list[Link]]:
+def _lost(base: Scenario, site: Site, pattern: str, case: Case) -> tuple[set[int], list[Link]]:
     """Exits go before links of the same name, and those before rooms."""
     routes, rooms = site.routes, site.routes.layout.rooms
     names = [one.name for one in routes.exits]
     if pattern in names:
         return {names.index(pattern)}, []
     if pattern.strip().lower() == "widest":
-        return {_widest(site)}, []
+        return {_widest(base, site)}, []
     if exits := {n for n, name in enumerate(names) if is_called(name, pattern)}:
         return exits, []
     links = [link for link in routes.links if link.name == pattern]
     links = links or [link for link in routes.links if is_called(link.name, pattern)]
-    links += [one for well in _stairwells(site) if set(well) & set(links) for one in well]
+    wells = [one for well in _stairwells(site) if set(well) & set(links) for one in well]
+    links = list(dict.fromkeys(links + wells))
     inside = {n for n, room in enumerate(rooms) if n != OUTSIDE and is_called(room.name, pattern)}
     if not (links := links or [one for one in routes.links if inside & set(one.rooms)]):
         stairs = [well[0].name for well in _stairwells(site)]
@@ -109,15 +110,17 @@ def _lost(site: Site, pattern: str, case: Case) -> tuple[set[int], list[Link]]:
     ]
 
 
-def _widest(site: Site) -> int:
-    """Of those that are open. Among equals, the one that is nearest to the most floor."""
-    routes, sample = site.routes, np.flatnonzero(site.routes.layout.indoors)[::7]
-    count = len(routes.exits)
-    served = np.bincount(routes.open_distances(sample, 0)[:count].argmin(axis=0), minlength=count)
+def _widest(base: Scenario, site: Site) -> int:
+    """Of those that are open and that a crowd can reach. Among equals, that with the most floor."""
+    routes, count = site.routes, len(site.routes.exits)
+    floor = np.concatenate([floor_of(crowd, site.surface, routes)[0] for crowd in base.crowds])
+    nearest = routes.open_distances(floor[:: len(floor) // 50_000 + 1], 0)[:count].argmin(axis=0)
+    served = np.bincount(nearest, minlength=count)
 
     def rank(index: int) -> tuple[bool, float, int]:
         marker = max(prism.rectangle().length for prism in routes.exits[index].area)
-        return routes.is_open(0)[index], routes.exit_width(index) or marker, served[index]
+        usable = routes.is_open(0)[index] and routes.within_reach(site.surface, index, floor)
+        return usable, routes.exit_width(index) or marker, served[index]
 
     return max(range(count), key=rank)
 

@@ -6,7 +6,6 @@ from time import perf_counter
 
 import numpy as np
 
-from ..core.errors import InputError, warned
 from ..core.progress import Progress, scaled, silent
 from ..grouping import form_groups
 from ..grouping.groups import balancer_for
@@ -15,11 +14,11 @@ from ..motion.parameters import CALIBRATED, Parameters
 from ..people import People, populate
 from ..rooms.diagnosis import CutOff, diagnose
 from ..scenario import Scenario
-from ..surface.plausibility import suspicion
 from .cache import Cache
+from .cases import cases_of
 from .measures import require_on_a_floor
 from .results import Plan, Result
-from .site import Site, site_of
+from .site import Site, explained, site_of
 from .warnings import about_plan, about_run
 
 _PLANNING_SHARE = 0.3
@@ -36,20 +35,9 @@ def plan(scenario: Scenario, *, cache: Cache | None = None, progress: Progress =
     """Everything before anyone moves: the surface, the routes, the people and their groups."""
     with explained(scenario):
         scenario, site = site_of(scenario, cache, scaled(progress, 0, _PLANNING_SHARE))
+        cases_of(scenario, site)  # A faulty case is refused now, and not after a night of runs.
         progress("Grouping", 0.9 * _PLANNING_SHARE)
         return plan_crowds(scenario, site)
-
-
-@contextmanager
-def explained(scenario: Scenario) -> Iterator[None]:
-    """A model on its side or in the wrong unit fails in many ways that do not say so."""
-    with warned(scenario.warnings):
-        try:
-            yield
-        except InputError as error:
-            if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
-                raise
-            raise InputError(f"{error} {hint}", "scale", error.subject) from None
 
 
 def plan_crowds(scenario: Scenario, site: Site) -> Plan:

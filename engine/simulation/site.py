@@ -1,5 +1,7 @@
 """Stages 1 and 2, which many runs share while the building and its exits stay the same."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.digests import digest
-from ..core.errors import InputError, some_of
+from ..core.errors import InputError, some_of, warned
 from ..core.progress import Progress, silent
 from ..people.estimate import require_few_by_density
 from ..rooms import Layout, lay_out
@@ -20,6 +22,7 @@ from ..routes.planning import MANY_EXITS
 from ..scenario import Exit, Scenario
 from ..surface import Surface, build_surface
 from ..surface.faces import Faces, faces_of
+from ..surface.plausibility import suspicion
 from .cache import Cache
 
 
@@ -42,6 +45,18 @@ class Site:
     cut_off: list[CutOff]
     notes: tuple[str, ...]
     timings: dict[str, float]
+
+
+@contextmanager
+def explained(scenario: Scenario) -> Iterator[None]:
+    """A model on its side or in the wrong unit fails in many ways that do not say so."""
+    with warned(scenario.warnings):
+        try:
+            yield
+        except InputError as error:
+            if error.kind not in ("model", "place") or not (hint := suspicion(scenario.building)):
+                raise
+            raise InputError(f"{error} {hint}", "scale", error.subject) from None
 
 
 def floors_of(scenario: Scenario, cache: Cache) -> tuple[str, Floors]:

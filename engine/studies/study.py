@@ -13,9 +13,9 @@ from ..core.version import VERSION
 from ..scenario import MAX_SEED, Project, Scenario
 from ..simulation.cache import Cache
 from ..simulation.cases import cases_of
-from ..simulation.pipeline import explained, plan_crowds
+from ..simulation.pipeline import plan_crowds
 from ..simulation.results import Plan
-from ..simulation.site import Site, site_of
+from ..simulation.site import Site, explained, site_of
 from .journal import Journal, journal_at
 from .records import Run, figures_of, run_once, times_of
 from .runner import Where, runner
@@ -128,10 +128,19 @@ def studied(
         | {"settled": settle and has_settled(times_of(own), settle / 100)}
         for (variant, site), (_, differs), own in zip(cases, variants, records, strict=True)
     ]
+    notes += [
+        f"'{row['name']}' gave the same runs as '{rows[0]['name']}': check that its change applies."
+        for row, own in zip(rows[1:], records[1:], strict=True)
+        if all(map(_is_same_run, own, records[0]))
+    ]
     worst = max(rows, key=lambda row: (row["most_left_inside"], row["p95"] or 0))
     summary = {"format": FORMAT, "version": VERSION, "project": asdict(scenario.project)}
     summary |= {"governing": worst["name"], "settle": settle, "notes": notes, "cases": rows}
     return Study(summary, records, scenario, plans[0])
+
+
+def _is_same_run(one: Run, other: Run) -> bool:
+    return all(one[key] == other[key] for key in (*COLUMNS[1:], "passed"))
 
 
 def _key(case: Scenario) -> str:
@@ -173,6 +182,7 @@ def headline(summary: dict[str, Any]) -> str:
             + f" of '{case['name']}'" * several
             + f", up to {case['most_left_inside']:,} of {case['people']:,} people did not get out."
         )
-    time = f"{case['people']:,} people are out within {case['p95']:.1f} s "
-    time += f"in 95% of {case['runs']:,} runs."
+    time = f"{case['people']:,} people are" if case["people"] > 1 else "1 person is"
+    time += f" out within {case['p95']:.1f} s in "
+    time += f"95% of {case['runs']:,} runs." if case["runs"] > 1 else "the one run."
     return f"'{case['name']}' governs: " * several + time

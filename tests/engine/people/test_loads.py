@@ -164,3 +164,24 @@ def test_neither_the_names_nor_the_order_of_crowds_change_who_is_drawn():
     first, second = (plan(across_two_rooms(*one), cache=CACHE).people for one in (crowds, turned))
     assert np.array_equal(first.speed, np.roll(second.speed, -7))
     assert np.array_equal(first.position, np.roll(second.position, -7, axis=0))
+
+
+def test_a_room_holds_its_occupants_or_a_warning_says_why_not():
+    def planned(*crowds):
+        scenario = named(*crowds)
+        rooms = (replace(scenario.rooms[0], occupants=7), scenario.rooms[1])
+        return plan(replace(scenario, rooms=rooms), cache=CACHE)
+
+    by_area = Crowd(name="A", rooms=("Meeting*",), area_per_person=2.0)
+    assert loads(planned(by_area)) == [7, 0]
+    assert not [one for one in planned(by_area).warnings if "occupants" in one]
+    assert "101 Meeting room: 3 for 7" in " ".join(planned(crowd(3, WEST)).warnings)
+    assert "both loads" in " ".join(planned(by_area, replace(by_area, name="B")).warnings)
+    empty = Crowd(name="Few", area=EAST, density=0.001)
+    assert "have nobody: 'Few'" in " ".join(planned(by_area, empty).warnings)
+
+
+def test_seats_that_all_lie_outside_a_crowds_rooms_are_refused():
+    chair = Part("Chair", box((2, 2, 0), (2.45, 2.45, 0.45)))
+    with pytest.raises(InputError, match="none of its 1 seats"):
+        plan(named(Crowd(name="A", rooms=("X",), seats=("chair",)), extra=[chair]))

@@ -239,3 +239,23 @@ def test_a_case_is_the_scenario_with_that_change_alone(written):
     assert sum(row["people"] for row in rooms_of(plan(case_of(given, "Base"), cache=cache))) == 8
     with pytest.raises(InputError, match="no case 'Many': use 'Base', 'Few'"):
         case_of(given, "Many", cache=cache)
+
+
+def test_a_dead_end_is_found_where_it_is_not_the_furthest_place(tmp_path):
+    plan_ = "POLYGON ((0 0, 70 0, 70 3, 8 3, 8 23, 6 23, 6 3, 0 3, 0 0))"
+    (tmp_path / "tee.wkt").write_text(plan_)
+    text = SCENARIO.replace("29.7", "69.7").replace("[30,", "[70,")
+    (tmp_path / "tee.toml").write_text(text.replace("[14, 3, 0], [16,", "[6, 3, 0], [8,"))
+    rows = code_checks(plan(load_scenario(tmp_path / "tee.toml")))
+    longest = {
+        check: max(row["value"] for row in rows if row["check"] == check)
+        for check in ("Travel to a stair or exit", "Travel in one direction")
+    }
+    assert list(longest.values()) == pytest.approx([35, 20], abs=2)
+
+
+def test_a_case_that_changes_nothing_is_noted_and_a_faulty_one_stops_a_single_run(written):
+    same = written('[[cases]]\nname = "Same"\nset = {"crowds.dr. WHO*.count" = 8}')
+    assert "same runs" in run_study(load_scenario(same), 1, jobs=1).summary["notes"][0]
+    with pytest.raises(InputError, match="is called 'North'"):
+        plan(load_scenario(written('[[cases]]\nname = "Lost"\nclose = "North"')))
