@@ -101,8 +101,15 @@ class Building:
         require_few_enough(sum(len(part.triangles) for part in self.parts))
 
     def named(self, pattern: str) -> list[Part]:
+        """In any letter case, if none matches as it is typed."""
         parts = (*self.parts, *self.crowd_markers)
-        return [part for part in parts if part.name == pattern or fnmatchcase(part.name, pattern)]
+        for form in (str, str.casefold):
+            names, wanted = [form(part.name) for part in parts], form(pattern)
+            if found := [
+                n for n, one in enumerate(names) if one == wanted or fnmatchcase(one, wanted)
+            ]:
+                return [parts[n] for n in found]
+        return []
 
 
 def require_few_enough(triangles: int) -> None:
