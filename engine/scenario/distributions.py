@@ -130,7 +130,8 @@ def raised(distribution: Distribution, low: float, high: float) -> Distribution:
     """An even spread in which nobody's value is below that of either it or `low` to `high`."""
     first, last = quantiles(distribution, np.array([0.0, 1.0]), 0).tolist()
     if not isinstance(distribution, Uniform):
-        first = last = float(quantiles(distribution, np.array([0.9999]), 0)[0])
+        share = 1.0 if isinstance(distribution, Normal | Tabled) else 0.9999
+        first = last = float(quantiles(distribution, np.array([share]), 0)[0])
     low, high = max(first, low), max(last, high)
     return low if low == high else Uniform(low, high)
 

@@ -212,9 +212,9 @@ def an_imported_model():
     assert seen(scene) > 0.9
     yield from find("render")
     yield from click("take_down_film")
-    assert seen(scene) < 0.1
-    assert not any(obj.hide_get() for obj in scene.objects)
     yield from shoot("5_restored")
+    assert seen(scene) < 0.1, seen(scene)
+    assert not any(obj.hide_get() for obj in scene.objects)
 
     state = bpy.data.collections["Evacuation.001"]["evac_signature"]
     assert not staleness.is_stale(scene, state)

@@ -56,7 +56,7 @@ rate = 2"""
         ("count = 200", "count = 2.5", "count must be a whole number"),
         ("count = 200", "count = true", "count must be a number"),
         ("count = 200", "density = nan", "density must be a finite number"),
-        ("count = 200", "count = 200\ndensity = 1", "exactly one of count, density and people"),
+        ("count = 200", "count = 200\ndensity = 1", "exactly one of count, density, people"),
         ("count = 200", 'count = 200\nexit = "Back"', "exit must be one of Main, East, West"),
         ("min = 0, max = 10", "min = 10, max = 0", "delay max must be from 10"),
         ("min = 0, max = 10", "min = 0, sd = 10", "delay must be a number, "),

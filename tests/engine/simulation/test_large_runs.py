@@ -66,10 +66,10 @@ def test_tracks_on_disk_and_read_in_parts_give_the_same_figures_and_keys(monkeyp
 def test_another_crowd_or_seed_reuses_the_surface_and_routes_and_another_exit_does_not():
     first = plan(base := across_two_rooms(), cache=(cache := Cache()))
     again = plan(seeded(across_two_rooms(crowd(7, area(1, 1, 4, 4))), 9), cache=cache)
-    assert (again.surface, again.routes) == (first.surface, first.routes)
+    assert (again.surface, again.routes.fields) == (first.surface, first.routes.fields)
     moved = plan(replace(base, exits=(Exit("Out", area(10, 0, 11, 6)),)), cache=cache)
     assert moved.surface is first.surface
-    assert moved.routes is not first.routes
+    assert moved.routes.fields is not first.routes.fields
     assert plan(base).surface is not first.surface, "nothing is kept unasked"
 
 

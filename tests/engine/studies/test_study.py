@@ -209,7 +209,7 @@ def test_the_sample_study_loses_a_whole_stair_and_prints_to_twelve_pages_with_na
     )
     text = re.sub('"(Sample office|Widest exit lost)"', json.dumps(MARKUP), text)
     text = re.sub('"office-m."', "1", text).replace('load = "adb"', "area_per_person = 60")
-    (file := tmp_path / "office.toml").write_text(text)
+    (file := tmp_path / "office.toml").write_text(text.replace("occupants = 16", ""))
     assert evac("study", file, "--runs", "1", "--jobs", "1") == 0
     out = tmp_path / "out"
     flows = {
