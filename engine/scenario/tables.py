@@ -45,8 +45,8 @@ CALIBRATIONS = {
     "sfpe": ("SFPE", "The speeds and effective widths of the SFPE Handbook's hand method"),
 }
 URGENCIES = {
-    "calm": ("Calm", "In no hurry: about 1.8 people per metre and second through a doorway"),
-    "hurried": ("Hurried", "Pressing on: about 2.3 people per metre and second"),
+    "calm": ("Calm", "In no hurry: 1.8 to 2.1 people per metre and second through a doorway"),
+    "hurried": ("Hurried", "Pressing on: 2.3 to 2.7 people per metre and second"),
 }
 
 _NAME = Key(Text(), "Name", "What messages and results call it", unset="numbered")

@@ -129,7 +129,8 @@ def _new_scene(scene: Any) -> Any:
     sheet: Any = bpy.data.scenes.new("Evac captions")
     sheet["evac_captions_of"] = scene
     sheet.render.film_transparent, sheet.view_settings.view_transform = True, "Standard"
-    sheet.display.shading.light, sheet.display.render_aa = "FLAT", "8"
+    # Workbench loses a little opacity with each further sample, and the film would show through.
+    sheet.display.shading.light, sheet.display.render_aa = "FLAT", "5"
     return sheet
 
 

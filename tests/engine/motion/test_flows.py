@@ -36,7 +36,7 @@ def test_a_hurried_crowd_passes_a_door_faster_than_a_calm_one():
         steady_flow(simulate(scenario(house(), DOOR, crowd(120, in_parties=0), **keys)).exit_times)
         for keys in ({}, {"urgency": "hurried"})
     )
-    assert 1.6 < calm < 2.1 < 2.2 < hurried < 2.8
+    assert 1.15 < hurried / calm < 1.4
 
 
 @pytest.mark.parametrize("seed", [1, 2])

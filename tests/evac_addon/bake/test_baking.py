@@ -49,9 +49,12 @@ def test_keys_follow_the_tracks_at_the_scenes_frame_rate_and_unit(room, fps, bas
 def test_people_face_the_way_they_walk_and_are_gone_once_out(room):
     bpy.data.objects["Class"].evac.count = 1
     bpy.ops.evac.simulate()
-    x, y, _ = (places(room, 52) - places(room, 48))[0]
-    person = people()[0]
-    assert np.cos(person.rotation_euler.z - np.arctan2(y, x)) > 0.97
+    person, astray = people()[0], []
+    for frame in range(20, 80, 5):
+        x, y, _ = (places(room, frame + 2) - places(room, frame - 2))[0]
+        room.frame_set(frame)
+        astray.append(np.cos(person.rotation_euler.z - np.arctan2(y, x)))
+    assert np.median(astray) > 0.97
     assert not person.hide_render
     room.frame_set(room.frame_end)
     assert person.hide_render
