@@ -22,7 +22,9 @@ from .output.result_files import write_results
 from .people.loads import use_of
 from .rooms.chords import Ruler
 from .rooms.thresholds import mark_exits
+from .routes.landings import undeclared_shafts
 from .scenario import Exit, Scenario
+from .scenario.areas import Prism
 from .simulation.cache import Cache
 from .simulation.cases import case_of
 from .simulation.pipeline import simulate
@@ -77,6 +79,8 @@ class Diagnosis:
     """Their clear widths, by name."""
     storeys: dict[str, float]
     """Their heights, by name."""
+    shafts: list[Prism]
+    """That no lift is declared for."""
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
@@ -165,6 +169,8 @@ def check_model(
         scenario, site = site_of(scenario, cache, progress)
     surface, routes = site.surface, site.routes
 
+    shafts = list(undeclared_shafts(scenario.lifts, surface, routes.layout))
+
     def place(cell: int) -> list[float]:
         return list(
             surface.to_scene(surface.centre[[cell]], surface.height[[cell]])[0].round(2).tolist()
@@ -173,7 +179,7 @@ def check_model(
     return Diagnosis(
         surface_layer(surface, routes),
         [*about_building(site, site.cut_off), *scenario.warnings],
-        list(site.notes),
+        [*site.notes, *map(_proposal, shafts)],
         [
             {"name": one.name, "area": round(one.area, 1), "place": place(one.cell)}
             | {"use": use_of(one), "declared": bool(one.use), "labelled_by": one.labelled_by}
@@ -185,6 +191,15 @@ def check_model(
         ],
         {one.name: routes.exit_width(index) for index, one in enumerate(routes.exits)},
         dict(zip(routes.layout.storey_names, surface.storey_heights.tolist(), strict=True)),
+        shafts,
+    )
+
+
+def _proposal(shaft: Prism) -> str:
+    x, y = shaft.corners().mean(axis=0).round(1)
+    return (
+        f"There may be a lift's shaft at ({x}, {y}, {shaft.bottom:.1f}), up to {shaft.top:.1f} m. "
+        "Nobody rides it unless it is marked as a lift."
     )
 
 

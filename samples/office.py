@@ -1,60 +1,21 @@
 """A five-storey office with a stair at each end. Run this module to write `office.obj` again."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from ..engine import Scenario, load_scenario
-from ..engine.core.arrays import Floats
 from ..engine.formats.obj import write_obj
 from ..engine.scenario.building import Part
-from ..engine.scenario.shapes import box, sheet, stair, wall
+from ..engine.scenario.shapes import box, sheet
+from .pieces import CORRIDOR, HEIGHT, STAIRWELL, along_x, along_y, stairwell
 
 HERE = Path(__file__).parent
-STOREYS, HEIGHT, LENGTH, DEPTH = 5, 3.4, 40, 15
-CORRIDOR, STAIRWELL = (6.5, 8.5), 6.0
+STOREYS, LENGTH, DEPTH = 5, 40, 15
 
 
 def office() -> Scenario:
     return load_scenario(HERE / "office.toml")
-
-
-def _along_x(
-    y: float, span: tuple[float, float], z: float, *doors: tuple[float, float]
-) -> list[Floats]:
-    """A wall with doors, each a middle and a width."""
-    edges = [
-        span[0],
-        *(at + side * width / 2 for at, width in sorted(doors) for side in (-1, 1)),
-        span[1],
-    ]
-    return [
-        wall(start, y, end, y, z + 2.1 * (number % 2), z + HEIGHT)
-        for number, (start, end) in enumerate(pairwise(edges))
-    ]
-
-
-def _along_y(
-    x: float, span: tuple[float, float], z: float, *doors: tuple[float, float]
-) -> list[Floats]:
-    return [one[..., [1, 0, 2]] for one in _along_x(x, span, z, *doors)]
-
-
-def _stairwell(z: float, is_top: bool) -> tuple[list[Floats], list[Floats]]:
-    """Floors and walls of the west one, which lies north of the corridor."""
-    south, north, half = CORRIDOR[1], 11.3, z + HEIGHT / 2
-    floors = [sheet(4.2 if z else 0, south, STAIRWELL, north, z)]
-    walls = _along_x(north, (0, STAIRWELL), z, *[(5.1, 1.1)] * (z == 0))
-    walls.append(wall(1.4, 9.9, 4.2, 9.9, z, z + HEIGHT))
-    if is_top:
-        return floors, [*walls, wall(4.2, south, 4.2, 9.9, z, z + 1.1)]
-    floors += [
-        stair((4.2, south, z), (1.4, 9.9, half), 10),
-        sheet(0, south, 1.4, north, half),
-        stair((1.4, 9.9, half), (4.2, north, z + HEIGHT), 10),
-    ]
-    return floors, walls
 
 
 def _storey(number: int) -> list[Part]:
@@ -71,17 +32,17 @@ def _storey(number: int) -> list[Part]:
     floors = [sheet(0, 0, LENGTH, north, z), sheet(STAIRWELL, north, east, DEPTH, z)]
     doors = [(x, 0.9) for a, b, _ in front for x in ([a + 2, b - 2] if b - a > 8 else [])]
     walls = [
-        *_along_x(0, (0, LENGTH), z, *[(20, 1.8)] * (z == 0)),
-        *_along_x(south, (0, LENGTH), z, *doors, *[(20, 1.8)] * (z == 0)),
-        *_along_x(
+        *along_x(0, (0, LENGTH), z, *[(20, 1.8)] * (z == 0)),
+        *along_x(south, (0, LENGTH), z, *doors, *[(20, 1.8)] * (z == 0)),
+        *along_x(
             north, (0, LENGTH), z, (5.1, 0.9), (34.9, 0.9), *((b - 1.5, 0.9) for _, b, _ in back)
         ),
-        *_along_x(DEPTH, (STAIRWELL, east), z),
-        *(one for x in (0, LENGTH) for one in _along_y(x, (0, 11.3), z)),
-        *(one for x, _, _ in front[1:] for one in _along_y(x, (0, south), z)),
-        *(one for x in (*(a for a, _, _ in back), east) for one in _along_y(x, (north, DEPTH), z)),
+        *along_x(DEPTH, (STAIRWELL, east), z),
+        *(one for x in (0, LENGTH) for one in along_y(x, (0, 11.3), z)),
+        *(one for x, _, _ in front[1:] for one in along_y(x, (0, south), z)),
+        *(one for x in (*(a for a, _, _ in back), east) for one in along_y(x, (north, DEPTH), z)),
     ]
-    for own, west in zip((floors, walls), _stairwell(z, number == STOREYS - 1), strict=True):
+    for own, west in zip((floors, walls), stairwell(z, number == STOREYS - 1), strict=True):
         own += [*west, *(one * [-1, 1, 1] + [LENGTH, 0, 0] for one in west)]
     rooms: list[tuple[float, float, float, float, str]] = []
     rooms += [(a, 0, b, south, name) for a, b, name in front]

@@ -48,6 +48,7 @@ _TAKES = {
     schema.Place: "an [area](#areas)",
     schema.Changes: "[changes](studies.md#cases)",
     schema.Ends: "`[[x, y, z], [x, y, z]]`",
+    schema.Point: "`[x, y]`",
     schema.ExitName: "an exit's name",
     schema.PeopleFile: "[files](#people-and-ties-files)",
 }

@@ -114,7 +114,7 @@ def _widths(plan: Plan, links: list[Row]) -> Iterator[Row]:
     for number in np.unique(gate[gate < len(links)]).tolist():
         link, loads = links[number], np.bincount(storey[gate == number])
         place, width, load = f"{link['name']}, {loads.sum():,} people", link["width"], loads.sum()
-        if link["kind"] == "stair":
+        if link["kind"] in ("stair", "escalator"):
             served = np.count_nonzero(loads)
             ibc = max(IBC_STAIR * loads.max(), IBC_LEAST_STAIR[int(loads.max() >= 50)])
             adb = max((load + 15 * served - 15) / (150 + 50 * served), ADB_LEAST_STAIR)

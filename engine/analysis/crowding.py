@@ -9,6 +9,8 @@ from ..core.arrays import Floats, Ints
 from ..simulation.results import Result
 from ..surface.blocks import touching
 from ..surface.sizes import CELL
+from .hydraulic import walks_straight_out
+from .journeys import is_on_the_way
 from .rooms import gate_name
 from .strides import Strides
 
@@ -52,6 +54,7 @@ class Crowding:
         self.dense: list[tuple[Ints, Ints, Ints]] = []
         """(block, sample, level) wherever it was as dense as `DENSE`, with `period` s between."""
         self.period = self._every / result.tracks.fps
+        self._walks = walks_straight_out(result)
         self._waited = np.zeros(len(result.plan.routes.gates.cell) + 1)
         self._longest = np.zeros(len(self._waited), np.int64)
 
@@ -59,6 +62,7 @@ class Crowding:
         fps, block = self.result.tracks.fps, self.surface.block[strides.cell]
         np.maximum.at(self.last_occupied, block, strides.frame / fps)
         rows = np.flatnonzero(strides.frame % self._every == 0)
+        rows = rows[is_on_the_way(self.result, strides.person[rows], strides.frame[rows] / fps)]
         if len(rows) == 0:
             return
         sample = (strides.frame[rows] - strides.frame[rows].min()) // self._every
@@ -85,6 +89,7 @@ class Crowding:
         ] / self.result.tracks.fps
         slow = strides.speed[rows] < np.minimum(QUEUEING_SPEED, 0.4 * people.speed[person])
         queueing = slow & started & (way >= 0) & ~self.result.outcome.trapped[person]
+        queueing &= self._walks[person]
         crossing = routes.next_crossing(way[queueing], strides.cell[rows[queueing]])
         gate = np.append(routes.terrain.line_gate, len(self._waited) - 1)[crossing]
         shape = len(self._waited), sample.max() + 1

@@ -114,6 +114,8 @@ def escape_graph(routes: Routes) -> Any:
     """Rooms, joined to each other by ("link", n) and to "out" by ("exit", n), at the start."""
     pieces = [one for n in np.flatnonzero(routes.is_open(0)) for one in routes.thresholds[n]]
     exits = {one.link for own in routes.thresholds for one in own}
+    shut = {door.gate for door in routes.controls.doors if door.closes_at == 0}
+    pieces, exits = [one for one in pieces if one.link not in shut], exits | shut
     graph: Any = nx.Graph()
     graph.add_nodes_from(["out", *range(len(routes.layout.rooms))])
     for number, link in enumerate(routes.links):

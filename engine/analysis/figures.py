@@ -12,7 +12,7 @@ from ..simulation.results import Plan, Result
 from .codes import code_checks
 from .crowding import Crowding
 from .gauges import AreaGauge
-from .rooms import last_of, links_of, rooms_of
+from .rooms import last_of, links_of, other_links_of, rooms_of
 from .strides import strides_of
 
 
@@ -30,7 +30,8 @@ class Analysis:
 def tables_of(source: Plan | Result) -> dict[str, Any]:
     """Those that a plan has too."""
     plan = source.plan if isinstance(source, Result) else source
-    return {"rooms": rooms_of(source), "links": links_of(source), "codes": code_checks(plan)}
+    links = {"links": links_of(source), "other_links": other_links_of(source)}
+    return {"rooms": rooms_of(source), **links, "codes": code_checks(plan)}
 
 
 def storeys_of(result: Result) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, least_per_label
+from ..core.arrays import Floats, Ints, Mask, least_per_label
 from ..routes.capacity import FLOWS, climbs, specific_flows, widths
 from ..routes.paths import gates_along
 from ..scenario.profiles import USUAL_GRADE
@@ -16,6 +16,16 @@ from ..simulation.results import Plan, Result
 from .rooms import gate_name
 
 MOST_LISTED = 5
+
+
+def walks_straight_out(source: Plan | Result) -> Mask:
+    """For each person. The hand method knows of no lift, help or errand."""
+    plan = source.plan if isinstance(source, Result) else source
+    errands = np.array([bool(crowd.via or crowd.helps) for crowd in plan.scenario.crowds])
+    straight = plan.groups.walks_straight_out & ~errands[plan.people.crowd]
+    if isinstance(source, Result) and source.log:
+        straight[source.log.spells.person] = False
+    return np.asarray(straight)
 
 
 def hand_calculation(source: Plan | Result) -> list[dict[str, Any]]:
@@ -27,13 +37,15 @@ def hand_calculation(source: Plan | Result) -> list[dict[str, Any]]:
     routes, people, way = plan.groups.routes, plan.people, plan.groups.way
     if isinstance(source, Result):
         used = source.outcome.exit
-        way = np.where((used < 0) | (used == plan.groups.exit), way, used)
+        way = np.where((used < 0) | (used == routes.exit_of_way[way]), way, used)
         way = np.where(source.outcome.trapped, -1, way)
-    if (way < 0).any() or not np.isfinite(routes.remaining(way, people.cell)).all():
+    who = np.flatnonzero(walks_straight_out(source))
+    way = way[who]
+    if way.min(initial=len(who) - 1) < 0 or np.isinf(routes.remaining(way, people.cell[who])).any():
         return []
-    person, gate, reached, out = _unhindered(plan, way)
+    person, gate, reached, out = _unhindered(plan, who, way)
     last = int(out.argmax())
-    start = float(people.arrival[last] + people.delay[last])
+    start = float((people.arrival + people.delay)[who[last]])
     rows = [_row("The longest delay and walk", 1, start, out[last] - start)]
 
     width = widths(routes, FLOWS["sfpe"])
@@ -70,15 +82,20 @@ def _row(
     return {"name": name, "people": int(people)} | rounded
 
 
-def _unhindered(plan: Plan, way: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+def _unhindered(plan: Plan, chosen: Ints, way: Ints) -> tuple[Ints, Ints, Floats, Floats]:
     """(person, gate, when they reach it) along all the ways, and when each person is out."""
     routes, people, surface = plan.groups.routes, plan.people, plan.surface
-    everyone, (person, gate, left) = np.arange(len(way)), gates_along(routes, way, people.cell)
+    everyone, (person, gate, left) = (
+        np.arange(len(way)),
+        gates_along(routes, way, people.cell[chosen]),
+    )
     goals = np.array([pieces[0].goal[0] for pieces in routes.thresholds])
     # Each way is a row of points: its start, its gates and its end.
     who = np.concatenate([everyone, person, everyone])
-    cell = np.concatenate([people.cell, routes.gates.cell[gate], goals[routes.exit_of_way[way]]])
-    left = np.concatenate([routes.remaining(way, people.cell), left, np.zeros(len(way))])
+    cell = np.concatenate(
+        [people.cell[chosen], routes.gates.cell[gate], goals[routes.exit_of_way[way]]]
+    )
+    left = np.concatenate([routes.remaining(way, people.cell[chosen]), left, np.zeros(len(way))])
     stage = np.repeat([0, 1, 2], [len(way), len(gate), len(way)])
     order = np.lexsort((-left, stage, who))
     who, cell, left, stage = (values[order] for values in (who, cell, left, stage))
@@ -89,10 +106,13 @@ def _unhindered(plan: Plan, way: Ints) -> tuple[Ints, Ints, Floats, Floats]:
     pitch = np.maximum(pitch, np.roll(pitch, 1))
     grade, up = np.where(pitch > 0, pitch, USUAL_GRADE), (rise > 0).astype(np.int64)
     on_stairs = np.minimum(np.abs(rise) * np.hypot(1, 1 / grade), length) * (pitch > 0)
-    level = people.sfpe_speeds[who, 0]
-    stair = people.sfpe_speeds[who, 1 + up] * (USUAL_GRADE / grade) ** (
-        people.by_steps[who, up] / 2
+    level = people.sfpe_speeds[chosen[who], 0]
+    stair = people.sfpe_speeds[chosen[who], 1 + up] * (USUAL_GRADE / grade) ** (
+        people.by_steps[chosen[who], up] / 2
     )
+    if (belts := routes.controls.belt_speeds(surface)) is not None:
+        belt = np.maximum(belts[cell], np.roll(belts[cell], 1)) * np.hypot(1, grade)
+        stair = np.where(belt > 0, belt, stair)
     clock = np.cumsum((length - on_stairs) / level + on_stairs / np.minimum(stair, level))
-    clock += (people.arrival + people.delay - clock[stage == 0])[who]
+    clock += ((people.arrival + people.delay)[chosen] - clock[stage == 0])[who]
     return who[stage == 1], gate[order[stage == 1] - len(way)], clock[stage == 1], clock[stage == 2]

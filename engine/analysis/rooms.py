@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..motion.counting import steady_flow
 from ..people.loads import factor_of, use_of
 from ..rooms import OUTSIDE, Link
@@ -71,6 +71,7 @@ def links_of(source: Plan | Result) -> list[dict[str, Any]]:
         for one, pieces in zip(routes.exits, routes.thresholds, strict=True)
         for piece in pieces
     }
+    belts = {gate: belt.name for belt in routes.controls.belts for gate in belt.gates.tolist()}
     for number, (link, turned) in enumerate(zip(routes.links, _lead_backwards(plan), strict=True)):
         chord, names = link.chord, [routes.layout.rooms[room].name for room in link.rooms]
         x, y, z = (
@@ -80,8 +81,8 @@ def links_of(source: Plan | Result) -> list[dict[str, Any]]:
         times = source.outcome.counts.link_times[number] if isinstance(source, Result) else None
         rows.append(
             {
-                "name": link.name,
-                "kind": link.kind,
+                "name": belts.get(number, link.name),
+                "kind": "escalator" if number in belts else link.kind,
                 "exit": exits.get(number, ""),
                 "from": names[turned],
                 "to": names[not turned],
@@ -93,6 +94,43 @@ def links_of(source: Plan | Result) -> list[dict[str, Any]]:
                 "flow": None if times is None else round(steady_flow(times), 3) or None,
             }
         )
+    return rows
+
+
+def other_links_of(source: Plan | Result) -> list[dict[str, Any]]:
+    """Rows like a link's: for the gaps that `doors` select, such as turnstiles, and for lifts."""
+    plan, result = (source.plan, source) if isinstance(source, Result) else (source, None)
+    surface, routes, rows = plan.surface, plan.routes, []
+
+    def row(
+        name: str, kind: str, cells: Ints, width: float | None, times: Floats | None
+    ) -> dict[str, Any]:
+        rooms = [routes.layout.rooms[room].name for room in routes.layout.room[cells]]
+        place = (
+            surface.to_scene(surface.centre[cells[:1]], surface.height[cells[:1]])[0].round(2) + 0.0
+        )
+        return (
+            {"name": name, "kind": kind, "exit": "", "from": rooms[-1], "to": rooms[0]}
+            | dict(zip("xyz", place.tolist(), strict=True))
+            | {"width": width, "people": None if times is None else len(times)}
+            | {"flow": None if times is None else round(steady_flow(times), 3) or None}
+        )
+
+    for number, door in enumerate(routes.controls.doors):
+        if door.gate >= len(routes.links):
+            times = result.outcome.door_times[number] if result else None
+            width = round(float(routes.gates.width[door.gate]), 2)
+            rows.append(
+                row(
+                    gate_name(plan, door.gate), "door", routes.gates.cell[[door.gate]], width, times
+                )
+            )
+    for number, (lift, cells) in enumerate(zip(plan.scenario.lifts, routes.landings, strict=True)):
+        trips = (
+            [one for one in result.log.trips if one.lift == number] if result and result.log else []
+        )
+        times = np.repeat([one.end for one in trips], np.array([one.people for one in trips], int))
+        rows.append(row(lift.name, "lift", cells, None, times if result else None))
     return rows
 
 
@@ -116,6 +154,13 @@ def gate_name(plan: Plan, gate: int) -> str:
     for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):
         if any(piece.link == gate for piece in pieces):
             return "Exit " * (not way_out.name.startswith("Exit")) + way_out.name
+    for belt in (belt for belt in routes.controls.belts if gate in belt.gates):
+        return belt.name
+    if gate >= len(routes.links):
+        for door in (door for door in routes.controls.doors if door.gate == gate):
+            own = [one.gate for one in routes.controls.doors if one.name == door.name]
+            own.sort(key=lambda one: (gates.middle[one].real.round(), gates.middle[one].imag))
+            return door.name + f" {own.index(gate) + 1}" * (len(own) > 1)
     if gate < len(routes.links):
         return routes.links[gate].name
     kind = (

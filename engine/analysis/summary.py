@@ -7,10 +7,12 @@ import numpy as np
 
 from ..core.errors import some_of
 from ..core.version import VERSION
+from ..grouping.groups import REFUGE
 from ..scenario import Scenario
 from ..scenario.distributions import mean_of
 from ..simulation.results import Plan, Result
-from .hydraulic import hand_calculation
+from .hydraulic import hand_calculation, walks_straight_out
+from .journeys import lifts_of, times_of, waits_of
 
 FORMAT = 1
 
@@ -32,10 +34,15 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "case": scenario.case or None,
         "people": len(plan.people),
         "evacuated": result and result.evacuated,
-        "trapped": result.trapped if result else int(np.count_nonzero(groups.exit < 0)),
+        "trapped": result.trapped if result else int(np.count_nonzero(groups.exit == -1)),
+        "sheltered": result.sheltered if result else int(np.count_nonzero(groups.exit == REFUGE)),
         "unfinished": result and result.unfinished,
         "evacuation_time": result and result.evacuation_time,
         "last_exit_time": result and result.last_exit_time,
+        **(times_of(result) if result else {}),
+        "lifts": result and lifts_of(result),
+        "waits": result and waits_of(result),
+        "hydraulic_leaves_out": int(np.count_nonzero(~walks_straight_out(source))),
         "hydraulic_time": round(working[0]["time"], 1) if working else None,
         "hydraulic": working,
         "exits": [
@@ -70,6 +77,17 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
 def headline(summary: dict[str, Any]) -> str:
     """A run in one sentence."""
     people = summary["people"]
+    if waiting := summary.get("sheltered"):
+        rest = f" {waiting:,} still wait{'s' * (waiting == 1)} in a refuge."
+        out = f"{summary['evacuated']:,} of {people:,} people got out"
+        if summary["evacuation_time"] is None:
+            return headline(summary | {"sheltered": 0}) + rest
+        return (
+            out
+            + f" in {summary['evacuation_time']:.1f} s" * bool(summary["evacuated"])
+            + "."
+            + rest
+        )
     if summary["evacuation_time"] is not None:
         who = "1 person" if people == 1 else f"All {people:,} people"
         return f"{who} got out in {summary['evacuation_time']:.1f} s."
@@ -82,7 +100,9 @@ def by_hand(summary: dict[str, Any]) -> str:
     if not (rows := summary.get("hydraulic")):
         return ""
     cause = f"'{rows[0]['name']}'" if rows[0]["flow"] else rows[0]["name"].lower()
-    return f"The SFPE hand calculation gives {rows[0]['time']:.1f} s, governed by {cause}."
+    rest = summary.get("hydraulic_leaves_out")
+    scope = f" It leaves out the {rest:,} who do not walk straight out." if rest else ""
+    return f"The SFPE hand calculation gives {rows[0]['time']:.1f} s, governed by {cause}.{scope}"
 
 
 def regime_of(settings: dict[str, Any]) -> str:
@@ -105,6 +125,10 @@ def assumptions(scenario: Scenario) -> list[str]:
         "people who know every exit and queue": scenario.settings.strategy == "quickest",
         "door flows as measured with alert people": scenario.settings.calibration == "measured",
         "a crowd that presses on at doors": scenario.settings.regime == "hurried",
+        "lifts that keep working": any(one.serves != "nobody" for one in scenario.lifts),
+        "escalators that keep running": any(
+            one.direction != "stopped" for one in scenario.escalators
+        ),
         "IBC's gross load factors on the rooms' own areas, without corridors and walls": any(
             crowd.load == "ibc" for crowd in scenario.crowds
         ),

@@ -138,7 +138,9 @@ def lids(rim: Floats, cut: Cut, floor: Floats) -> Floats:
         return np.empty((0, 3, 3))
     # Joined first, since most are the two halves of one face.
     lines = shapely.line_merge(shapely.multilinestrings(np.round(rim[..., :2] / 0.004) * 0.004))
-    lines = shapely.union_all(shapely.simplify(lines, 0.002, preserve_topology=False), grid_size=0.004)
+    lines = shapely.union_all(
+        shapely.simplify(lines, 0.002, preserve_topology=False), grid_size=0.004
+    )
     rings = shapely.get_parts(shapely.polygonize([lines]))
     solid = shapely.area(rings) < THICKEST * shapely.length(rings)
     depth = cut.at(floor) - floor[:, 2]

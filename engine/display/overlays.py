@@ -11,7 +11,7 @@ from ..rooms import OUTSIDE
 from ..routes import Routes
 from ..routes.openings import cells_across
 from ..routes.paths import trace
-from ..routes.planning import hazard_cells
+from ..routes.terrain import hazard_cells
 from ..simulation.results import Plan, Result
 from ..surface import Surface
 from ..surface.floors import NORTH
@@ -78,7 +78,7 @@ def room_shades(routes: Routes) -> Ints:
 
 def sample_paths(plan: Plan) -> tuple[Ints, list[Floats]]:
     """Some of the people, and the line from each to their exit."""
-    able = np.flatnonzero(plan.groups.exit >= 0)
+    able = np.flatnonzero((plan.groups.way >= 0) & plan.groups.walks_straight_out)
     sample, groups = able[:: len(able) // MOST_PATHS + 1], plan.groups
     return sample, trace(plan.surface, groups.routes, groups.way[sample], plan.people.cell[sample])
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..scenario import FACILITIES
 from ..scenario.areas import Prism
 from ..scenario.schema import Changes, Key, PeopleFile, Place, keys_of
 from ..scenario.study_tables import Change
@@ -11,7 +12,7 @@ from ..scenario.tables import TABLES
 from .rosters import read_roster
 from .sections import Section
 
-_LISTS, _SINGLE = ("crowds", "exits", "hazards", "rooms"), ("grouping", "settings")
+_LISTS, _SINGLE = ("crowds", "exits", "hazards", "rooms", *FACILITIES), ("grouping", "settings")
 
 
 def settable(table: str) -> dict[str, Key]:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.errors import InputError
+from ..core.errors import InputError, require_choice
 from ..scenario import MAX_PEOPLE, SPEED_RANGE, TIME_RANGE, Roster
+from ..scenario.profiles import PROFILES
 from .tables import Table, read_table
 
 _FAR = 1_000_000_000
@@ -15,7 +16,8 @@ _TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 
 
 def read_roster(people: Path, ties: Path | None) -> Roster:
-    table, warnings = read_table(people, ("x", "y"), ("id", "z", "speed", "delay", "party", "exit"))
+    optional = ("id", "z", "speed", "delay", "party", "exit", "profile")
+    table, warnings = read_table(people, ("x", "y"), optional)
     if not 0 < len(table.rows) <= MAX_PEOPLE:
         raise InputError(
             f"{people.name} lists {len(table.rows):,} people; use 1 to {MAX_PEOPLE:,}.",
@@ -46,11 +48,20 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
         delay=delay,
         party=_parties(table.texts("party")),
         exit=tuple(table.texts("exit")),
+        profile=_profiles(table),
         ties=pairs,
         tie_values=values,
         warnings=tuple(warnings),
         files=(str(people.resolve()), str(ties.resolve()) if ties else ""),
     )
+
+
+def _profiles(table: Table) -> tuple[str, ...]:
+    words = tuple(one.lower() for one in table.texts("profile"))
+    for word in sorted(set(words) - {""}):
+        label = f"{table.source}, row {table.rows[words.index(word)]}: profile"
+        require_choice(label, word, tuple(PROFILES), table.source)
+    return words if any(words) else ()
 
 
 def _parties(labels: list[str]) -> tuple[str, ...]:

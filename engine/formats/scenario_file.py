@@ -6,24 +6,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import MISSING, replace
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core.errors import InputError, require_range, warned
 from ..scenario import (
+    FACILITIES,
     MAX_EXITS,
     Case,
     Crowd,
+    Door,
     Exit,
     Grouping,
     Hazard,
     MeasuringArea,
     MeasuringLine,
     Project,
+    Refuge,
     RoomLabel,
     Roster,
     Scenario,
     Settings,
+    Waypoint,
 )
 from ..scenario.areas import Area, Prism
 from ..scenario.building import Building, Part
@@ -85,12 +90,17 @@ def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
     require_range("The number of exits", len(exits), 0, MAX_EXITS)
     grouping = reader.read(Grouping, top.one("grouping", Grouping))
     settings = reader.read(Settings, top.one("settings", Settings))
-    sections = (*exits, *crowds, *hazards, *measures, *rooms)
+    offered = {key: top.each(key, table) for key, table in FACILITIES.items()}
+    sections = chain(exits, crowds, hazards, measures, rooms, *offered.values())
     objects = [(one.subject, name) for one in sections if (name := one.text("object"))]
     file = reader.read(ModelFile, top.one("building", ModelFile))
     model = reader.open_model(file, [name for _, name in objects])
     roles = reader.drawing.roles if reader.drawing else {}
+    facilities: dict[str, Any] = {
+        key: tuple(reader.read(FACILITIES[key], one) for one in own) for key, own in offered.items()
+    }
     return Scenario(
+        **facilities,
         exits=reader.exits(exits),
         crowds=tuple(map(reader.crowd, crowds)),
         hazards=tuple(reader.read(Hazard, section) for section in hazards),
@@ -231,17 +241,19 @@ class _Reader:
         return tuple(part.prism() for part in parts)
 
     def building(self) -> Building:
-        """The object of a measure or of a room stays what it was."""
+        """The object of a measure, a room, a lift or an escalator stays what it was."""
         if self.drawing:
             roles = drawings.AREAS, drawings.EXITS, drawings.STARTS, drawings.DOORS
             parts = [part for part in self.parts if self.drawing.roles.get(part.name) not in roles]
             return Building(tuple(parts), passages=tuple(self.passable))
-        absent = {*self.ignored, *self.passable, *self.marked[Exit], *self.marked[Hazard]}
+        doors = [*self.marked[Exit], *self.marked[Door]]
+        markers = [*doors, *self.marked[Hazard], *self.marked[Refuge], *self.marked[Waypoint]]
+        absent = {*self.ignored, *self.passable, *markers}
         floors = dict.fromkeys(part for part in self.marked[Crowd] if part not in absent)
         parts = [part for part in self.parts if part not in absent and part not in floors]
-        for part in dict.fromkeys((*self.marked[Exit], *self.marked[Hazard])):
+        for part in dict.fromkeys(markers):
             if part not in self.ignored and part not in self.passable:
-                parts += left_by_marker(part, is_exit=part in self.marked[Exit])
+                parts += left_by_marker(part, is_exit=part in doors)
         return Building(tuple(parts), tuple(floors), tuple(dict.fromkeys(self.passable)))
 
 

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from ..scenario import Crowd, MeasuringLine, RoomLabel, Roster, Scenario
+from ..scenario import FACILITIES, Crowd, MeasuringLine, RoomLabel, Roster, Scenario
 from ..scenario.areas import Area
 from ..scenario.building import Part
+from ..scenario.facility_tables import SOLID
 from ..scenario.schema import Changes, PeopleFile, Place, keys_of
 from ..scenario.study_tables import Change
 from .folders import replacing
@@ -45,6 +46,7 @@ class Description:
                 _line(one) if isinstance(one, MeasuringLine) else self._measure(one.name, one.area)
                 for one in scenario.measures
             ],
+            **{key: list(map(self._keys, getattr(scenario, key))) for key in FACILITIES},
             "grouping": self._keys(scenario.grouping),
             "settings": self._keys(scenario.settings),
             "cases": list(map(self._keys, scenario.cases)),
@@ -103,7 +105,7 @@ class Description:
                 case Place() if isinstance(entry, Crowd) and entry.name in self._floors:
                     floor = self._add(entry.name, self._floors[entry.name].triangles)
                     table["object"] = glob.escape(floor)
-                case Place() if isinstance(entry, RoomLabel):
+                case Place() if isinstance(entry, (RoomLabel, *SOLID)):
                     table |= self._measure(entry.name, value)
                 case Place():
                     table |= self._area(entry.name, value)
@@ -133,6 +135,7 @@ def _write_roster(roster: Roster, folder: Path, label: str) -> None:
     numbers |= {"speed": roster.speed, "delay": roster.delay}
     columns = {key: np.where(np.isnan(v), "", v.astype(str)).tolist() for key, v in numbers.items()}
     texts = {"id": roster.ids, "party": roster.party, "exit": roster.exit}
+    texts |= {"profile": roster.profile} if roster.profile else {}
     columns |= {key: list(map(as_text, values)) for key, values in texts.items()}
     write_csv(columns, folder / f"{label}_people.csv", for_excel=False)
     if len(roster.ties):

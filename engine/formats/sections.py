@@ -15,6 +15,7 @@ from ..scenario.schema import (
     Flag,
     Number,
     Patterns,
+    Point,
     Simple,
     Table,
     Text,
@@ -92,6 +93,15 @@ class Section:
                 return [list(map(float, a)), list(map(float, b))]
         raise self.refuse(key, "two points, [[x, y, z], [x, y, z]]")
 
+    def point(self, key: str) -> tuple[float, float] | None:
+        """In plan. A height is allowed, and plays no part."""
+        match self.table.get(key):
+            case None:
+                return None
+            case [x, y] | [x, y, _] if all(map(_is_coordinate, self.table[key])):
+                return float(x), float(y)
+        raise self.refuse(key, "a point, [x, y]")
+
     def distribution(self, key: str) -> Distribution | None:
         if isinstance(self.table.get(key), str):
             return self.word(key)
@@ -135,6 +145,8 @@ class Section:
                 return self.patterns(name)
             case Ends():
                 return self.points(name)
+            case Point():
+                return self.point(name)
 
     def inner(self, key: str, keys: Sequence[str]) -> "Section":
         return Section(f"{self.label}: {key}", self.table.get(key, {}), keys, self.subject)

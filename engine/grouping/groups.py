@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, mean_per_label
+from ..core.arrays import Floats, Ints, Mask, mean_per_label
 from ..people import People
 from ..routes import Routes
 from ..routes.capacity import FLOWS, forecast
@@ -14,6 +14,8 @@ from .balancing import Balancer, settle
 from .choosers import Choosers, form_cohorts
 from .published import Grid, grid_side, group_by_published_steps
 from .refined import group_along_the_floor, patches_of
+
+REFUGE, OWN_WAY = -2, -3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +32,28 @@ class Groups:
     routes: Routes
     grid: Grid | None = None
     cores: Ints | None = None
+    aim: Ints | None = None
+    """In place of where their `way` leads: an exit, -1, `REFUGE`, or `OWN_WAY` where it holds."""
+
+    @property
+    def walks_straight_out(self) -> Mask:
+        return np.ones(len(self.way), bool) if self.aim is None else self.aim == OWN_WAY
 
     @property
     def exit(self) -> Ints:
-        return np.asarray(self.routes.exit_of_way[self.way])
+        """Or `REFUGE`, or -1 for the trapped."""
+        own = self.routes.exit_of_way[self.way]
+        return np.asarray(own if self.aim is None else np.where(self.aim == OWN_WAY, own, self.aim))
+
+    def aimed(self, aim: Ints) -> "Groups":
+        """Whoever cannot take their group's exit joins a group that goes to theirs."""
+        moved = (aim >= -1) & (aim != self.group_exit[self.group])
+        exits = np.append(self.group_exit, np.setdiff1d(aim[moved], self.group_exit))
+        group = self.group.copy()
+        group[moved] = (exits == aim[moved, None]).argmax(axis=1)
+        # The published steps number their cores, so even a group that is left empty stays.
+        used = np.union1d(group, np.flatnonzero(self.group_exit >= 0))
+        return replace(self, group=np.searchsorted(used, group), group_exit=exits[used], aim=aim)
 
 
 def balancer_for(surface: Surface, routes: Routes, people: People, regime: str) -> Balancer:

@@ -78,14 +78,23 @@ class Counter:
             self._cross(walkers, time)
         self.time = time
 
-    def _pass(self, walkers: Walkers, moved: Ints, room: Ints, time: float) -> None:
-        """Of the links between the two rooms, they took the nearest."""
-        person, cell, gates = walkers.person[moved], walkers.cell[moved], self.routes.gates
-        before, self.in_room[person] = self.in_room[person], room
+    def rejoin(self, some: Walkers, time: float) -> None:
+        """For those who come back onto the floor, as from a lift, and have passed nothing."""
+        self.position[some.person] = some.position
+        self._enter(some.person, some.cell, time)
+
+    def _enter(self, person: Ints, cell: Ints, time: float) -> None:
+        self.in_room[person] = self.room[cell]
         for of_cell, home, left in self.homes:
             left[person] = np.where(
                 of_cell[cell] == home[person], np.nan, np.fmin(left[person], time)
             )
+
+    def _pass(self, walkers: Walkers, moved: Ints, room: Ints, time: float) -> None:
+        """Of the links between the two rooms, they took the nearest."""
+        person, cell, gates = walkers.person[moved], walkers.cell[moved], self.routes.gates
+        before = self.in_room[person]
+        self._enter(person, cell, time)
         pair = np.maximum(before, room).astype(np.int64) * self.rooms + np.minimum(before, room)
         row, link = expand_ranges(
             np.searchsorted(self.pairs, pair), np.searchsorted(self.pairs, pair, side="right")

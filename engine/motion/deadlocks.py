@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from .steering import View
+from .steering import LENGTHWISE, View
 from .walkers import Walkers
 
 LOCKED, BACKING = 8.0, 4.0
@@ -28,7 +28,7 @@ class Deadlocks:
         person = walkers.person
         moved = (np.abs(remaining - self.mark[person]) > 0.3) | ~urgent
         self.mark[person[moved]], self.since[person[moved]] = remaining[moved], time
-        close = view.distance < CLOSE
+        close = view.distance < CLOSE + LENGTHWISE * view.bulk
         me, other, opposed = view.me[close], view.other[close], view.opposed[close] > 0
         locked = time - self.since[person] > LOCKED
         gives_way = me[opposed & locked[me] & locked[other] & (remaining[me] > remaining[other])]

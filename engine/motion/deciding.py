@@ -10,6 +10,7 @@ from ..routes.capacity import Flows
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from . import forces, pace, steering
+from .barriers import Barriers
 from .deadlocks import BACK_SPEED, Deadlocks
 from .detours import Detours
 from .flow_caps import FlowCaps
@@ -46,6 +47,8 @@ class Intent:
     spin: Floats
     contacts: forces.Contacts
     make_way: tuple[Points, Points] | None
+    riders: Ints | None
+    """Those whom an escalator carries at their `most`."""
 
 
 class Decisions:
@@ -59,7 +62,9 @@ class Decisions:
         consistency: float,
         flows: Flows,
         model: Parameters,
+        barriers: Barriers,
     ) -> None:
+        self.barriers, self.belts = barriers, routes.controls.belt_speeds(surface)
         self.surface, self.consistency, self.model = surface, consistency, model
         self.detours, self.deadlocks = Detours(surface, model), Deadlocks(people)
         self.caps = FlowCaps(surface, routes, people, flows) if flows.limit else None
@@ -116,6 +121,9 @@ class Decisions:
         if self.caps:
             most = np.minimum(most, self.caps.in_the_open(walkers, routes, density, free))
             most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
+        most = np.minimum(most, walkers.limit)
+        if self.barriers.doors:
+            most = np.minimum(most, self.barriers.limits(walkers, route, time))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
         opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0
@@ -124,6 +132,11 @@ class Decisions:
         least = walkers.urge * model.push * walking
         back = self.deadlocks.backing(walkers, view, remaining, time)
         heading[back], least[back], most[back] = -route[back], BACK_SPEED, BACK_SPEED
+        riders = None
+        if self.belts is not None:
+            riders = np.flatnonzero((self.belts.take(walkers.cell) > 0) & walking)
+            least[riders] = most[riders] = free[riders] = self.belts[walkers.cell[riders]]
+            heading[riders] = route[riders]
 
         make_way = None if walking.all() else steering.make_way(walkers, view, course)
         if self.merges:
@@ -148,6 +161,7 @@ class Decisions:
                 walkers, pairs, order == 0, walking, remaining, packed, model
             ),
             make_way=make_way,
+            riders=riders,
         )
 
 

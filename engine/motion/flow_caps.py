@@ -64,8 +64,10 @@ class FlowCaps:
             < -0.3
         )
         # An exit is passed by leaving through it, even where the floor ends before its line.
-        leaving = self.exit[gate] == routes.exit_of_way[walkers.way[near]]
-        before = np.where(leaving, ~walkers.beyond[near], before)
+        gathers = walkers.out[near] & (routes.exit_of_way[walkers.way[near]] < 0)
+        leaving = (self.exit[gate] == routes.exit_of_way[walkers.way[near]]) | gathers
+        leaving &= self.exit[gate] >= 0
+        before = np.where(leaving, ~walkers.beyond[near] & ~gathers, before)
         side = np.where(leaving, np.where(before, -2, 2), side)
 
         crossed = (self.last_gate[person] == gate) & (self.last_side[person] == -side)

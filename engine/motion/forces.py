@@ -12,18 +12,22 @@ from .walkers import Walkers
 RECOIL = 0.3
 """m/s at most with which a body that is pressed in too far is moved out again."""
 
+LEANING = 0.6
+"""The share of their bulk that two who are wedged or opposed do without."""
+
 
 @dataclass(frozen=True, eq=False)
 class Contacts:
     """Pairs who may come into each other's personal space before they next look around.
 
-    `body` is the distance at which they touch. `ends` is `a` then `b`, and the last two columns
-    follow it: how much each minds the other's nearness, and how much each yields to a touch.
+    `body` is the distance at which they touch, `bulk` included. `ends` is `a` then `b`, and the
+    last two columns follow it: how much each minds the other's nearness, and yields to a touch.
     """
 
     a: Ints
     b: Ints
     body: Floats
+    bulk: Floats | None
     ends: Ints
     minds: Floats
     yields: Floats
@@ -41,12 +45,19 @@ def contacts_among(
     """Pairs who are `apart`, in different streams, squeeze past each other; others if wedged."""
     drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
     nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
-    close = np.flatnonzero(nearest < model.personal_space + 0.05)
+    bulk = walkers.bulk[pairs.a] + walkers.bulk[pairs.b] if walkers.bulk.any() else None
+    close = np.flatnonzero(
+        (nearest if bulk is None else nearest - bulk) < model.personal_space + 0.05
+    )
     a, b, towards = pairs.a[close], pairs.b[close], unit(pairs.offset[close])
 
     squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * apart[close]
     squeeze = np.maximum(squeeze, ramp(np.maximum(walkers.wedged[a], walkers.wedged[b]), 0.4, 1))
     body = model.body + (model.squeezed_body - model.body) * ramp(squeeze, 0, 0.6)
+    if bulk is not None:
+        # A wheelchair is no disc: in a squeeze people lean over it and edge along its side.
+        bulk = bulk[close] * (1 - LEANING * ramp(squeeze, 0.3, 1))
+        body += bulk
 
     ends = np.append(a, b)
     in_front = (1 + dot(walkers.heading[ends], np.append(towards, -towards))) / 2
@@ -55,7 +66,8 @@ def contacts_among(
     # In a deadlock the stream that is nearer its exit stands firm, and the other is walked back.
     rank = np.where(walking, -remaining, -1e6)
     firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7
-    return Contacts(a, b, body, ends, minds, np.append(1 - firmness, 1 + firmness).clip(max=1))
+    yields = np.append(1 - firmness, 1 + firmness).clip(max=1)
+    return Contacts(a, b, body, bulk, ends, minds, yields)
 
 
 def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Points:
@@ -72,7 +84,8 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Point
         distance[same] = 1e-4
     away = offset * (1 / distance)
 
-    repulsion = model.repulsion * np.square(ramp(distance, model.personal_space, model.body))
+    apart = distance if contacts.bulk is None else distance - contacts.bulk
+    repulsion = model.repulsion * np.square(ramp(apart, model.personal_space, model.body))
     overlap = np.maximum(contacts.body - distance, 0)
     parting = dot(walkers.velocity[a] - walkers.velocity[b], away)
     touch = model.stiffness * overlap - model.damping * parting * np.minimum(overlap * 50, 1)

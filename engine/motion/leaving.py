@@ -20,6 +20,8 @@ class Exits:
         self.exit_time: Floats = np.full(people, np.nan)
         self.exit_link: Ints = np.full(people, -1)
 
+        self.stays = np.zeros(people, bool)
+        """Who has somewhere to go once out, and so does not leave the floor."""
         self.party_out = np.zeros(people + 1, bool)
         pieces = [(index, one) for index, found in enumerate(routes.thresholds) for one in found]
         self.marked = np.zeros(len(surface), bool)
@@ -46,7 +48,7 @@ class Exits:
         new = there[~walkers.out[there] & (walkers.starts_at[there] <= time)]
         if len(new):
             self._enter(walkers, routes, new, time)
-        if len(there := there[walkers.out[there]]) == 0:
+        if len(there := there[walkers.out[there] & ~self.stays[walkers.person[there]]]) == 0:
             return
         goal = self.surface.anchor[walkers.cell[there]]
         arrived = routes.remaining(walkers.way[there], goal) == 0
@@ -63,11 +65,12 @@ class Exits:
         cell, target = walkers.cell[new], routes.exit_of_way[walkers.way[new]]
         own = self._key(cell, target)
         at_own = self.keys[np.minimum(np.searchsorted(self.keys, own), len(self.keys) - 1)] == own
+        at_own &= target >= 0
         first = self.keys[np.searchsorted(self.keys, self._key(cell, 0))] % self.count
         used = np.where(at_own, target, first)
-        leaves = (at_own | (~walkers.bound[new] & (walkers.party[new] < 0))) & routes.is_open(time)[
-            used
-        ]
+        leaves = (
+            at_own | (~(walkers.bound | walkers.led)[new] & (walkers.party[new] < 0))
+        ) & routes.is_open(time)[used]
         leaves &= ~walkers.trapped[new]
         new, used = new[leaves], used[leaves]
         walkers.way[new] = np.where(at_own[leaves], walkers.way[new], used)

@@ -14,6 +14,9 @@ from .walkers import Walkers
 STAIR_FORESIGHT = 0.4
 """m."""
 
+CHAIR_GRADES = (0.02, 0.05)
+"""Rise over run between which a wheelchair comes down to its speed on a ramp."""
+
 GROUP_REACH = 20.0
 """m along the route over which the members of a group take their pace from each other."""
 
@@ -51,6 +54,8 @@ def _speed_at(walkers: Walkers, surface: Surface, stairs: Stairs, cell: Ints) ->
         eased - on_stairs
     )
     share = ramp(np.abs(grade), RAMP_GRADE, STAIR_GRADE)
+    if walkers.rolls.any():
+        share = np.where(walkers.rolls, ramp(np.abs(grade), *CHAIR_GRADES), share)
     speed = walkers.level_speed + share * (on_stairs - walkers.level_speed)
     return np.asarray(speed / np.sqrt(1 + grade * grade))
 

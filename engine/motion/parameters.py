@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats
+from ..scenario.profiles import BODY
 
 CROWD = 1.5
 
@@ -67,7 +68,7 @@ class Parameters:
     keep_right: float = 0.2
     """m by which oncoming people seem further to the left, which decides a head-on meeting."""
 
-    body: float = 0.36
+    body: float = BODY
     """m between centres at which two bodies touch."""
     squeezed_body: float = 0.28
     """m, the same when two people turn their shoulders to pass: the depth of a chest."""

@@ -1,4 +1,4 @@
-"""Changing ways during a run: when an exit closes, when a hazard starts, and to beat a queue."""
+"""Changing ways during a run: when an exit, a door or a hazard changes, and to beat a queue."""
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from ..grouping.choosers import Choosers, Membership, form_cohorts
 from ..grouping.refined import patches_of
 from ..routes import Routes
 from ..routes.fields import IN_DANGER
-from ..routes.planning import with_hazards
+from ..routes.planning import with_terrain
+from ..routes.terrain import changes_of, terrain_at
 from ..scenario import Hazard
 from .walkers import Walkers
 
@@ -32,7 +33,7 @@ class Rerouter:
         self, balancer: Balancer, hazards: tuple[Hazard, ...], strategy: str, people: int
     ) -> None:
         self.balancer, self.strategy = balancer, strategy
-        self.hazards = [hazard for hazard in hazards if hazard.starts_at > 0]
+        self.hazards, self.changes_at = hazards, changes_of(self.routes.controls, hazards)
         self.open = self.routes.is_open(0)
         self.next_thought = RETHINK
         self.changes, self.changed_at = np.zeros(people), np.full(people, -np.inf)
@@ -45,13 +46,14 @@ class Rerouter:
 
     def update(self, walkers: Walkers, expected: Walkers, waiting: Ints, time: float) -> None:
         """`expected[waiting]` have yet to arrive, and must know their way when they do."""
-        starting = [hazard for hazard in self.hazards if hazard.starts_at <= time]
-        if starting:
-            self.hazards = [hazard for hazard in self.hazards if hazard.starts_at > time]
-            self.balancer.routes = with_hazards(self.balancer.surface, self.routes, starting)
+        if starting := bool(self.changes_at) and self.changes_at[0] <= time:
+            surface, routes = self.balancer.surface, self.routes
+            self.changes_at = [one for one in self.changes_at if one > time]
+            terrain = terrain_at(surface, routes.bare, routes.controls, self.hazards, time)
+            self.balancer.routes = with_terrain(surface, routes, terrain)
             # Whoever has been counted out but is cut off from the door itself just goes.
             lost = walkers.out & np.isinf(self.routes.remaining(walkers.way, walkers.cell))
-            walkers.gone_at[lost] = time
+            walkers.gone_at[lost & ~walkers.led] = time
         if starting or time == 0:
             in_danger = self.routes.terrain.danger[walkers.cell] == IN_DANGER
             self.caught[walkers.person[in_danger & ~walkers.out]] = True
@@ -63,7 +65,10 @@ class Rerouter:
             decide, self.next_thought = self._rethink, time + RETHINK
         else:
             return
-        inside = np.flatnonzero(~walkers.out)
+        inside, waiting = (
+            np.flatnonzero(~walkers.out & ~walkers.led),
+            waiting[~expected.led[waiting]],
+        )
         people = walkers.where(inside) + expected.where(waiting)
         if len(people):
             way, bound = decide(people, time)
@@ -75,11 +80,11 @@ class Rerouter:
                 some.way[rows] = np.where(way[part] < 0, some.way[rows], way[part])
 
     def _any_strayed(self, walkers: Walkers) -> bool:
-        """Whether a crowd has pushed somebody out of the district of their exit."""
-        if self.routes.ceiling is None:
+        """Whether a crowd has pushed somebody out of their exit's district, or through a door."""
+        if self.routes.ceiling is None and not self.routes.terrain.cuts.size:
             return False
         lost = np.isinf(self.routes.remaining(walkers.way, walkers.cell))
-        return bool((lost & ~walkers.trapped & ~walkers.out).any())
+        return bool((lost & ~walkers.trapped & ~walkers.out & ~walkers.led).any())
 
     def _membership(
         self, people: Walkers, time: float, place: Ints | None = None

@@ -14,6 +14,9 @@ from .walkers import Walkers
 CORRIDOR = 3.0
 """m, the width of those in which speed against density was measured."""
 
+LENGTHWISE = 2.0
+"""A wheelchair takes this many times its bulk in a queue, being longer than it is wide."""
+
 STEP_ASIDE = 0.4
 """m/s."""
 
@@ -35,6 +38,8 @@ class View:
     standing: Mask
     apart: Mask
     """Not in my stream."""
+    bulk: Floats | float
+    """Of the two together."""
 
 
 def order_of(
@@ -76,7 +81,8 @@ def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Points, walki
     against = ramp((route[other] * back).real, 0.5, -0.5)
     opposed = against * (apart & ~standing)
     speed = (walkers.velocity[other] * back).real
-    return View(me, other, place, np.abs(place), speed, opposed, standing, apart)
+    bulk = walkers.bulk[me] + walkers.bulk[other] if walkers.bulk.any() else 0.0
+    return View(me, other, place, np.abs(place), speed, opposed, standing, apart, bulk)
 
 
 def sidestep(view: View, wish: Floats, model: Parameters) -> Floats:
@@ -84,7 +90,7 @@ def sidestep(view: View, wish: Floats, model: Parameters) -> Floats:
     aside = view.place.imag + model.keep_right * (view.opposed + 0.25 * view.standing)
     closing = np.clip(1 - view.speed / np.maximum(wish[view.me], 0.1), 0, 2)
     closing = np.maximum(closing, model.oncoming * view.opposed)
-    in_the_way = np.exp(-np.square(aside / model.sidestep_width))
+    in_the_way = np.exp(-np.square(aside / (model.sidestep_width + view.bulk)))
     nearness = 1 - view.distance / model.sight
     push = np.clip(aside * 12, -1, 1) * in_the_way * nearness * closing
     turn = -model.sidestep * np.bincount(view.me, push, len(wish))
@@ -112,7 +118,7 @@ def speed_on_stairs(density: Floats, width: Floats, model: Parameters) -> Floats
 
 def make_way(walkers: Walkers, view: View, course: Points) -> tuple[Points, Points] | None:
     """For those who stand in the way: m/s to step aside, and the way they will not be pushed."""
-    if (rows := np.flatnonzero(view.standing & (view.distance < 0.8))).size == 0:
+    if (rows := np.flatnonzero(view.standing & (view.distance < 0.8 + view.bulk))).size == 0:
         return None
     me, other, left = view.me[rows], view.other[rows], view.place.imag[rows]
     asked = ramp(walkers.urge[me], 0, 0.3) * ramp(np.abs(left), 0.6, 0.4) * np.copysign(1, left)
@@ -131,8 +137,8 @@ def choose_leaders(
     """
     place = view.place * np.conj(turn)[view.me]
     off_line = np.where(place.real > 0, np.abs(place.imag), view.distance)
-    off_line /= (model.lane * (1 + model.door_courtesy * at_door))[view.me]
-    slack = off_line**model.lane_edge - model.standing_gap
+    off_line /= (model.lane * (1 + model.door_courtesy * at_door))[view.me] + view.bulk
+    slack = off_line**model.lane_edge - (model.standing_gap + LENGTHWISE * view.bulk)
     slack += model.anticipation * model.time_gap * np.maximum(view.speed, 0)
     gap = view.distance + slack
 
@@ -148,7 +154,7 @@ def grow_impatient(
     walkers: Walkers, view: View, route: Points, wish: Floats, allowed: Floats, model: Parameters
 ) -> None:
     """Raise the urge of those held up by anything but a queue, and let that of the others ebb."""
-    crossed = (view.distance < 0.7) & view.apart
+    crossed = (view.distance < 0.7 + LENGTHWISE * view.bulk) & view.apart
     obstructed = np.bincount(view.me[crossed], minlength=len(walkers)) > 0
     progress = dot(walkers.velocity, route)
     slow = progress < 0.3 * np.minimum(wish, 1)

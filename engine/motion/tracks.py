@@ -2,7 +2,7 @@
 
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +17,7 @@ IN_MEMORY = 200_000_000
 
 PART_ROWS = 3_000_000
 
-_ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), ("facing", "f4")])
+ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), ("facing", "f4")])
 
 Pose = tuple[Points, Floats, Floats]
 
@@ -62,30 +62,37 @@ class Tracks:
         self._file.write(rows)
 
     def record(
-        self, walkers: Walkers, before: Pose, start: float, end: float, inside: Mask
+        self,
+        walkers: Walkers,
+        before: Pose,
+        start: float,
+        end: float,
+        inside: Mask,
+        with_others: Callable[[Floats, float], Floats] | None = None,
     ) -> None:
-        """Add the frames that fall in the step from `start` to `end`, for those `inside`."""
+        """Add the frames that fall in the step from `start` to `end`, for those `inside`.
+
+        `with_others` takes a frame's rows and time, and adds those who are off the floor.
+        """
         while (time := len(self.sizes) / self.fps) <= end + 1e-9:
-            share, rows = (time - start) / (end - start), np.empty(len(walkers), _ROW)
+            share, rows = (time - start) / (end - start), np.empty(len(walkers), ROW)
             rows["person"], rows["cell"] = walkers.person, walkers.cell
             for name, old, new in zip(
                 ("plan", "z", "facing"), before, pose_of(walkers), strict=True
             ):
                 rows[name] = new if share > 1 - 1e-6 else old + share * (new - old)
-            self._file.write((rows if inside.all() else rows.compress(inside)).tobytes())
-            self.sizes.append(int(np.count_nonzero(inside)))
-
-    def skip_to(self, time: float) -> None:
-        """Add empty frames for a while in which nobody is there."""
-        self.sizes += [0] * (int(np.ceil(time * self.fps - 1e-6)) - len(self.sizes))
+            rows = rows if inside.all() else rows.compress(inside)
+            rows = with_others(rows, time) if with_others else rows
+            self._file.write(rows.tobytes())
+            self.sizes.append(len(rows))
 
     def __len__(self) -> int:
         return sum(self.sizes)
 
     def between(self, first: int, stop: int, people: slice | None = None) -> Frames:
         sizes = self.sizes[first:stop]
-        self._file.seek(sum(self.sizes[:first]) * _ROW.itemsize)
-        rows = np.frombuffer(self._file.read(sum(sizes) * _ROW.itemsize), _ROW)
+        self._file.seek(sum(self.sizes[:first]) * ROW.itemsize)
+        rows = np.frombuffer(self._file.read(sum(sizes) * ROW.itemsize), ROW)
         frame = np.repeat(np.arange(first, first + len(sizes), dtype=np.int32), sizes)
         if people:
             own = (rows["person"] >= people.start) & (rows["person"] < people.stop)

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask, Points, dot, to_plan
 from ..grouping import Groups
 from ..people import People
+from ..scenario.profiles import BODY
 from ..surface import Surface
 
 
@@ -28,6 +29,11 @@ class Walkers:
     """`People.by_steps`, with down as the real part."""
     starts_at: Floats
     precedence: Floats
+    bulk: Floats
+    """m by which their radius is more than the usual one."""
+    mobility: Ints
+    """0 on foot. Others index the floors that they are kept off."""
+    rolls: Mask
 
     position: Points
     height: Floats
@@ -51,6 +57,10 @@ class Walkers:
     """Their `way` is then some valid index, and means nothing."""
     bound: Mask
     """Assigned to their exit, so they walk past any other."""
+    led: Mask
+    """Their way is given by a `Guide`, and not by the strategy."""
+    limit: Floats
+    """m/s that the guide holds them to."""
     out: Mask
     onward: Points
     gone_at: Floats
@@ -65,6 +75,11 @@ class Walkers:
     def where(self, chosen: Mask | Ints) -> "Walkers":
         rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         return Walkers(*(getattr(self, field.name).take(rows) for field in fields(self)))
+
+    def take_from(self, some: "Walkers") -> None:
+        """Into walkers who are everyone, in order."""
+        for field in fields(self):
+            getattr(self, field.name)[some.person] = getattr(some, field.name)
 
     @property
     def beyond(self) -> Mask:
@@ -83,9 +98,9 @@ class Walkers:
 
 def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
     count, local = len(people), surface.frame.local(people.position)
-    way = np.maximum(groups.way, 0)
+    way, own_exit = np.maximum(groups.way, 0), groups.routes.exit_of_way[groups.way]
     heading = groups.routes.heading(way, people.cell)
-    aimless = (groups.exit < 0) | (heading == 0)
+    aimless = (groups.way < 0) | (heading == 0)
     heading[aimless] = np.exp(2j * np.pi * people.precedence[aimless])
     return Walkers(
         person=np.arange(count),
@@ -97,6 +112,9 @@ def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
         by_steps=(people.by_steps @ [1, 1j]).astype(np.complex64),
         starts_at=people.arrival + people.delay,
         precedence=people.precedence,
+        bulk=((people.size - BODY) / 2).astype(np.float32),
+        mobility=np.zeros(count, np.int8),
+        rolls=people.wheels.copy(),
         position=to_plan(local).astype(np.complex64),
         height=local[:, 2].astype(np.float32),
         cell=people.cell.astype(np.int64),
@@ -108,8 +126,10 @@ def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
         urge=np.zeros(count, np.float32),
         wedged=np.zeros(count, np.float32),
         way=way,
-        trapped=groups.exit < 0,
-        bound=(people.assigned_exit >= 0) & (people.assigned_exit == groups.exit),
+        trapped=groups.way < 0,
+        bound=(people.assigned_exit >= 0) & (people.assigned_exit == own_exit),
+        led=np.zeros(count, bool),
+        limit=np.full(count, np.inf, np.float32),
         out=np.zeros(count, bool),
         onward=np.zeros(count, np.complex64),
         gone_at=np.full(count, np.inf),

@@ -10,16 +10,19 @@ import numpy as np
 
 from ..analysis.codes import COLUMNS as CODE_COLUMNS
 from ..analysis.figures import analyse, tables_of
+from ..analysis.journeys import spell_rows, trip_rows, waited
 from ..analysis.summary import summarise
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
 from ..formats.folders import replacing
 from ..formats.writing import as_text, write_csv, write_json, write_rows
+from ..grouping.groups import REFUGE
 from ..motion.tracks import Tracks
-from ..simulation.results import Plan, Result
+from ..scenario.profiles import PROFILES
+from ..simulation.results import STATUSES, Plan, Result
 
 OWN_FILES = (
     r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
-    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links|codes)\.csv"
+    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links|codes|waits|trips)\.csv"
 )
 """Files of an earlier plan or run that would contradict a newer summary."""
 
@@ -57,6 +60,12 @@ def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()
     for kind in dict.fromkeys(exports):
         export(source, kind, folder)
     _write_tracks(source.tracks, folder / "trajectories.npz")
+    if source.log:
+        write_rows(
+            spell_rows(source), ("id", "what", "where", "from", "until"), folder / "waits.csv"
+        )
+        columns = ("lift", "start", "end", "storeys", "people", "places")
+        write_rows(trip_rows(source), columns, folder / "trips.csv")
     analysis = analyse(source)
     write_tables(analysis.figures, folder)
     write_json(analysis.figures, folder / "analysis.json")
@@ -84,7 +93,8 @@ def write_tables(figures: dict[str, Any], folder: Path) -> None:
         ("links", LINK_COLUMNS),
         ("codes", CODE_COLUMNS),
     ):
-        write_rows(figures[name], columns, folder / f"{name}.csv")
+        rows = figures[name] + figures["other_links"] * (name == "links")
+        write_rows(rows, columns, folder / f"{name}.csv")
 
 
 def _write_people(source: Plan | Result, path: Path) -> None:
@@ -92,14 +102,19 @@ def _write_people(source: Plan | Result, path: Path) -> None:
     people, scenario, layout = plan.people, plan.scenario, plan.routes.layout
     if isinstance(source, Result):
         used, times = source.outcome.exit, source.exit_times
-        status = np.where(source.outcome.trapped, "trapped", "unfinished")
-        status = np.where(used >= 0, "evacuated", status)
+        status = np.array(STATUSES)[source.status]
     else:
         used, times = plan.groups.exit, np.full(len(people), np.nan)
-        status = np.where(used < 0, "trapped", "")
+        status = np.select([used == REFUGE, used < 0], ["sheltered", "trapped"], "")
+        used = np.maximum(used, -1)
+    log = source.log if isinstance(source, Result) else None
+    nobody, never = np.full(len(people), -1), np.full(len(people), np.nan)
 
     def named(names: list[str], index: Ints) -> list[str]:
         return list(np.array([*map(as_text, names), ""], object)[index])
+
+    def figures(values: Floats) -> list[str]:
+        return list(np.where(np.isnan(values), "", values.astype(str)).tolist())
 
     x, y, z = (np.round(people.position, 6) + 0.0).T.tolist()
     columns = {
@@ -112,8 +127,13 @@ def _write_people(source: Plan | Result, path: Path) -> None:
         "z": np.round(z, 4).tolist(),
         "status": status.tolist(),
         "exit": named([way_out.name for way_out in scenario.exits], used),
-        "exit_time": np.where(np.isnan(times), "", times.astype(str)).tolist(),
+        "exit_time": figures(times),
         "room": named([room.name for room in layout.rooms], layout.room[people.cell]),
         "delay": np.round(people.delay, 3).tolist(),
+        "profile": named(list(PROFILES), people.profile),
+        "helper": named(list(people.ids), log.helper if log else nobody),
+        "refuge": named([one.name for one in scenario.refuges], log.refuge if log else nobody),
+        "waited": figures(waited(source).round(1) if isinstance(source, Result) else never),
+        "assembled_at": figures(log.assembled_at if log else never),
     }
     write_csv(columns, path)

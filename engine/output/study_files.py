@@ -14,16 +14,19 @@ from ..studies.records import times_of
 from ..studies.study import COLUMNS, Study
 from .result_files import write_tables
 
-STUDY_FILES = r"study\.(html|json)|(runs|cases|storeys|flows|queues|hand|rooms|links|codes)\.csv"
+STUDY_FILES = (
+    r"study\.(html|json)|(runs|cases|storeys|flows|queues|waits|hand|rooms|links|codes)\.csv"
+)
 
 _OF_EACH_CASE = {
     "storeys": ("storeys", "name p5 median p95"),
     "flows": ("links", "name people p5 median p95"),
     "queues": ("queues", "name storey width median p95 waiting"),
+    "waits": ("waits", "what where people mean longest"),
     "hand": ("hydraulic", "name width effective_width specific_flow flow people start onward time"),
 }
 _CASES = """name differs people runs incomplete_runs mean mean_low mean_high p95 p95_low p95_high
-    change change_low change_high median_seed p95_seed worst_seed"""
+    change change_low change_high median_seed p95_seed worst_seed most_sheltered"""
 
 
 def write_study(study: Study, folder: Path) -> None:

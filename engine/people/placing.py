@@ -10,7 +10,10 @@ from ..rooms import OUTSIDE
 from ..rooms.indoors import LEAST_ROOM
 from ..rooms.labels import rooms_called
 from ..routes import Routes
+from ..routes.goals import Mobility, floor_for
 from ..scenario import Crowd, Roster
+from ..scenario.distributions import mean_of
+from ..scenario.profiles import CHAIR
 from ..surface import Surface
 from ..surface.sizes import CELL, STEP
 from .start_positions import StartPositions
@@ -68,6 +71,20 @@ def _within_area(cells: Ints, surface: Surface, routes: Routes) -> Ints:
         return np.asarray(cells[indoors])
     much = np.bincount(patch, floor, 1)[patch] > 0.25 * floor.sum()
     return np.asarray(cells[indoors | (floor & (much | routes.has_way_out[cells]))])
+
+
+def parking(crowd: Crowd, cells: Ints, surface: Surface, routes: Routes) -> Ints:
+    """Where a wheelchair can be: in each room the largest floor that it can roll about on."""
+    size = CHAIR if crowd.size is None else mean_of(crowd.size)
+    floor = floor_for(surface, routes, Mobility.of_wheelchair(size)).surface
+    if not len(own := cells[floor.roomy[cells] & (surface.clearance[cells] > size / 2)]):
+        return cells
+    roomy, room = np.flatnonzero(floor.roomy), routes.layout.room[own]
+    piece = floor.pieces(roomy)
+    extent = np.bincount(piece)[piece[np.searchsorted(roomy, own)]]
+    largest = np.zeros(room.max() + 1, np.int64)
+    np.maximum.at(largest, room, extent)
+    return np.asarray(own[extent > 0.3 * largest[room]])
 
 
 def generate(

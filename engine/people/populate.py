@@ -6,12 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..core.arrays import Floats, Ints, distinct
+from ..core.arrays import Floats, Ints, Mask, distinct
 from ..core.errors import InputError
 from ..routes import Routes
 from ..scenario import SPEED_RANGE, Crowd, Scenario
 from ..scenario.distributions import Distribution, mean_of, quantiles
-from ..scenario.profiles import PROFILES, SFPE_FREE, SFPE_K, USUAL_GRADE, sfpe_stair_k
+from ..scenario.profiles import (
+    BODY,
+    CHAIR,
+    PROFILES,
+    SFPE_FREE,
+    SFPE_K,
+    USUAL_GRADE,
+    Gait,
+    sfpe_stair_k,
+)
 from ..surface import Surface
 from .loads import about_loads
 from .placing import Placed, floor_of
@@ -43,6 +52,11 @@ class People:
     """(n, 2), down and up: 1 where that speed follows riser and tread, and 0 where it was given."""
     sfpe_speeds: Floats
     """(n, 3): on the level, down and up, by the hand method."""
+    profile: Ints
+    """An index into `PROFILES`."""
+    wheels: Mask
+    size: Floats
+    """m across."""
     arrival: Floats
     delay: Floats
     """With the time to their crowd's alarm."""
@@ -53,6 +67,8 @@ class People:
     party_names: tuple[str, ...]
     ties: Ties
     floor_area: float
+    streams: list[Streams]
+    """Each crowd's, for what is drawn later."""
     warnings: tuple[str, ...]
 
     def __len__(self) -> int:
@@ -105,6 +121,7 @@ def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
         party=party,
         party_names=_party_names(party, labels, [crowds[index].name for index in crowd_index]),
         ties=ties,
+        streams=streams,
         floor_area=surface.floor_area(distinct(np.concatenate(floors))),
         warnings=(*warnings, *_overlaps(traits["position"][traits["arrival"] == 0])),
         **traits,
@@ -120,8 +137,14 @@ def _traits(
     streams: Streams,
 ) -> dict[str, Floats]:
     spots, count = placed.spots, len(placed.spots)
-    gaits = PROFILES[crowd.profile].gaits
-    gait = streams("gait").choice(len(gaits), count, p=[one.share for one in gaits])
+    words, gaits, gait = list(PROFILES), list[Gait](), np.zeros(count, np.int64)
+    given = crowd.people.profile if crowd.people else ()
+    profile = np.resize([words.index(word or crowd.profile) for word in given or [""]], count)
+    for index in np.union1d(profile, [words.index(crowd.profile)]).tolist():
+        own = PROFILES[words[index]].gaits
+        drawn = streams("gait").choice(len(own), count, p=[one.share for one in own])
+        gait, gaits = np.where(profile == index, len(gaits) + drawn, gait), [*gaits, *own]
+    wheels = np.array([one.wheels for one in PROFILES.values()])[profile]
     # One draw for all three speeds: whoever is slow on the level is slow on stairs too.
     vigour, slowest = streams("speed").random(count), SPEED_RANGE[0]
     levels = [one.level if crowd.speed is None else crowd.speed for one in gaits]
@@ -148,7 +171,13 @@ def _traits(
         "speed_down": (
             down if crowd.stair_down is None else quantiles(crowd.stair_down, vigour, slowest)
         ),
-        "by_steps": np.tile([crowd.stair_down is None, crowd.stair_up is None], (count, 1)) * 1.0,
+        "by_steps": np.tile([crowd.stair_down is None, crowd.stair_up is None], (count, 1))
+        * (1.0 - wheels[:, None]),
+        "profile": profile,
+        "wheels": wheels,
+        "size": np.where(wheels, CHAIR, BODY)
+        if crowd.size is None
+        else quantiles(crowd.size, streams("size").random(count), 0.3),
         "arrival": np.arange(count) / crowd.rate if crowd.rate else np.zeros(count),
         "delay": _delays(crowd, placed.ties.parties(count), least_delay, streams("delay")),
         "precedence": streams("precedence").random(count, np.float32),
@@ -172,7 +201,7 @@ def _delays(crowd: Crowd, party: Ints, least: Distribution, random: np.random.Ge
 def _sfpe_speeds(crowd: Crowd, traits: dict[str, Floats]) -> Floats:
     """Adults walk at the handbook's speeds. Anyone else does too, unless they are slower."""
     level, stair = SFPE_FREE * SFPE_K, SFPE_FREE * float(sfpe_stair_k(USUAL_GRADE))
-    usual = np.full(len(traits["speed"]), crowd.profile == "adult" and crowd.speed is None)
+    usual = (traits["profile"] == list(PROFILES).index("adult")) & (crowd.speed is None)
     if crowd.people:
         usual &= np.isnan(crowd.people.speed)
     own = np.column_stack([traits[name] for name in ("speed", "speed_down", "speed_up")])

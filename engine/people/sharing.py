@@ -11,9 +11,10 @@ from ..core.arrays import Ints, rank_within_label
 from ..core.errors import InputError
 from ..routes import Routes
 from ..scenario import MAX_PEOPLE, Crowd, Scenario
+from ..scenario.profiles import PROFILES
 from ..surface import Surface
 from .loads import loads_of
-from .placing import Placed, enlist, generate, with_parties
+from .placing import Placed, enlist, generate, parking, with_parties
 from .seating import seated
 from .start_positions import NOBODY, StartPositions, scatter
 from .streams import Streams
@@ -79,6 +80,8 @@ class _Lot:
             raise InputError(
                 f"Crowd '{crowd.name}' lies wholly inside an exit.", "place", crowd.name
             )
+        if PROFILES[crowd.profile].wheels:
+            self.cells = parking(crowd, self.cells, surface, routes)
         # People who arrive over time use the same spots again.
         self.needed = self.quota if crowd.rate is None or self.by_room else self.quota.clip(0, 1)
 

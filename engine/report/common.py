@@ -37,6 +37,7 @@ def about_building(plan: Plan, tables: dict[str, Any]) -> dict[str, Any]:
         "rooms": tables["rooms"],
         "loads": _loads(tables["rooms"]),
         "links": links,
+        "other_ways": [row | {"title": ""} for row in tables["other_links"]],
         "codes": worst_of(tables["codes"]),
         "outside_codes": [row for row in tables["codes"] if row["outside"]],
         "layouts": [embedded(figure, 150) for _, figure in room_figures(plan, printed=True)],
@@ -61,6 +62,11 @@ def _crowd(crowd: Crowd, people: int) -> dict[str, Any]:
         "a list": crowd.people,
     }
     speed = PROFILES[crowd.profile].label if crowd.speed is None else in_words(crowd.speed, "m/s")
+    speed += "".join(
+        f"; {word} {', '.join(own)}"
+        for word, own in (("calls at", crowd.via), ("helps", crowd.helps))
+        if own
+    )
     size = next(text for text, holds in sizes.items() if holds)
     return {
         "name": crowd.name,

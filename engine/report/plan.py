@@ -89,7 +89,7 @@ def _draw_people(axes: Axes, plan: Plan, here: Ints, colours: Floats) -> None:
             f"Group {group + 1}: {plan.routes.exits[index].name if index >= 0 else 'no way out'}"
         )
         axes.scatter(x, y, size, color=colours[group], ec=INK, lw=0.3, zorder=4, label=label)
-    if len(trapped := here[groups.exit[here] < 0]):
+    if len(trapped := here[groups.exit[here] == -1]):
         x, y, _ = plan.people.position[trapped].T
         axes.scatter(x, y, size, marker="x", color="black", lw=0.8, zorder=5, label="Trapped")
     if len(here) and len(groups.group_exit) <= 20:

@@ -56,7 +56,8 @@ def specific_flows(routes: Routes, flows: Flows) -> Floats:
     if flows.effective:
         grade = np.abs(routes.stairs.pitch[routes.stairs.nearest[gates.cell]])
         stair = stair * np.minimum(sfpe_stair_k(grade) / SFPE_K, 1)[:, None]
-    return np.where(gates.on_stair[:, None], stair, level[:, None])
+    usual = np.where(gates.on_stair[:, None], stair, level[:, None])
+    return np.asarray(np.minimum(usual, (routes.controls.flow / widths(routes, flows))[:, None]))
 
 
 def capacities(routes: Routes, flows: Flows) -> Floats:
@@ -67,7 +68,8 @@ def capacities(routes: Routes, flows: Flows) -> Floats:
 def forecast(routes: Routes, flows: Flows, mean_speed: float) -> Floats:
     """The same, for a crowd of a given pace. A slower one follows more closely, so loses less."""
     walked = capacities(routes, FLOWS["calm"] if flows.limit else flows)
-    walked = walked * min(mean_speed / 1.34, 1.2) ** 0.5
+    paced = walked * min(mean_speed / 1.34, 1.2) ** 0.5
+    walked = np.where(walked >= routes.controls.flow[:, None] - 1e-6, walked, paced)
     return np.minimum(walked, capacities(routes, flows)) if flows.limit else walked
 
 

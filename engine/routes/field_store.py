@@ -37,6 +37,11 @@ _NOWHERE = Field(
 )
 
 
+UNSOLVED = Field(
+    _NOWHERE.pages[:0], _NOWHERE.distance[:0], _NOWHERE.bearing[:0], _NOWHERE.crossing[:0]
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Fields:
     """The fields of all ways end to end. `start` is (ways, pages): where each page begins."""
@@ -61,6 +66,16 @@ class Fields:
             for name in ("distance", "bearing", "crossing")
         )
         return Fields(np.vstack([self.start, start]), *columns)
+
+    def replaced(self, fields: dict[int, Field]) -> "Fields":
+        """With these in place of those of some ways."""
+        kept = [fields.get(way) or self.field(way) for way in range(len(self.start))]
+        return Fields.none(self.start.shape[1] * PAGE).extended(kept)
+
+    def field(self, way: int) -> Field:
+        pages = self.pages_of(way)
+        own = slice(first := self.start[way, pages[:1]].sum(), first + PAGE * len(pages))
+        return Field(pages, self.distance[own], self.bearing[own], self.crossing[own])
 
     def index(self, way: Ints | int, cell: Ints) -> Ints:
         page = way * self.start.shape[1] + (cell >> PAGE_BITS)

@@ -22,7 +22,8 @@ class Terrain:
     """What the fields are solved over.
 
     Each cell has a `cost` to cross, a `danger` that no way may rise to from a lower one, and a
-    `speed_factor`. `line_cell` lists the cells on gates, and `line_gate` says on which.
+    `speed_factor`. `line_cell` lists the cells on gates, and `line_gate` says on which. `cuts` is
+    (2, n): the index among `SIDES` and the cell of each step that a door or an escalator forbids.
     """
 
     cost: Floats
@@ -30,6 +31,7 @@ class Terrain:
     speed_factor: Floats
     line_cell: Ints
     line_gate: Ints
+    cuts: Ints
 
 
 class Solver:
@@ -47,6 +49,9 @@ class Solver:
         self.inner[rim[whole]] = inner[whole]
         danger = np.append(terrain.danger, CLEAR)
         self.onward = np.where(danger[sides] <= danger, sides, size) if danger.any() else sides
+        if terrain.cuts.size:
+            self.onward = self.onward.copy()
+            self.onward[tuple(terrain.cuts)] = size
         self.cost = np.append(terrain.cost, np.inf).astype(np.float32)
         self.line = np.full(size + 1, -1, np.min_scalar_type(-len(terrain.line_cell) - 1))
         self.line[terrain.line_cell] = np.arange(len(terrain.line_cell))

@@ -64,6 +64,13 @@ def cells_across(surface: Surface, gates: Openings) -> tuple[Ints, Ints]:
     return gate, cell
 
 
+def lines_of(surface: Surface, gates: Openings) -> tuple[Ints, Ints]:
+    """The same, thickened so that no diagonal step slips through."""
+    gate, cell = cells_across(surface, gates)
+    gate, cell = np.repeat(gate, 3), surface.links[cell][:, [4, 5, 7]].ravel()
+    return gate[cell >= 0], cell[cell >= 0]
+
+
 def spread(
     surface: Surface, gate: Ints, cell: Ints, reach: Floats, heights: Floats | None = None
 ) -> tuple[Ints, Floats]:

@@ -10,6 +10,7 @@ from ..rooms.thresholds import Threshold
 from ..scenario import Exit
 from ..surface import Surface
 from ..surface.openings import Openings
+from .controls import Controls
 from .field_store import COMPASS, Fields
 from .fields import THROUGH_EXIT, Terrain
 from .stairs import Stairs
@@ -20,10 +21,14 @@ JOSTLING_ROOM = 10.0
 
 @dataclass(frozen=True)
 class Way:
-    """The shortest way to an exit that keeps out of some gates, such as a jammed stair."""
+    """The shortest way to an exit that keeps out of some gates, such as a jammed stair.
+
+    One that is `led` is only for those who are sent on it. Its `exit` is -1 if it ends elsewhere.
+    """
 
     exit: int
     avoids: frozenset[int] = frozenset()
+    led: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,11 @@ class Routes:
     """The first of the `gates`."""
     has_way_out: Mask
     """For each cell, whether the building itself lets people get from it to an exit."""
+    controls: Controls
+    landings: tuple[Ints, ...]
+    """For each lift, a cell before its doors on each storey, from the lowest."""
+    bare: Terrain
+    """The `terrain` with no hazard and every door open."""
     terrain: Terrain
     ways: tuple[Way, ...]
     fields: Fields
@@ -78,7 +88,9 @@ class Routes:
 
     def open_distances(self, cell: Ints, time: float) -> Floats:
         """(ways, n) distances, infinite for exits that are closed or lie beyond another."""
-        distance = np.array([self.remaining(way, cell) for way in range(len(self.ways))])
+        distance = np.full((len(self.ways), len(cell)), np.inf, np.float32)
+        for number in (number for number, way in enumerate(self.ways) if not way.led):
+            distance[number] = self.remaining(number, cell)
         usable = (distance < THROUGH_EXIT) & self.is_open(time)[self.exit_of_way[:-1], None]
         if self.ceiling is not None:
             usable &= distance <= self.ceiling[cell] - JOSTLING_ROOM

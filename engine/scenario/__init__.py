@@ -1,5 +1,6 @@
 """The input of a run, and the declaration of every key that sets it."""
 
+from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
 from .scenario import MAX_EXITS, Scenario
 from .study_tables import Case, Project, RoomLabel
 from .tables import (
@@ -19,6 +20,7 @@ from .tables import (
 )
 
 __all__ = [
+    "FACILITIES",
     "MAX_EXITS",
     "MAX_PEOPLE",
     "MAX_SEED",
@@ -27,14 +29,19 @@ __all__ = [
     "TIME_RANGE",
     "Case",
     "Crowd",
+    "Door",
+    "Escalator",
     "Exit",
     "Grouping",
     "Hazard",
+    "Lift",
     "MeasuringArea",
     "MeasuringLine",
     "Project",
+    "Refuge",
     "RoomLabel",
     "Roster",
     "Scenario",
     "Settings",
+    "Waypoint",
 ]

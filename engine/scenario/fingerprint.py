@@ -20,7 +20,8 @@ def fingerprint(scenario: Scenario) -> str:
             exit=tuple(number.get(name, name) for name in crowd.people.exit),
         )
         way_out = number.get(crowd.exit or "", crowd.exit)
-        return replace(crowd, name=name, exit=way_out, people=roster)
+        helps = tuple(map(str, scenario.helped_by(crowd)))
+        return replace(crowd, name=name, exit=way_out, people=roster, helps=helps)
 
     seats = [pattern for crowd in scenario.crowds for pattern in crowd.seats]
     spaces = [part for part in building.parts if part.ifc_class == "IfcSpace"]

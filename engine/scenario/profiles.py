@@ -41,6 +41,8 @@ class Profile:
     label: str
     description: str
     gaits: tuple[Gait, ...]
+    wheels: bool = False
+    """They take no steps, and their stair speeds are those on a ramp."""
 
 
 PROFILES = {
@@ -86,4 +88,14 @@ PROFILES = {
             Gait(0.10, Uniform(0.55, 0.91), 0.44, 0.33),
         ),
     ),
+    # The mean is Boyce's (1999) for a manual chair. The spread and the ramp's speeds are assumed.
+    "wheelchair": Profile(
+        "Wheelchair",
+        "0.69 m/s on average, and no steps without a helper",
+        (Gait(1, Normal(0.69, 0.13), 0.6, 0.4),),
+        wheels=True,
+    ),
 }
+
+BODY, CHAIR = 0.36, 0.7
+"""m across: someone on foot, as the walking model is fitted, and a wheelchair."""

@@ -1,11 +1,15 @@
 """Everything a run needs, as plain data in metres and seconds. Values check themselves."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
 
-from ..core.errors import InputError, require_choice, require_range
+from ..core.errors import InputError, require_choice, require_range, some_of
 from .building import Building
 from .changes import changed_tables
+from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
 from .study_tables import Case, Project, RoomLabel
 from .tables import (
     MAX_PEOPLE,
@@ -18,7 +22,7 @@ from .tables import (
     Settings,
 )
 
-MAX_EXITS, MAX_CASES = 200, 200
+MAX_EXITS, MAX_CASES, MAX_FACILITIES = 200, 200, 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +40,11 @@ class Scenario:
     grouping: Grouping = field(default_factory=Grouping)
     settings: Settings = field(default_factory=Settings)
     rooms: tuple[RoomLabel, ...] = ()
+    places: tuple[Waypoint, ...] = ()
+    refuges: tuple[Refuge, ...] = ()
+    lifts: tuple[Lift, ...] = ()
+    escalators: tuple[Escalator, ...] = ()
+    doors: tuple[Door, ...] = ()
     cases: tuple[Case, ...] = ()
     project: Project = field(default_factory=Project)
     case: str = field(default="", compare=False)
@@ -52,16 +61,31 @@ class Scenario:
         require_range("The number of exits", len(self.exits), 0, MAX_EXITS)
         total = sum(len(one.people.ids) if one.people else one.count or 0 for one in self.crowds)
         require_range("The number of people in all crowds", total, 0, MAX_PEOPLE)
-        for kind in ("exits", "crowds", "measures", "cases"):
+        for kind in ("exits", "crowds", "measures", "cases", *FACILITIES):
             for name, uses in Counter(one.name for one in getattr(self, kind)).most_common(1):
                 if uses > 1:
                     message = f"{uses} {kind} are called '{name}': give each its own name."
                     raise InputError(message, "value", name)
         for crowd in self.crowds if self.exits else ():
             _require_known_exits(crowd, [way_out.name for way_out in self.exits])
+        for kind in FACILITIES:
+            require_range(f"The number of {kind}", len(getattr(self, kind)), 0, MAX_FACILITIES)
+        helped = {number for crowd in self.crowds for number in self.helped_by(crowd)}
+        for number, crowd in enumerate(self.crowds):
+            self.calls_of(crowd)
+            if crowd.helps and (number in helped or crowd.profile == "wheelchair"):
+                message = f"Crowd '{crowd.name}' needs help itself, so it cannot give any."
+                raise InputError(message, "value", crowd.name)
         require_range("The number of cases", len(self.cases), 0, MAX_CASES)
         for case in self.cases:
             changed_tables(self, case)
+
+    def helped_by(self, crowd: Crowd) -> list[int]:
+        return [n for one in crowd.helps for n in _called(self.crowds, one, crowd, "crowd")]
+
+    def calls_of(self, crowd: Crowd) -> list[list[int]]:
+        """For each call, the places of which the nearest will do."""
+        return [_called(self.places, one, crowd, "place") for one in crowd.via]
 
     def inputs(self) -> list[str]:
         """Every file that it was read from."""
@@ -74,6 +98,18 @@ class Scenario:
         names = {crowd.exit for crowd in self.crowds}
         names.update(*(crowd.people.exit for crowd in self.crowds if crowd.people))
         return frozenset(index for index, one in enumerate(self.exits) if one.name in names)
+
+
+def _called(entries: Sequence[Any], pattern: str, crowd: Crowd, noun: str) -> list[int]:
+    names, wanted = [one.name for one in entries], pattern.strip().casefold()
+    if pattern in names:
+        return [names.index(pattern)]
+    lower = enumerate(map(str.casefold, names))
+    if not (found := [n for n, name in lower if name == wanted or fnmatchcase(name, wanted)]):
+        known = f"There are {some_of(names)}." if names else "None is marked."
+        message = f"Crowd '{crowd.name}': no {noun} is called '{pattern}'. {known}"
+        raise InputError(message, "value", crowd.name)
+    return found
 
 
 def _require_known_exits(crowd: Crowd, exits: list[str]) -> None:

@@ -69,6 +69,10 @@ class Ends:
     """Two points."""
 
 
+class Point:
+    """x and y."""
+
+
 class ExitName:
     """One of the scenario's exits."""
 
@@ -81,7 +85,7 @@ class Changes:
     """Values for other keys, by their dotted names."""
 
 
-Simple: TypeAlias = Number | Varying | Choice | Flag | Text | Patterns | Ends | ExitName
+Simple: TypeAlias = Number | Varying | Choice | Flag | Text | Patterns | Ends | Point | ExitName
 Kind: TypeAlias = Simple | Place | PeopleFile | Changes
 
 
@@ -113,6 +117,9 @@ class Key:
         if isinstance(self.kind, Place):
             return "box", "object"
         return (self.path[0], "ties") if isinstance(self.kind, PeopleFile) else (self.path[0],)
+
+
+NAME = Key(Text(), "Name", "What messages and results call it", unset="numbered")
 
 
 def keys_of(table: type) -> tuple[Key, ...]:

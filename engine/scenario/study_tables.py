@@ -84,7 +84,7 @@ class Case(Table):
         Key(
             Patterns(),
             "Close",
-            "Exits, doors, stairs or rooms that are lost. Or widest, each, or each stair",
+            "Exits, doors, stairs, lifts, refuges or rooms to lose. Or widest, each, each stair",
         ),
     ] = ()
     set: Annotated[

@@ -9,8 +9,10 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from .areas import Area, Prism, Rectangle
 from .distributions import Distribution
+from .facility_tables import FACILITIES
 from .profiles import PROFILES
 from .schema import (
+    NAME,
     Choice,
     Ends,
     ExitName,
@@ -49,7 +51,6 @@ URGENCIES = {
     "hurried": ("Hurried", "Pressing on: 2.3 to 2.7 people per metre and second"),
 }
 
-_NAME = Key(Text(), "Name", "What messages and results call it", unset="numbered")
 _SPEED = Varying(*SPEED_RANGE, "m/s")
 
 
@@ -106,7 +107,7 @@ class ModelFile(Table):
 class Exit(Table):
     NOUN = "Exit"
 
-    name: Annotated[str, _NAME]
+    name: Annotated[str, NAME]
     area: Annotated[Area, Key(Place(), "Area", "With no exits at all, the outer doors are found")]
     closes_at: Annotated[
         float | None,
@@ -118,7 +119,7 @@ class Exit(Table):
 class Hazard(Table):
     NOUN = "Hazard"
 
-    name: Annotated[str, _NAME]
+    name: Annotated[str, NAME]
     area: Annotated[Area, Key(Place(), "Area", "Where it is")]
     starts_at: Annotated[float, Key(Number(0, unit="s"), "Starts At", "When the hazard begins")] = (
         0.0
@@ -139,7 +140,7 @@ class Measure(Table):
 
     NOUN = "Measure"
 
-    name: Annotated[str, _NAME]
+    name: Annotated[str, NAME]
     line: Annotated[
         list[list[float]] | None, Key(Ends(), "Line", "Measures the flow across it")
     ] = None
@@ -195,6 +196,8 @@ class Roster:
     exit: tuple[str, ...]
     ties: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
     tie_values: Floats = field(default_factory=lambda: np.empty(0))
+    profile: tuple[str, ...] = ()
+    """Empty if the list gives none."""
     warnings: tuple[str, ...] = ()
     files: tuple[str, str] = field(default=("", ""), compare=False)
     """The paths of the people file and the ties file."""
@@ -206,7 +209,7 @@ class Crowd(Table):
 
     NOUN = "Crowd"
 
-    name: Annotated[str, _NAME]
+    name: Annotated[str, NAME]
     area: Annotated[Area | None, Key(Place(), "Area", "Where they start", "everywhere indoors")] = (
         None
     )
@@ -252,7 +255,7 @@ class Crowd(Table):
         Key(
             Choice({word: (one.label, one.description) for word, one in PROFILES.items()}),
             "Profile",
-            "How fast they walk",
+            "How fast they are, and whether they take steps",
         ),
     ] = "adult"
     speed: Annotated[Distribution | None, Key(_SPEED, "Speed", "On the level", "the profile's")] = (
@@ -265,6 +268,10 @@ class Crowd(Table):
     stair_down: Annotated[
         Distribution | None,
         Key(_SPEED, "Downstairs", "Along the slope", "the profile's", at="stair_speed.down"),
+    ] = None
+    size: Annotated[
+        Distribution | None,
+        Key(Varying(0.3, 1.2, "m"), "Size", "Across a body or a wheelchair", "0.36 and 0.7"),
     ] = None
     delay: Annotated[
         Distribution,
@@ -296,6 +303,22 @@ class Crowd(Table):
             "all are there from the start",
         ),
     ] = None
+    via: Annotated[
+        tuple[str, ...], Key(Patterns(), "Via", "Places to call at, in order, before leaving")
+    ] = ()
+    helps: Annotated[
+        tuple[str, ...], Key(Patterns(), "Helps", "Crowds whose people they fetch, one at a time")
+    ] = ()
+    prepare: Annotated[
+        Distribution | None,
+        Key(Varying(*TIME_RANGE, "s"), "Prepare", "A helper's time to get someone ready", "60"),
+    ] = None
+    evacuation_chair: Annotated[
+        bool, Key(Flag(), "Evacuation Chair", "Helpers can take a wheelchair user down stairs")
+    ] = True
+    chair_speed: Annotated[
+        float, Key(Number(*SPEED_RANGE, "m/s"), "Chair Speed", "In m/s, down a stair's slope")
+    ] = 0.2
 
     def __post_init__(self) -> None:
         if sum(getattr(self, size) not in (None, ()) for size in SIZES) != 1:
@@ -392,6 +415,7 @@ TABLES: dict[str, type[Table]] = {
     "crowds": Crowd,
     "hazards": Hazard,
     "measures": Measure,
+    **FACILITIES,
     "grouping": Grouping,
     "settings": Settings,
     "cases": Case,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,12 @@ from .site import Site, explained, site_of
 
 STAIRWELL = 4.0
 """m in plan within which flights on different storeys are one stair."""
+
+_OUT_OF_SERVICE: dict[str, dict[str, Any]] = {
+    "lifts": {"serves": "nobody"},
+    "refuges": {"capacity": 0},
+    "doors": {"closes_at": 0.0},
+}
 
 Variant = tuple[Scenario, str]
 """A case's scenario, and what differs in it, in words."""
@@ -60,6 +67,9 @@ def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str])
     tables, exits, links = changed_tables(base, case), set[int](), list[Link]()
     said = []
     for pattern in lost:
+        if gone := _out_of_service(base, tables, pattern):
+            said.append(f"{', '.join(gone)} lost")
+            continue
         own_exits, own_links = _lost(base, site, pattern, case)
         names = [base.exits[n].name for n in sorted(own_exits)] + [one.name for one in own_links]
         few = len(names) <= 4
@@ -76,6 +86,20 @@ def _variant(base: Scenario, site: Site, case: Case, name: str, lost: list[str])
     return replace(base, case=name, **tables), "; ".join(said)
 
 
+def _out_of_service(base: Scenario, tables: dict[str, Any], pattern: str) -> list[str]:
+    """Changes the tables for the lifts, refuges and doors that are so called, and names them."""
+    names = list[str]()
+    for table, change in _OUT_OF_SERVICE.items():
+        entries = tables.get(table, getattr(base, table))
+        own = [one.name for one in entries if is_called(one.name, pattern)]
+        if own and all(one.name != pattern for one in base.exits):
+            tables[table] = tuple(
+                replace(one, **change) if one.name in own else one for one in entries
+            )
+            names += own
+    return names
+
+
 def _lost(base: Scenario, site: Site, pattern: str, case: Case) -> tuple[set[int], list[Link]]:
     """Exits go before links of the same name, and those before rooms."""
     routes, rooms = site.routes, site.routes.layout.rooms
@@ -88,6 +112,10 @@ def _lost(base: Scenario, site: Site, pattern: str, case: Case) -> tuple[set[int
         return exits, []
     links = [link for link in routes.links if link.name == pattern]
     links = links or [link for link in routes.links if is_called(link.name, pattern)]
+    belts = (belt for belt in routes.controls.belts if is_called(belt.name, pattern))
+    links += [
+        routes.links[gate] for belt in belts for gate in belt.gates if gate < len(routes.links)
+    ]
     wells = [one for well in _stairwells(site) if set(well) & set(links) for one in well]
     links = list(dict.fromkeys(links + wells))
     inside = {n for n, room in enumerate(rooms) if n != OUTSIDE and is_called(room.name, pattern)}

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from ..core.progress import Progress, scaled, silent
 from ..grouping import form_groups
 from ..grouping.groups import balancer_for
+from ..journeys import Guide, is_needed
 from ..motion import move
 from ..motion.parameters import CALIBRATED, Parameters
 from ..people import People, populate
@@ -51,8 +54,12 @@ def plan_crowds(scenario: Scenario, site: Site) -> Plan:
     with _timed(timings, "grouping"):
         balancer = balancer_for(surface, routes, people, settings.regime)
         groups = form_groups(balancer, people, scenario.grouping, settings.strategy)
+        causes = list[str]()
+        if is_needed(scenario, people):
+            aim, causes = Guide(scenario, copy(balancer), people, groups, 1).first_aims()
+            groups = groups.aimed(aim)
     cut_off = _cut_off(site, people)
-    warnings = (*about_plan(scenario, site, people, groups, cut_off), *site.notes)
+    warnings = (*about_plan(scenario, site, people, groups, cut_off), *causes, *site.notes)
     return Plan(scenario, site, people, groups, cut_off, warnings, timings)
 
 
@@ -73,19 +80,24 @@ def walk(
 ) -> Result:
     """Step 4. `model` replaces the scenario's calibration, for fitting and convergence checks."""
     scenario, settings, timings = planned.scenario, planned.scenario.settings, dict(planned.timings)
+    people, groups, model = planned.people, planned.groups, model or CALIBRATED[settings.regime]
     with _timed(timings, "motion"):
+        balancer = balancer_for(planned.surface, groups.routes, people, settings.regime)
+        needed = is_needed(scenario, people)
+        guide = Guide(scenario, balancer, people, groups, model.reaction) if needed else None
         outcome = move(
             scenario,
-            planned.surface,
-            planned.people,
-            planned.groups,
-            model=model or CALIBRATED[settings.regime],
+            balancer,
+            people,
+            groups,
+            guide=guide,
+            model=model,
             progress=scaled(progress, _PLANNING_SHARE, 1),
         )
     notes = planned.site.notes
     early = (one for one in planned.warnings if one not in notes)
-    late = about_run(scenario, planned.people, planned.groups, outcome)
-    return Result(planned, outcome, (*early, *late, *notes), timings)
+    result = Result(planned, outcome, (), timings, guide.log() if guide else None)
+    return replace(result, warnings=tuple(dict.fromkeys((*early, *about_run(result), *notes))))
 
 
 @contextmanager

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints, Mask
 from ..grouping import Groups
+from ..journeys import Log
+from ..journeys.log import IN_REFUGE
 from ..motion import Outcome
 from ..motion.tracks import Tracks
 from ..people import People
@@ -16,6 +18,8 @@ from ..routes.paths import ExitGraph, paths_between_exits
 from ..scenario import Scenario
 from ..surface import Surface
 from .site import Site
+
+STATUSES = ("evacuated", "sheltered", "trapped", "unfinished")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,18 @@ class Result:
     outcome: Outcome
     warnings: tuple[str, ...]
     timings: dict[str, float]
+    log: Log | None = None
+    """None if everyone just walks out."""
+
+    @cached_property
+    def status(self) -> Ints:
+        """For each person, an index into `STATUSES`."""
+        sheltered = self.log.refuge >= 0 if self.log else False
+        holds = np.broadcast_arrays(self.outcome.exit >= 0, sheltered, self.outcome.trapped, True)
+        return np.asarray(np.argmax(holds, axis=0))
+
+    def having(self, status: str) -> Mask:
+        return np.asarray(self.status == STATUSES.index(status))
 
     @property
     def people(self) -> int:
@@ -65,12 +81,17 @@ class Result:
     @property
     def trapped(self) -> int:
         """People with no way out."""
-        return int(np.count_nonzero(self.outcome.trapped))
+        return int(np.count_nonzero(self.having("trapped")))
+
+    @property
+    def sheltered(self) -> int:
+        """People who wait in a refuge at the end."""
+        return int(np.count_nonzero(self.having("sheltered")))
 
     @property
     def unfinished(self) -> int:
         """People still on their way at the time limit."""
-        return self.people - self.evacuated - self.trapped
+        return int(np.count_nonzero(self.having("unfinished")))
 
     @property
     def exit_times(self) -> Floats:
@@ -83,8 +104,22 @@ class Result:
 
     @property
     def evacuation_time(self) -> float | None:
-        """When the last person got out, or None unless everyone did."""
-        return self.last_exit_time if self.evacuated == self.people else None
+        """When the last person got out, or None unless everyone did or is in a refuge.
+
+        If all are in refuges, it is when the last got there.
+        """
+        if self.evacuated + self.sheltered < self.people:
+            return None
+        return self.last_exit_time if self.evacuated else self.last_sheltered_time
+
+    @property
+    def last_sheltered_time(self) -> float | None:
+        if not (self.log and self.sheltered):
+            return None
+        spells = self.log.spells
+        own = spells.of(IN_REFUGE)
+        own = own[self.having("sheltered")[spells.person[own]]]
+        return round(float(spells.start[own].max(initial=0)), 2)
 
     @property
     def tracks(self) -> Tracks:

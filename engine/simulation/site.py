@@ -97,7 +97,9 @@ def site_of(
     # When an exit closes matters to the ways only where each is planned for a district.
     few = len(scenario.exits) <= MANY_EXITS
     marks = [(one.name, one.area, few or one.closes_at is None) for one in scenario.exits]
-    key = digest(key, marks, scenario.hazards, sorted(assigned))
+    shafts = [(one.name, one.area, one.landing) for one in scenario.lifts]
+    controls = scenario.hazards, scenario.doors, scenario.escalators
+    key = digest(key, marks, controls, shafts, sorted(assigned))
     if not isinstance(ways := cache.get("routes", key), tuple):
         cache.put("routes", key, ways := _ways(scenario, floors))
     surface, routes, cut_off, notes = ways
@@ -115,11 +117,9 @@ def _ways(
     if (hollow := _hollowed(surface, scenario.exits)) is not None:
         surface, layout = hollow, layout = lay_out(faces, hollow)
     marking = mark_exits(scenario.exits, layout, Ruler(surface, faces.triangles))
-    routes = plan_routes(
-        surface, layout, scenario.exits, marking, scenario.hazards, scenario.assigned_exits()
-    )
+    routes, notes = plan_routes(surface, layout, marking, scenario)
     cut_off = diagnose(faces, surface, layout, routes.has_way_out, routes.cut_off_cells())
-    return hollow, routes, cut_off, marking.notes
+    return hollow, routes, cut_off, (*marking.notes, *notes)
 
 
 def _hollowed(surface: Surface, exits: tuple[Exit, ...]) -> Surface | None:
@@ -138,6 +138,7 @@ def _hollowed(surface: Surface, exits: tuple[Exit, ...]) -> Surface | None:
 def _marks(scenario: Scenario) -> Floats:
     areas = [one.area or () for one in scenario.crowds]
     areas += [one.area for one in scenario.hazards] + [one.area for one in scenario.exits]
+    areas += [one.area for one in scenario.places] + [one.area for one in scenario.refuges]
     listed = [one.people.position[:, :2] for one in scenario.crowds if one.people]
     corners = [prism.points() for area in areas for prism in area]
     return np.vstack([np.empty((0, 2)), *listed, *corners])

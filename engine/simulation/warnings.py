@@ -6,13 +6,13 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
 from ..grouping import Groups
-from ..motion import Outcome
 from ..motion.counting import steady_flow
 from ..people import People
 from ..rooms.diagnosis import CutOff
 from ..routes.capacity import FLOWS, capacities
 from ..scenario import Scenario
 from ..surface.plausibility import suspicion
+from .results import Result
 from .site import Site
 
 OVER_A_LIMIT, OVER_THE_USUAL = 1.12, 1.45
@@ -35,9 +35,9 @@ def about_plan(
             yield f"Nobody can reach exit '{way_out.name}'."
         elif count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index)):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
-    yield from _who(scenario, people.crowd, people.position, groups.exit < 0, "with no way out")
+    yield from _who(scenario, people.crowd, people.position, groups.exit == -1, "with no way out")
     yield from about_building(site, cut_off)
-    if np.mean(groups.exit < 0) > 0.5 and (hint := suspicion(scenario.building)):
+    if np.mean(groups.way < 0) > 0.5 and (hint := suspicion(scenario.building)):
         yield hint
 
 
@@ -52,16 +52,18 @@ def about_building(site: Site, cut_off: list[CutOff]) -> Iterator[str]:
     yield from site.routes.layout.warnings
 
 
-def about_run(
-    scenario: Scenario, people: People, groups: Groups, outcome: Outcome
-) -> Iterator[str]:
-    place = outcome.last_place
-    cut_off = outcome.trapped & (groups.exit >= 0)
+def about_run(result: Result) -> Iterator[str]:
+    plan, outcome = result.plan, result.outcome
+    scenario, people, groups, place = plan.scenario, plan.people, plan.groups, outcome.last_place
+    sheltered = "still waiting in a refuge, to be rescued"
+    yield from _who(scenario, people.crowd, place, result.having("sheltered"), sheltered)
+    yield from result.log.warnings if result.log else ()
+    cut_off = result.having("trapped") & (groups.exit != -1)
     yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
     caught = "inside a hazard when it started, who left it by the shortest way if there was one"
     yield from _who(scenario, people.crowd, people.position, outcome.caught, caught)
     late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"
-    yield from _who(scenario, people.crowd, place, (outcome.exit < 0) & ~outcome.trapped, late)
+    yield from _who(scenario, people.crowd, place, result.having("unfinished"), late)
     backlog = f"who found no room on arriving and waited up to {outcome.held_outside.max():.0f} s"
     yield from _who(
         scenario, people.crowd, people.position, outcome.held_outside > BACKLOG, backlog

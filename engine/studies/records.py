@@ -9,6 +9,8 @@ import numpy as np
 from ..analysis.crowding import Crowding
 from ..analysis.figures import storeys_of
 from ..analysis.hydraulic import hand_calculation
+from ..analysis.journeys import lifts_of, waits_of
+from ..analysis.journeys import times_of as last_times
 from ..analysis.strides import strides_of
 from ..motion.counting import steady_flow
 from ..scenario import Scenario
@@ -17,6 +19,8 @@ from ..simulation.site import Site
 from .statistics import describe, mean_interval, percentiles
 
 Run: TypeAlias = dict[str, Any]
+
+LAST_TIMES = ("last_assisted_time", "last_wheelchair_time", "assembly_time")
 
 TRACK_RATE = 0.5
 """Frames a second, which are enough to measure queues."""
@@ -36,6 +40,10 @@ def run_once(case: tuple[Scenario, Site], seed: int) -> Run:
         "unfinished": result.unfinished,
         "last_exit_time": result.last_exit_time,
         "people": result.people,
+        "sheltered": result.sheltered,
+        **last_times(result),
+        "waits": waits_of(result),
+        "trips": sum(one["trips"] for one in lifts_of(result)),
         "warnings": list(result.warnings),
         "storeys": {row["name"]: row["empty_at"] for row in storeys_of(result)},
         "passed": list(map(len, passages)),
@@ -70,7 +78,11 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
         "people": late["people"],
         "incomplete_runs": int(np.isnan(times).sum()),
         "most_left_inside": order[-1]["trapped"] + order[-1]["unfinished"],
+        "most_sheltered": max(run["sheltered"] for run in runs),
         "evacuation_time": figures,
+        **{key: percentiles([run[key] for run in runs]) for key in LAST_TIMES},
+        "trips": percentiles([run["trips"] for run in runs])["median"],
+        "waits": _waits(runs),
         "change": change,
         "change_interval": interval,
         "median_seed": order[(len(runs) - 1) // 2]["seed"],
@@ -94,6 +106,20 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
         "queues": _queues(runs),
         "warnings": list(warnings.values()),
     }
+
+
+def _waits(runs: list[Run]) -> list[dict[str, Any]]:
+    """Medians of how many and of the mean wait, and the 95th percentile of the longest."""
+    lists = [{(one["what"], one["where"]): one for one in run["waits"]} for run in runs]
+    rows = []
+    for key in dict.fromkeys(key for own in lists for key in own):
+        people, mean, longest = (
+            percentiles([own[key][name] if key in own else 0 for own in lists])
+            for name in ("people", "mean", "longest")
+        )
+        figures = {"people": people["median"], "mean": mean["median"], "longest": longest["p95"]}
+        rows.append({"what": key[0], "where": key[1]} | figures)
+    return rows
 
 
 def _queues(runs: list[Run]) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.summary import assumptions
 from ..core.digests import digest
-from ..core.errors import InputError, require_range
+from ..core.errors import InputError, require_range, some_of
 from ..core.progress import Progress, scaled, silent
 from ..core.version import VERSION
 from ..scenario import MAX_SEED, Project, Scenario
@@ -28,7 +28,16 @@ MAX_RUNS = 10_000
 FIRST_LOOK, NEXT_LOOK = 20, 10
 """Runs before the first look at whether a case has settled, and between two looks."""
 
-COLUMNS = ("case", "seed", "evacuation_time", "trapped", "unfinished", "last_exit_time", "people")
+COLUMNS: tuple[str, ...] = (
+    "case",
+    "seed",
+    "evacuation_time",
+    "trapped",
+    "unfinished",
+    "last_exit_time",
+    "people",
+)
+COLUMNS += ("sheltered", "last_assisted_time", "last_wheelchair_time", "assembly_time")
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +191,12 @@ def headline(summary: dict[str, Any]) -> str:
             + f" of '{case['name']}'" * several
             + f", up to {case['most_left_inside']:,} of {case['people']:,} people did not get out."
         )
-    time = f"{case['people']:,} people are" if case["people"] > 1 else "1 person is"
+    out = case["people"] - case.get("most_sheltered", 0)
+    time = f"{out:,} people are" if out != 1 else "1 person is"
     time += f" out within {case['p95']:.1f} s in "
     time += f"95% of {case['runs']:,} runs." if case["runs"] > 1 else "the one run."
+    if waiting := [one for one in summary["cases"] if one.get("most_sheltered")]:
+        most = max(one["most_sheltered"] for one in waiting)
+        where = f" in {some_of([one['name'] for one in waiting])}" * several
+        time += f" Up to {most:,} still wait in refuges{where}."
     return f"'{case['name']}' governs: " * several + time

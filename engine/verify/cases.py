@@ -34,6 +34,9 @@ class Case:
     crowds: list[Keys]
     grouping: Keys = field(default_factory=dict)
     settings: Keys = field(default_factory=dict)
+    others: Keys = field(default_factory=dict)
+    """Any further tables, by name."""
+    ignore: tuple[str, ...] = ()
 
     def varied(self, name: str, **changes: Any) -> "Case":
         return replace(self, name=f"{self.name}-{name}", **changes)
@@ -54,11 +57,12 @@ class Case:
                     writer.writerows(rows)
         tables = {
             "format": FORMAT,
-            "building": {"model": f"{self.name}.obj"},
+            "building": {"model": f"{self.name}.obj", "ignore": list(self.ignore)},
             "exits": self.exits,
             "crowds": crowds,
             "grouping": self.grouping,
             "settings": {"time_limit": 1500} | self.settings,
+            **self.others,
         }
         path = folder / f"{self.name}.toml"
         path.write_text(tomli_w.dumps(tables), encoding="utf-8")

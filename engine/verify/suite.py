@@ -10,7 +10,18 @@ from ..core.progress import Progress, silent
 from ..studies.journal import journal_at
 from ..studies.runner import Where, runner
 from ..studies.work import Work
-from . import choices, doors, imo, limits, replays, rimea, soundness, streams, togetherness
+from . import (
+    choices,
+    doors,
+    everyone,
+    imo,
+    limits,
+    replays,
+    rimea,
+    soundness,
+    streams,
+    togetherness,
+)
 from .cases import Bench
 from .verdicts import HELD_OUT, IMPOSED, Check, Finding
 
@@ -57,7 +68,8 @@ SECTIONS = {
     "Limits and stairs": limits.CHECKS,
     "After RiMEA 4.1.1": rimea.CHECKS,
     "After IMO MSC.1/Circ.1533": imo.CHECKS,
-    "After NIST TN 1822": _NIST,
+    "After NIST TN 1822": everyone.NIST + _NIST,
+    "Lifts, gates and help": everyone.CHECKS,
     "Groups and parties": togetherness.CHECKS,
     "In every run": soundness.CHECKS,
 }

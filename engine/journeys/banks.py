@@ -1,0 +1,119 @@
+"""The lifts that are in service, their banks, and what each offers someone who stands somewhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, components
+from ..core.errors import InputError, some_of
+from ..rooms.labels import is_called
+from ..routes.fields import THROUGH_EXIT
+from ..routes.goals import Goal
+from ..routes.landings import shaft_of
+from ..scenario import Lift
+from ..scenario.areas import Rectangle
+from .tasks import Tasks
+
+BANK = 8.0
+"""m between the landings of lifts that answer each other's calls."""
+
+PACE = 1.0
+"""m/s at which a ride's time is weighed against walking."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shaft:
+    """`stops` are cells: where it sets people down, and then the landings in their order."""
+
+    number: int
+    lift: Lift
+    plan: Rectangle
+    stops: Ints
+    heights: Floats
+    goal: Goal
+
+    def stop_at(self, height: Floats) -> Ints:
+        """The landing that is nearest to each height."""
+        return np.asarray(np.abs(self.heights[1:] - height[:, None]).argmin(axis=1) + 1)
+
+    def ride(self, stop: Ints) -> Floats:
+        return np.array(
+            [self.lift.travel_time(one) for one in abs(self.heights - self.heights[0])]
+        )[stop]
+
+
+class Banks:
+    """`bank` labels each of the `shafts`."""
+
+    def __init__(self, tasks: Tasks) -> None:
+        self.tasks, lifts = tasks, tasks.scenario.lifts
+        found = (self._shaft(number, lift) for number, lift in enumerate(lifts))
+        self.shafts = [one for one in found if one.lift.serves != "nobody"]
+        cells = np.array([one.stops[0] for one in self.shafts], np.int64)
+        place, height = tasks.surface.centre[cells], tasks.surface.height[cells]
+        near = (np.abs(place - place[:, None]) < BANK) & (np.abs(height - height[:, None]) < 1)
+        self.bank = components(len(cells), *np.nonzero(near)) if len(cells) else cells
+
+    def _shaft(self, number: int, lift: Lift) -> Shaft:
+        surface, routes = self.tasks.surface, self.tasks.routes
+        cells = routes.landings[number]
+        down = cells[routes.open_distances(cells, 0).min(axis=0).argmin()]
+        cells = cells[cells != down][::-1]
+        names = [routes.layout.storey_names[storey] for storey in surface.storey[cells]]
+        order = list[int]()
+        for pattern in lift.floors:
+            own = [n for n, name in enumerate(names) if is_called(name, pattern)]
+            if not own and not is_called(routes.layout.storey_names[surface.storey[down]], pattern):
+                message = f"Lift '{lift.name}' has no landing on '{pattern}': use {some_of(names)}."
+                raise InputError(message, "value", lift.name)
+            order += own
+        cells = cells[list(dict.fromkeys(order))] if order else cells
+        stops, plan = np.append(down, cells), shaft_of(lift, surface).rectangle()
+        return Shaft(
+            number, lift, plan, stops, surface.height[stops], Goal(("lift", number), cells)
+        )
+
+    def places(self, shaft: Shaft, who: Ints) -> Ints:
+        """With their helper's."""
+        own = np.where(self.tasks.people.wheels[who], shaft.lift.wheelchair_places, 1)
+        return np.asarray(own + (self.tasks.helper[who] >= 0))
+
+    def takes(self, shaft: Shaft, who: Ints) -> Mask:
+        allowed = self.tasks.people.wheels[who] | (shaft.lift.serves == "everyone")
+        return np.asarray(allowed & (self.places(shaft, who) <= shaft.lift.capacity))
+
+    def offers(self, who: Ints) -> tuple[Ints, Floats, Floats, Ints]:
+        """(shafts, n): the way to each, m to it, m in all that it is worth from there, the exit."""
+        tasks, shape = self.tasks, (len(self.shafts), len(who))
+        way, far = np.zeros(shape, np.int64), np.full(shape, np.inf)
+        rest, way_out = np.full(shape, np.inf), np.full(shape, -1)
+        kind = 2 * tasks.state.mobility[who] + (tasks.helper[who] >= 0)
+        for rows in (np.flatnonzero(kind == one) for one in np.unique(kind)):
+            onward, exits = self._onward(who[rows[:1]])
+            for number in np.flatnonzero(np.isfinite(onward)).tolist():
+                shaft, own = self.shafts[number], who[rows]
+                way[number, rows], far[number, rows] = tasks.distances(shaft.goal, own)
+                ride = shaft.ride(shaft.stop_at(tasks.state.height[own]))
+                rest[number, rows], way_out[number, rows] = (
+                    onward[number] + PACE * ride,
+                    exits[number],
+                )
+        return way, np.where(far < THROUGH_EXIT, far, np.inf), rest, way_out
+
+    def _onward(self, sample: Ints) -> tuple[Floats, Ints]:
+        """From where each sets such a person down, perhaps by another lift: m, and the exit."""
+        tasks, down = self.tasks, np.array([one.stops[0] for one in self.shafts], np.int64)
+        mobility = tasks.mobilities[tasks.state.mobility[sample[0]]]
+        usable = np.array([self.takes(one, sample)[0] for one in self.shafts], bool)
+        usable &= tasks.routes.terrain.danger[down] == 0
+        if not usable.any():
+            return np.full(len(down), np.inf), down
+        far = tasks.to_exits(down, mobility)[1]
+        onward, exits = np.where(usable, far.min(axis=0), np.inf), far.argmin(axis=0)
+        for number in [*np.flatnonzero(usable).tolist()] * 2 * bool(np.isinf(onward[usable]).any()):
+            shaft = self.shafts[number]
+            way = tasks.goals.way(shaft.goal, mobility)
+            changing = tasks.routes.remaining(way, down) + onward[number] + 60 * PACE
+            better = usable & np.isinf(far.min(axis=0)) & (changing < onward)
+            onward[better], exits[better] = changing[better], exits[number]
+        return onward, exits

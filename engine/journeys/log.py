@@ -1,0 +1,64 @@
+"""What the journeys of a run leave behind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask
+
+AT_PLACE, IN_REFUGE, FOR_LIFT, IN_LIFT = "place", "refuge", "lift queue", "lift"
+FOR_HELPER, PREPARED, ASSISTED, HELPING = "awaiting help", "being prepared", "assisted", "helping"
+
+
+@dataclass(frozen=True)
+class Trip:
+    """From when the car sets off for a call until its doors have shut on the way out."""
+
+    lift: int
+    start: float
+    end: float
+    storeys: tuple[int, ...]
+    people: int
+    places: int
+
+
+@dataclass(frozen=True, eq=False)
+class Spells:
+    """Who did what from when until when. `label` indexes `labels`, each a kind and a name."""
+
+    labels: list[tuple[str, str]]
+    person: Ints
+    label: Ints
+    start: Floats
+    end: Floats
+
+    def of(self, *kinds: str) -> Ints:
+        return np.flatnonzero(
+            np.array([kind in kinds for kind, _ in self.labels], bool)[self.label]
+        )
+
+    def during(self, kinds: tuple[str, ...], person: Ints, time: Floats) -> Mask:
+        """Whether each person was in such a spell at their time."""
+        own, span = self.of(*kinds), 2 * self.end.max(initial=0) + time.max(initial=0) + 1
+        base = self.person[own] * span
+        edges = np.sort(np.append(base + self.start[own], base + self.end[own]))
+        return np.asarray(np.searchsorted(edges, person * span + time, side="right") % 2 == 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """`refuge` is where each person ends, and `helper` who fetched them, or -1.
+
+    `assembled_at` is NaN for those who did not. `cars` has for each lift its (n, 2) times and the
+    heights of its floor in the scene.
+    """
+
+    refuge: Ints
+    helper: Ints
+    assembled_at: Floats
+    gathers: Mask
+    """Who is still on the floor after their exit."""
+    spells: Spells
+    trips: list[Trip]
+    cars: list[Floats]
+    warnings: list[str]

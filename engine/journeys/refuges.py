@@ -1,0 +1,107 @@
+"""Refuges: a spot for each place in them, and who has which."""
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..routes.goals import Goal, floor_for
+from .log import IN_REFUGE
+from .places import GIVING_UP, cells_of
+from .tasks import Task, Tasks
+
+SPACING = 0.8
+"""m between the middles of two wheelchairs side by side."""
+
+
+class Refuges:
+    """A spot is kept for someone from when they set out for it until they leave it."""
+
+    def __init__(self, tasks: Tasks) -> None:
+        self.tasks, surface, spots = tasks, tasks.surface, list[tuple[int, int]]()
+        self.holder_of_cell = np.full(len(surface) * bool(tasks.scenario.refuges), -1, np.int16)
+        chair = tasks.mobilities[min(1, len(tasks.mobilities) - 1)]
+        for number, refuge in enumerate(tasks.scenario.refuges):
+            cells = cells_of(refuge, surface, 0.5)
+            self.holder_of_cell[cells] = number
+            rollable = floor_for(surface, tasks.routes, chair).surface.roomy[cells]
+            # A refuge may be marked once for all storeys, but not for the roof too.
+            rooms = tasks.routes.layout.indoors[cells]
+            for storey in np.unique(surface.storey[cells[rooms] if rooms.any() else cells]):
+                here = cells[rollable & (surface.storey[cells] == storey)]
+                own = self._spots(here, refuge.capacity)
+                spots += [(number, cell) for cell in own]
+                if len(own) < refuge.capacity:
+                    tasks.warnings.append(
+                        f"Refuge '{refuge.name}' has floor for {len(own)} wheelchairs, and takes "
+                        f"no more, though its capacity is {refuge.capacity}."
+                    )
+        self.refuge, self.cell = np.array(spots, np.int64).reshape(-1, 2).T
+        self.holder = np.full(len(spots), -1)
+
+    def _spots(self, cells: Ints, count: int) -> list[int]:
+        """By the walls and far from the doors, so that they leave a way past."""
+        surface, gates, found = self.tasks.surface, self.tasks.routes.gates, list[int]()
+        if (indoors := self.tasks.routes.layout.floor[cells]).any():
+            cells = cells[indoors]
+        if (clear := surface.clearance[cells] > 0.38).any():
+            cells = cells[clear]
+        if len(cells) == 0:
+            return found
+        near = np.abs(surface.height[gates.cell] - surface.height[cells[0]]) < 1.5
+        near &= np.abs(gates.middle - surface.centre[cells].mean()) < 15
+        apart = np.abs(surface.centre[cells, None] - gates.middle[near]).min(axis=1, initial=15)
+        cells = cells[np.argsort(surface.clearance[cells].clip(max=1) - apart, kind="stable")]
+        while len(cells) and len(found) < count:
+            found.append(int(cells[0]))
+            rise = np.abs(surface.height[cells] - surface.height[cells[0]])
+            cells = cells[np.abs(surface.centre[cells] - surface.centre[cells[0]]) + rise > SPACING]
+        return found
+
+    def send(self, who: Ints) -> Ints:
+        """Each to the nearest with room, the nearest first. Returns those who find none."""
+        tasks, patch = self.tasks, self.tasks.surface.patch
+        spots = np.flatnonzero(
+            (self.holder < 0) & np.isin(patch[self.cell], patch[tasks.state.cell[who]])
+        )
+        spots = spots[tasks.routes.terrain.danger[self.cell[spots]] == 0]
+        if len(spots) == 0:
+            return who
+        found = [tasks.distances(self._goal(spot), who) for spot in spots.tolist()]
+        ways, far = map(np.array, zip(*found, strict=True))
+        while np.isfinite(far).any():
+            row, column = np.unravel_index(far.argmin(), far.shape)
+            # The innermost spot is filled first.
+            same = (self.refuge[spots] == self.refuge[spots[row]]) & np.isfinite(far[:, column])
+            level = tasks.surface.storey[self.cell[spots]]
+            row = (same & (level == level[row])).argmax()
+            tasks.send(who[[column]], Task.TO_REFUGE, ways[row, column], spots[row])
+            self.holder[spots[row]], far[row], far[:, column] = who[column], np.inf, np.inf
+        return np.asarray(who[~np.isin(who, self.holder)])
+
+    def _goal(self, spot: int) -> Goal:
+        return Goal(("refuge", spot), self.cell[[spot]])
+
+    def leave(self, who: Ints) -> bool:
+        """Whether that has made room."""
+        left = np.isin(self.holder, who)
+        self.holder[left] = -1
+        return bool(left.any())
+
+    def look(self) -> None:
+        tasks = self.tasks
+        if len(going := tasks.having(Task.TO_REFUGE)) == 0:
+            return
+        refuge, far = self.refuge[tasks.target[going]], tasks.remaining(going)
+        inside = self.holder_of_cell[tasks.state.cell[going]] == refuge
+        # Those before them may fill its mouth: then they wait beside those.
+        held_up = tasks.stalled[going] > np.where(inside, GIVING_UP, 5 * GIVING_UP)
+        there = tasks.is_up(going) & ((far < 0.3) | (held_up & (inside | (far < 3))))
+        for person, number in zip(going[there].tolist(), refuge[there].tolist(), strict=True):
+            tasks.halt(own := np.array([person]), Task.SHELTERED)
+            tasks.note(own, IN_REFUGE, tasks.scenario.refuges[number].name)
+
+    def occupied(self) -> Ints:
+        """For each person, the refuge that they are in, or -1."""
+        found, task = np.full(len(self.tasks.task), -1), self.tasks.task[self.holder]
+        held = (self.holder >= 0) & np.isin(task, (Task.SHELTERED, Task.PREPARED))
+        found[self.holder[held]] = self.refuge[held]
+        return found
