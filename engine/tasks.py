@@ -13,8 +13,9 @@ from .core.arrays import Floats, Ints
 from .core.errors import InputError
 from .core.progress import Progress, scaled, silent
 from .display.animation import Channel, Samples, first_frames, keys_of, samples_of
+from .display.cars import Car, cars_of
 from .display.departures import WALK_ON, departures, last_rows
-from .display.figure import CHILD
+from .display.figure import CHILD, SEATED
 from .display.landmarks import Landmarks, landmarks_of
 from .display.overlays import Layer, layers_of, surface_layer
 from .formats.folders import replacing
@@ -25,6 +26,7 @@ from .rooms.thresholds import mark_exits
 from .routes.landings import undeclared_shafts
 from .scenario import Exit, Scenario
 from .scenario.areas import Prism
+from .scenario.profiles import PROFILES
 from .simulation.cache import Cache
 from .simulation.cases import case_of
 from .simulation.pipeline import simulate
@@ -41,7 +43,10 @@ MOST_KEYFRAMED = 2000
 
 @dataclass(frozen=True, eq=False)
 class Animation:
-    """People show from `appears`, and are out at `leaves`. Either is NaN for never."""
+    """People show from `appears`, are out at `leaves`, and are no more seen from `gone`.
+
+    Each is NaN for never.
+    """
 
     group: Ints
     party: Ints
@@ -52,8 +57,10 @@ class Animation:
     start: Floats
     appears: Floats
     leaves: Floats
+    gone: Floats
     duration: float
     motion: dict[str, Channel] | Samples
+    cars: list[Car]
     layers: dict[str, Layer]
     landmarks: Landmarks
     summary: dict[str, Any]
@@ -79,8 +86,8 @@ class Diagnosis:
     """Their clear widths, by name."""
     storeys: dict[str, float]
     """Their heights, by name."""
-    shafts: list[Prism]
-    """That no lift is declared for."""
+    shafts: list[dict[str, Any]]
+    """The `centre`, `size` and `turn` of each that no lift is declared for."""
 
 
 def animate(result: Result, kind: str = "auto") -> Animation:
@@ -90,27 +97,31 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     plan, tracks, count = result.plan, result.tracks, result.people
     first, last, analysis = first_frames(tracks, count), last_rows(result), analyse(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)
-    small = np.array([crowd.profile == "child" for crowd in plan.scenario.crowds])[
-        plan.people.crowd
-    ]
+    small, wheels = plan.people.profile == list(PROFILES).index("child"), plan.people.wheels
+    gone = np.where(
+        result.log.gathers if result.log else False, np.nan, result.exit_times + WALK_ON
+    )
     random = np.random.default_rng(plan.scenario.settings.seed)
     stature = random.normal(1, 0.05, count).clip(0.88, 1.1) * np.where(small, 0.76, 1)
+    stature[wheels] = 1
     onward, visited = departures(result, last), np.isfinite(analysis.crowding.last_occupied)
     return Animation(
         group=plan.groups.group,
         party=plan.people.party,
         exit=result.outcome.exit,
         stature=stature,
-        build=np.where(small, CHILD, random.integers(CHILD, size=count)),
+        build=np.select([wheels, small], [SEATED, CHILD], random.integers(CHILD, size=count)),
         start=plan.people.position,
         appears=first / tracks.fps,
         leaves=result.exit_times,
+        gone=gone,
         duration=max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON),
         motion=keys_of(result, onward, stature)
         if keyed
         else samples_of(result, onward, stature, first, last.frame),
+        cars=cars_of(result),
         layers=layers_of(result, analysis.crowding),
-        landmarks=landmarks_of(plan, visited[plan.surface.block]),
+        landmarks=landmarks_of(result, visited[plan.surface.block]),
         summary=summarise(result),
         report=report_of(result, analysis),
     )
@@ -191,8 +202,17 @@ def check_model(
         ],
         {one.name: routes.exit_width(index) for index, one in enumerate(routes.exits)},
         dict(zip(routes.layout.storey_names, surface.storey_heights.tolist(), strict=True)),
-        shafts,
+        list(map(_as_box, shafts)),
     )
+
+
+def _as_box(prism: Prism) -> dict[str, Any]:
+    plan = prism.rectangle()
+    return {
+        "centre": [plan.centre.real, plan.centre.imag, (prism.bottom + prism.top) / 2],
+        "size": [plan.length, plan.depth, prism.top - prism.bottom],
+        "turn": float(np.angle(plan.along)),
+    }
 
 
 def _proposal(shaft: Prism) -> str:

@@ -57,7 +57,7 @@ def parts() -> list[Part]:
         Part("Gates", np.concatenate(cabinets)),
         Part("Walls", np.concatenate(walls)),
         Part("Roof", np.concatenate(roofs)),
-        Part("Square", sheet(46, -6, 66, width + 6, 0)),
+        Part("Ground", sheet(46, -6, 66, width + 6, 0)),
     ]
 
 

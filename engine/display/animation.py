@@ -91,7 +91,7 @@ def keys_of(result: Result, onward: Frames, stature: Floats) -> dict[str, Channe
         # The feet make up for what the other keys miss.
         x, y, z, facing, strides, swing = played
         shown = replace(walks, position=np.column_stack([x, y, z]), facing=facing)
-        moves = feet(result.plan.surface, shown, strides, swing).reshape(6, -1)
+        moves = feet(result.plan, shown, strides, swing).reshape(6, -1)
         idle = ~moves.any(axis=0)
         climbs = np.flatnonzero(np.isin(walks.person, walks.person[~idle]))
         fixed = (ends | (idle & ~(np.roll(idle, 1) & np.roll(idle, -1))))[climbs]
@@ -180,7 +180,7 @@ def _paces(result: Result, walks: Walks) -> tuple[Floats, Ints, Floats]:
     if walks.dt > 0.3:
         # Too few samples to tell one step from the next.
         return strides, pace, np.zeros(len(pace))
-    left, right = feet(surface, walks, strides, swings[pace])
+    left, right = feet(result.plan, walks, strides, swings[pace])
     on_left = strides % 1 >= 0.5
     reach = foot_path(strides + ~on_left / 2).real * swings[pace]
     lift = np.where(on_left, left[2], right[2]) - grades[pace] * reach

@@ -33,7 +33,8 @@ def last_rows(result: Result) -> Frames:
 def departures(result: Result, last: Frames) -> Frames:
     """The rows that follow the tracks, in order of their time since each person's `last`."""
     surface, links, fps = result.plan.surface, result.plan.routes.links, result.tracks.fps
-    who = np.flatnonzero((result.outcome.exit >= 0) & (last.frame >= 0))
+    gathers = result.log.gathers if result.log else np.zeros(result.people, bool)
+    who = np.flatnonzero((result.outcome.exit >= 0) & (last.frame >= 0) & ~gathers)
     local, cell = surface.frame.local(last.position[who]), last.cell[who].copy()
     place, height, link = to_plan(local), local[:, 2], result.outcome.exit_link[who]
     facing = np.exp(1j * last.facing[who]) * np.conj(surface.frame.turn)

@@ -9,7 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Points, ramp
+from ..core.arrays import Floats, Ints, Mask, Points, ramp
+from ..scenario.shapes import box
 
 STEP = 0.62
 """m that the figure covers in one step at a swing of 1. A stride is two steps."""
@@ -62,7 +63,8 @@ BUILDS = (
     ((0.97, 0.95, 0.9, 0.92, 0.98, 0.95, 0.98, 0.98), 0.9, -1),
     ((1.05, 1.05, 1.02, 1.12, 1.0, 1.1, 1.36, 1.36), 1.1, 1),
 )
-CHILD = len(BUILDS) - 1
+CHILD, SEATED = len(BUILDS) - 1, len(BUILDS)
+"""The second is the first build in a wheelchair, which has more vertices and no poses."""
 _CHILD_HEIGHTS = (0, 0.1, 0.83, 1.01, 1.33, 1.41, 1.46, 1.72)
 
 
@@ -100,6 +102,8 @@ def ease(share: Floats) -> Floats:
 
 @cache
 def body(build: int) -> Body:
+    if build == SEATED:
+        return _seated()
     points, corners, side, arm = _skeleton()
     (widths, belly, rests_on), z = BUILDS[build], points[:, 2]
     width = np.interp(np.where(arm, 1.4, z), _HEIGHTS, widths)
@@ -116,6 +120,41 @@ def body(build: int) -> Body:
     return Body(
         shaped, corners, stance, down * (side > 0), down * (side < 0), 0.85 * (1 - down), knee
     )
+
+
+def _seated() -> Body:
+    points, corners, _, arm = _skeleton()
+    rest, z = points[:, 0] + 1j * points[:, 2], points[:, 2]
+    hip = -0.1 + 0.58j
+    knee = hip + (_KNEE - _HIP) * 1j
+    posed = rest - _HIP + hip
+    posed += (hip + (rest - _HIP) * 1j - posed) * ramp(z, 0.95, 0.73) * ~arm
+    posed += (knee + (rest - _KNEE) * np.exp(0.15j) - posed) * ramp(z, 0.57, 0.45) * ~arm
+    elbow = _ELBOW - _HIP + hip
+    posed = np.where(arm & (z < _ELBOW.imag - 0.01), elbow + (rest - _ELBOW) * np.exp(1.1j), posed)
+    pieces = [
+        box((-0.24, -0.23, 0.44), (0.24, 0.23, 0.49)),
+        box((-0.27, -0.23, 0.44), (-0.23, 0.23, 0.98)),
+        box((0.3, -0.18, 0.05), (0.52, 0.18, 0.08)),
+    ]
+    for side in (1, -1):
+        pieces.append(box((-0.42, side * 0.19, 0.95), (-0.23, side * 0.23, 0.98)))
+        pieces.append(box((0.22, side * 0.19, 0.07), (0.32, side * 0.23, 0.46)))
+        for x, y, radius in ((-0.12, 0.3, 0.3), (0.27, 0.25, 0.07)):
+            rim = _rings(
+                [(x, radius, side * y + half, radius, radius) for half in (0.02, -0.02)], 16
+            )
+            rim = np.vstack([rim, rim[:16].mean(axis=0), rim[16:].mean(axis=0)])[:, [0, 2, 1]]
+            pieces.append(rim[_tube(32, *np.arange(32).reshape(2, 16), 33)[:, ::-1]])
+    chair = np.concatenate(pieces).reshape(-1, 3)
+    skin = np.vstack([np.column_stack([posed.real, points[:, 1], posed.imag]), chair])
+    corners = np.vstack([corners, len(points) + np.arange(len(chair)).reshape(-1, 3)])
+    return Body(skin, corners, np.zeros_like(skin), *np.zeros((4, len(skin))))
+
+
+def chair_of(seated: Body) -> Mask:
+    """Which of its points are the wheelchair's."""
+    return np.arange(len(seated.points)) >= len(_skeleton()[0])
 
 
 def pawn() -> tuple[Floats, Ints]:

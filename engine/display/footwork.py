@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ..core.arrays import Floats, Ints, Mask, ramp, to_plan
 from ..simulation.results import Plan
@@ -63,16 +64,26 @@ def swing_of(plan: Plan, walks: Walks, speed: Floats) -> Floats:
     # Two risers and a tread make 0.63 m, by Blondel's rule.
     tread = 0.63 / (1 + 2 * np.abs(stairs.pitch[stairs.nearest[walks.cell]]))
     step -= np.maximum(step - tread, 0) * ramp(grade, 0.3 * STAIR_GRADE, STAIR_GRADE)
-    return np.asarray(step / (STEP * walks.stature))
+    return np.asarray(step / (STEP * walks.stature) * ~is_borne(plan, walks))
 
 
-def feet(surface: Surface, walks: Walks, strides: Floats, swing: Floats) -> Floats:
+def is_borne(plan: Plan, walks: Walks, margin: float = 0) -> Mask:
+    """In a wheelchair, or on a running escalator or within so many seconds of one."""
+    borne = plan.people.wheels[walks.person]
+    if (belts := plan.routes.controls.belt_speeds(plan.surface)) is not None:
+        borne = borne | maximum_filter1d(belts[walks.cell] > 0, 2 * round(margin / walks.dt) + 1)
+    return np.asarray(borne)
+
+
+def feet(plan: Plan, walks: Walks, strides: Floats, swing: Floats) -> Floats:
     """How far the left and the right foot must move from where the level walk has them.
 
     That is (2, 3, n): forward, to the left and up, in the figure's own size, and 0 on level floor.
     """
     moves = np.zeros((2, 3, len(strides)))
-    if surface.is_level or not len(row := np.flatnonzero(_near_steps(surface, walks))):
+    if (surface := plan.surface).is_level:
+        return moves
+    if not len(row := np.flatnonzero(_near_steps(surface, walks) & ~is_borne(plan, walks, 1.2))):
         return moves
     first, last = walks.spans()
     # One count of steps for all, with room between two people.

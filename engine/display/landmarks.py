@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Mask, least_per_label
-from ..simulation.results import Plan
+from ..journeys.places import cells_of
+from ..simulation.results import Result
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +26,13 @@ class Landmarks:
     """For each exit: its `name`, its `place`, and the direction `out` in plan."""
     hazards: list[dict[str, Any]]
     """For each: its `name`, its `place`, and when it `starts_at`."""
+    places: list[dict[str, Any]]
+    """The `name` and `place` of each lift, assembly point, place to call at and refuge."""
 
 
-def landmarks_of(plan: Plan, visited: Mask) -> Landmarks:
+def landmarks_of(result: Result, visited: Mask) -> Landmarks:
     """`visited` is for each cell."""
+    plan = result.plan
     surface, routes = plan.surface, plan.routes
     layout, visited = routes.layout, visited.copy()
     visited[plan.people.cell] = True
@@ -60,4 +64,22 @@ def landmarks_of(plan: Plan, visited: Mask) -> Landmarks:
         used[cells],
         signs,
         hazards,
+        _places(result, visited),
     )
+
+
+def _places(result: Result, visited: Mask) -> list[dict[str, Any]]:
+    plan, found = result.plan, []
+    surface, scenario = plan.surface, plan.scenario
+    named = [
+        (one.name, cells[:1])
+        for one, cells in zip(scenario.lifts, plan.routes.landings, strict=True)
+    ]
+    named += [(one.name, cells_of(one, surface)) for one in scenario.places]
+    named += [(one.name, cells_of(one, surface)) for one in scenario.refuges]
+    for name, cells in named:
+        own = cells[visited[cells]] if visited[cells].any() else cells
+        own = own[surface.storey[own] == surface.storey[own].min()]
+        place = surface.to_scene(surface.centre[own], surface.height[own]).mean(axis=0)
+        found.append({"name": name, "place": place.tolist()})
+    return found

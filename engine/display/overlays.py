@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.crowding import DENSE, Crowding, fruin_level
 from ..core.arrays import Floats, Ints, Points, dot, expand_ranges, to_plan, unit
+from ..journeys.places import cells_of
 from ..rooms import OUTSIDE
 from ..routes import Routes
 from ..routes.openings import cells_across
@@ -43,6 +44,7 @@ def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
         "congestion": _sheet(surface, level[surface.block], srgb(*FRUIN_COLOURS), 0.025),
         "queues": _queues(surface, crowding),
         "hazards": _hazards(plan),
+        "places": _places(plan),
     }
 
 
@@ -137,6 +139,20 @@ def _hazards(plan: Plan) -> Layer:
         )
     quads, shade, during = map(np.concatenate, zip(*sheets, strict=True))
     return Layer(quads, shade, colours, during)
+
+
+def _places(plan: Plan) -> Layer:
+    """Refuges in blue, assembly points in green, and other places and escalators in greys."""
+    surface, scenario = plan.surface, plan.scenario
+    shade = np.full(len(surface), -1)
+    for place in scenario.places:
+        shade[cells_of(place, surface)] = place.assembly
+    for refuge in scenario.refuges:
+        shade[cells_of(refuge, surface, 0.5)] = 2
+    shade[~plan.routes.has_way_out] = -1
+    for belt in plan.routes.controls.belts:
+        shade[belt.cells] = 3
+    return _sheet(surface, shade, srgb("C8C2A8", "7FC99A", "8FB8E8", "555B66"), 0.02)
 
 
 def _grid(plan: Plan) -> Layer:

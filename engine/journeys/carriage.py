@@ -4,10 +4,14 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Points, ramp
 from ..motion.tracks import ROW
+from ..surface.sizes import CELL
 from .tasks import Tasks
 
-BEHIND, TAKING_HOLD = 0.62, 2.0
-"""m from a wheelchair's middle to its helper, and the s that the helper takes to get there."""
+BEHIND = 0.62
+"""m from a wheelchair's middle to its helper."""
+
+ROUND_IT, TOWARDS_IT = 1.8, 1.0
+"""rad/s and m/s at which a helper gets there."""
 
 
 class Carriage:
@@ -19,8 +23,8 @@ class Carriage:
         self.start, self.span = np.zeros(count), np.ones(count)
         self.facing = np.zeros((2, count), np.float32)
         self.courses = [np.zeros((1, 2))] * cars
-        self.offset, self.held_at = np.zeros(count, np.complex64), np.zeros(count)
-        """For a helper: from their person to them when they took hold, and when that was."""
+        self.offset, self.looked = np.zeros((2, count), np.complex64), (0.0, 1.0)
+        """From their person to each helper at the last look and the next, and those two times."""
         self.turns = np.zeros(count, np.float32)
         """rad from their person's facing to theirs, in whole turns."""
 
@@ -50,11 +54,25 @@ class Carriage:
 
     def take_hold(self, helper: Ints, person: Ints) -> None:
         state = self.tasks.state
-        self.offset[helper] = state.position[helper] - state.position[person]
+        self.offset[:, helper] = state.position[helper] - state.position[person]
         self.turns[helper] = (
             2 * np.pi * np.rint((state.facing[helper] - state.facing[person]) / 2 / np.pi)
         )
-        self.held_at[helper], self.tasks.on_floor[helper] = self.tasks.time, False
+        self.tasks.on_floor[helper] = False
+
+    def look(self, until: float) -> None:
+        """Helpers keep behind, or as near to that as there is floor."""
+        tasks, state, span = self.tasks, self.tasks.state, until - self.tasks.time
+        if len(who := np.flatnonzero(tasks.helper >= 0)) == 0:
+            return
+        helper, self.looked = tasks.helper[who], (tasks.time, until)
+        now = self.offset[0, helper] = self.offset[1, helper]
+        turn = np.angle(-np.exp(1j * state.facing[who]) * np.conj(now))
+        side = np.exp(1j * (np.angle(now) + np.clip(turn, -ROUND_IT * span, ROUND_IT * span)))
+        room = tasks.surface.free_run(state.cell[who], side, BEHIND + 0.2)[0] - 0.1
+        wanted = np.where(self.car[who] >= 0, 0.7 * BEHIND, room.clip(0.2, BEHIND))
+        gain = np.clip(wanted - np.abs(now), -2 * TOWARDS_IT * span, TOWARDS_IT * span)
+        self.offset[1, helper] = side * (np.abs(now) + gain)
 
     def let_go(self, helper: Ints, person: Ints) -> None:
         state, rows = self.tasks.state, np.zeros(len(person), ROW)
@@ -65,7 +83,9 @@ class Carriage:
         )
         rows["facing"] = state.facing[person]
         own = self._helpers(rows, self.tasks.time)
-        self.set_down(helper, own["cell"], own["plan"])
+        off = np.abs(self.tasks.surface.centre[own["cell"]] - own["plan"]) > CELL
+        place = np.where(off, self.tasks.surface.centre[own["cell"]], own["plan"])
+        self.set_down(helper, own["cell"], place)
         state.facing[helper] = own["facing"]
 
     def with_others(self, rows: Floats, time: float) -> Floats:
@@ -86,23 +106,18 @@ class Carriage:
         return rows
 
     def _helpers(self, helped: Floats, time: float) -> Floats:
-        """Behind each, or as near to that as there is floor."""
         surface, rows = self.tasks.surface, helped.copy()
         rows["person"] = helper = self.tasks.helper[helped["person"]]
-        share, first = ramp(time - self.held_at[helper], 0, TAKING_HOLD), self.offset[helper]
-        turn = np.angle(-np.exp(1j * helped["facing"]) * np.conj(first))
-        offset = np.exp(1j * (np.angle(first) + share * turn))
-        offset *= np.abs(first) + share * (BEHIND - np.abs(first))
+        before, after = self.offset[:, helper]
+        offset = before + (after - before) * ramp(np.array(time), *self.looked)
+        rows["plan"] += offset
         rows["facing"] += self.turns[helper]
-        aboard = self.car[helped["person"]] >= 0
-        rows["plan"][aboard] += 0.7 * offset[aboard]
-        left = np.flatnonzero(~aboard)
-        for part in (1, 0.8, 0.6, 0.4, 0.2):
+        left = np.flatnonzero(self.car[helped["person"]] < 0)
+        for part in (1, 0.75, 0.5, 0.25):
             place = helped["plan"][left] + part * offset[left]
             cell = surface.follow(helped["cell"][left], helped["plan"][left], place)
             own, place, cell = left[cell >= 0], place[cell >= 0], cell[cell >= 0]
-            rows["cell"][own], rows["plan"][own] = cell, place
-            rows["z"][own] = surface.foot_height(cell, place)
+            rows["cell"][own], rows["z"][own] = cell, surface.foot_height(cell, place)
             if not len(left := np.setdiff1d(left, own)):
                 break
         return rows

@@ -75,6 +75,7 @@ class Guide:
         self._decide()
         self.escorts.look()
         self.lift_choice.look()
+        self.carriage.look(time + self.period)
         self._place_the_carried()
         back = np.flatnonzero(tasks.on_floor & ~before)
         return state.where(np.append(walkers.person[tasks.on_floor[walkers.person]], back)), back

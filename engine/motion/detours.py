@@ -78,7 +78,7 @@ class Detours:
             block = self.surface.block[reached]
             oncoming = np.maximum(-dot(self.drift[block], routed[going]), 0)
             effort[going] += LEG * (crowded[block] + self.model.counterflow_aversion * oncoming)
-        gain = np.clip(start - routes.remaining(way, cell), -100, 100)
+        gain = np.clip(np.nan_to_num(start, posinf=0) - routes.remaining(way, cell), -100, 100)
         rates = (gain / np.maximum(effort, 1e-3)).reshape(len(ANGLES), -1)
         # With a wall straight ahead the route itself is about to turn, and is best followed.
         rates[0, effort[: len(who)] == 0] = np.inf

@@ -62,8 +62,11 @@ def _largest_walls(triangles: Floats, low: Floats) -> list[float]:
         along = triangles[..., axis]
         square = np.ptp(along, axis=1) < 1e-3
         at = np.append(low[axis], along[square, 0])
-        _, first, plane = np.unique(np.round(at - low[axis], 3), True, True)
-        total = np.bincount(plane, np.append(0, area[square, axis]))
+        # Planes part at gaps, and not by rounding, which single precision could tip.
+        order = np.argsort(at, kind="stable")
+        is_new = np.diff(at[order], prepend=-np.inf) > 3.7e-4
+        first = order[is_new]
+        total = np.bincount(np.cumsum(is_new) - 1, np.append(0, area[square, axis])[order])
         places.append(at[first[np.argmax(total >= 0.999 * total.max())]])
     return places
 

@@ -35,6 +35,11 @@ class Bake:
         return next((obj for obj in self.collection.objects[:5] if "evac_tracks" in obj), None)
 
     @property
+    def cars(self) -> list[Any]:
+        lifts = self.summary.get("lifts")
+        return [obj for obj in self.collection.objects if "evac_car" in obj] if lifts else []
+
+    @property
     def gait(self) -> Any:
         return self.collection["evac_gait"]
 
@@ -45,7 +50,7 @@ class Bake:
 
     @property
     def landmarks(self) -> dict[str, Any]:
-        """The `names`, `signs` and `hazards` of `Landmarks`. A bake of format 1 has none."""
+        """The `names`, `signs`, `hazards` and `places` of `Landmarks`. Format 1 has none."""
         return parsed(self.collection.get("evac_landmarks", ""))
 
     def labels(self, kind: str) -> Ints:

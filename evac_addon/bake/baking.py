@@ -20,13 +20,13 @@ from . import overlays, people
 from .baked import BAKE, collection_for
 from .gait import new_gait
 from .instancing import instanced_people
-from .keyframing import keyframed_people
+from .keyframing import keyframed_car, keyframed_people
 from .looks import LOOK
 
 COLLECTION = "Evacuation"
 FORMAT = 2
 
-_LANDMARKS = ("names", "signs", "hazards")
+_LANDMARKS = ("names", "signs", "hazards", "places")
 
 
 def new_bake(
@@ -55,6 +55,8 @@ def new_bake(
             ):
                 collection.objects.link(person)
                 yield 0.9 * number / count
+        for car in animation.cars:
+            collection.objects.link(keyframed_car(make, car, rate, unit))
         layers = {}
         for name, layer in animation.layers.items():
             layers[name] = overlays.layer_mesh(make, f"New Evac {name}", layer)

@@ -1,6 +1,6 @@
 """The shapes that people take: the built-in figure in its builds, a pawn, or the user's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,8 @@ class Cast:
         """With the attributes by which the gait moves it."""
         skin = self.figures[role].skin
         mesh = skin.mesh("Evac figure")
-        if not self.keeps_materials:
+        seated = skin.points is figure.body(figure.SEATED).points
+        if seated or not self.keeps_materials:
             mesh.materials.clear()
             mesh.materials.append(material)
         earlier = self.figures[: role * (self.kind != "human")]
@@ -50,11 +51,28 @@ class Cast:
             for name in ("stance", "left", "right", "sink", "knee"):
                 add_attribute(mesh, name, getattr(body, name))
             is_leg = (body.left + body.right > 0) | (np.abs(body.points[:, 1]) < 0.17)
-            add_attribute(mesh, "shade", 0.45 * is_leg * ramp(body.points[:, 2], 0.99, 0.94))
+            dark = (
+                figure.chair_of(body) * 1.5
+                if seated
+                else is_leg * ramp(body.points[:, 2], 0.99, 0.94)
+            )
+            add_attribute(mesh, "shade", 0.45 * dark)
         return mesh
 
 
 def cast_of(scene: Any, bake: Bake) -> Cast:
+    """Whatever the others are, a wheelchair user is the built-in figure in its chair."""
+    cast, seated = _on_foot(scene, bake), bake.labels("build") == figure.SEATED
+    if not seated.any():
+        return cast
+    body = figure.body(figure.SEATED)
+    chair = _plain(body.points, body.corners)
+    chair.skin.smooth[figure.chair_of(body)[body.corners[:, 0]]] = False
+    role = np.where(seated, len(cast.figures), cast.role)
+    return replace(cast, figures=[*cast.figures, chair], role=role)
+
+
+def _on_foot(scene: Any, bake: Bake) -> Cast:
     settings, number = scene_settings(scene), bake.labels("person")
     source = own_figure(settings)
     if own := characters_of(source, metres_per_unit(scene), settings.read_at):

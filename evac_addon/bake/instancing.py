@@ -12,7 +12,7 @@ import numpy as np
 from ...engine.core.arrays import Ints
 from ...engine.display.animation import PACES, Samples, walked
 from ...engine.display.colours import SPEED_STEP, SPEEDS
-from ...engine.display.departures import FADE, WALK_ON
+from ...engine.display.departures import FADE
 from ...engine.display.figure import BUILDS, CHILD, STEP, foot_path
 from ...engine.tasks import Animation
 from ..blender.meshes import add_attribute, points_of, read_attribute
@@ -41,7 +41,7 @@ def instanced_people(
         "first": samples.first[:-1],
         "last": np.diff(samples.first) - 1,
         "appears": np.nan_to_num(animation.appears, nan=_NEVER),
-        "leaves": np.nan_to_num(animation.leaves + WALK_ON, nan=_NEVER),
+        "leaves": np.nan_to_num(animation.gone, nan=_NEVER),
         "stature": animation.stature,
         "build": animation.build,
         "group": animation.group + 1,
@@ -79,12 +79,12 @@ def dress_player(
     player, human = bake.player, cast.kind == "human"
     add_paces(player)
     # Adults share their poses, and differ in width alone.
-    role = np.where(cast.role == CHILD, CHILD, 0) if human else cast.role
+    role = np.where(cast.role >= CHILD, cast.role, 0) if human else cast.role
     roles, role = np.unique(role, return_inverse=True)
     shades = np.arange(len(SPEEDS)) if shade is None else np.unique(shade)
     look = role + len(roles) * (0 if shade is None else np.searchsorted(shades, shade))
     add_attribute(player.data, "look", look)
-    widths = np.array([*(np.mean(one[0][2:5]) for one in BUILDS[:CHILD]), 1])
+    widths = np.array([*(np.mean(one[0][2:5]) for one in BUILDS[:CHILD]), 1, 1])
     width = widths[cast.role] if human else np.ones(len(role))
     size = read_attribute(player.data, "stature")[:, None] * np.c_[width, width, np.ones(len(role))]
     add_attribute(player.data, "size", size)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,9 +10,11 @@ import numpy as np
 
 from ...engine.core.arrays import Floats
 from ...engine.display.animation import Channel
-from ...engine.display.departures import FADE, WALK_ON
+from ...engine.display.cars import Car
+from ...engine.display.departures import FADE
 from ...engine.tasks import Animation
 from ..blender.edits import added_to_digest
+from ..blender.meshes import material_of, mesh_of
 from ..blender.ownership import KEY, Maker
 from ..blender.timeline import CONSTANT, FIRST_FRAME, LINEAR, add_curve
 from ..blender.versions import curves_of, input_path
@@ -52,7 +55,7 @@ def keyframed_people(
         keys = np.column_stack([FIRST_FRAME + channel.time * rate, value]).astype(np.float32)
         columns.append((path, axis, keys, channel.first.tolist()))
     blank, beat = make(bpy.data.meshes.new("New Evac figure")), max(round(_TOGETHER * rate), 1)
-    gone = np.floor((animation.leaves + WALK_ON) * rate / beat) * beat
+    gone = np.floor(animation.gone * rate / beat) * beat
     for number, group in enumerate(animation.group.tolist()):
         person = make(bpy.data.objects.new(f"New Person {number:05d}", blank))
         person.location, person.delta_location = animation.start[number] / unit - offset, offset
@@ -89,6 +92,21 @@ def keyframed_people(
         for track in tracks:
             add_curve(curves, *track)
         yield person
+
+
+def keyframed_car(make: Maker, car: Car, rate: float, unit: float) -> bpy.types.Object:
+    mesh = make(mesh_of(name := f"New Car of {car.name}", car.triangles / unit))
+    paint = partial(material_of, "Evac car", (0.75, 0.55, 0.1))
+    mesh.materials.append(make.own(bpy.data.materials, "car", paint))
+    obj = make(bpy.data.objects.new(name, mesh))
+    obj.location, obj.color = (
+        np.array([car.place.real, car.place.imag, car.path[0, 1]]) / unit,
+        (0.75, 0.55, 0.1, 1),
+    )
+    obj["evac_car"] = True
+    keys = (car.path * [rate, 1 / unit] + [FIRST_FRAME, 0]).astype(np.float32)
+    add_curve(curves_of(obj, make(bpy.data.actions.new(name))), "location", 2, keys, LINEAR)
+    return obj
 
 
 def _hidden_keys(appears: float, gone: float) -> Floats:

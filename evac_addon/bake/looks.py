@@ -105,6 +105,8 @@ def dress(scene: bpy.types.Scene) -> None:
                 people.key_speed(person, bake.rate * unit, speeds)
             people.key_cycles(person, cycles, cast.figures[role].cycle * (cast.kind == "rigged"))
             people.key_shift(person, view)
+    for car in bake.cars:
+        people.key_shift(car, view)
     names = {
         block.session_uid: f"Evac {block[ownership.KEY]}"
         if block.get(ownership.KEY)

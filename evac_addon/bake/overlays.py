@@ -49,7 +49,7 @@ def show(scene: bpy.types.Scene) -> None:
     bake, settings = bake_of(scene), scene_settings(scene)
     wanted = [name for name in NAMES if getattr(settings, f"show_{name}")]
     if collection_for(STAGE, scene):
-        wanted += ["hazards", *["queues"] * settings.live_congestion]
+        wanted += ["hazards", "places", *["queues"] * settings.live_congestion]
     meshes = bake.collection["evac_layers"] if bake else {}
     shown = [name for name in wanted if name in meshes and (name in NAMES or meshes[name].polygons)]
     if bake and shown:

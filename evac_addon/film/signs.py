@@ -1,4 +1,4 @@
-"""Signs that stand in the scene and face the camera: exits with their counts, storeys, hazards."""
+"""Signs in the scene that face the camera: exits with their counts, storeys, hazards, places."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from ..bake.baked import Bake, view_of
 from ..properties import metres_per_unit, scene_settings
 from .lettering import LETTER, PANEL, Lettering, count_out, shortened
 
-_GREEN, _RED = (0.0, 0.16, 0.05), (0.4, 0.01, 0.01)
+_GREEN, _RED, _BLUE = (0.0, 0.16, 0.05), (0.4, 0.01, 0.01), (0.01, 0.07, 0.3)
 
 
 def add_signs(pen: Lettering, bake: Bake, span: float) -> None:
@@ -52,6 +52,9 @@ def add_signs(pen: Lettering, bake: Bake, span: float) -> None:
         text = one["name"] + f" from {one['starts_at']:g} s" * bool(one["starts_at"])
         if (place := shown(one["place"], np.array([0, 0, 2.0]))) is not None:
             sign(f"hazard {number + 1}", text, place, pen.paint("hazard sign", _RED))
+    for number, one in enumerate(bake.landmarks.get("places", ())[:24]):
+        if (place := shown(one["place"], np.array([0, 0, 2.3]))) is not None:
+            sign(f"place {number + 1}", one["name"], place, pen.paint("place sign", _BLUE))
     low, high = np.reshape(bake.collection["evac_bounds"], (2, 3))
     settings, levels = scene_settings(scene), bake.collection["evac_storeys"]
     ghosted = settings.cut_away and settings.view == "GHOSTED" and len(levels) > 1 and not inside

@@ -1,5 +1,6 @@
 """Setting a scene up: marks, markers, samples and presets."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...engine.core.errors import InputError
 from ...engine.scenario.distributions import raised
+from ..bake.baked import parsed
 from ..blender.ownership import is_ours
 from ..properties import Context, metres_per_unit, object_settings, scene_settings
 from ..properties.choices import ROLES, SAMPLES
@@ -26,7 +28,15 @@ _SIZES = {
     "HAZARD": (2, 2, 2),
     "MEASURE": (2, 0.1, 2),
     "ROOM": (1, 1, 2),
+    "PLACE": (3, 3, 2),
+    "REFUGE": (2, 1.5, 2),
+    "LIFT": (2, 2, 10),
+    "ESCALATOR": (6, 0.6, 4),
+    "DOOR": (1.2, 0.6, 2),
 }
+
+
+_VIEWS = {"STADIUM": ((0, 0, 0), 400), "TOWER": ((10, 6, 34), 130)}
 
 
 def is_markable(obj: Any) -> bool:
@@ -142,13 +152,62 @@ class EVAC_OT_load_sample(bpy.types.Operator):
         from ...samples.office import office
         from ...samples.school import build_school
         from ...samples.stadium import stadium
+        from ...samples.station import station
+        from ...samples.tower import tower
 
         context.window.scene = scene = bpy.data.scenes.new(self.sample.title())
         if self.sample == "SCHOOL":
             build_school(scene)
         else:
-            add_scenario(scene, stadium() if self.sample == "STADIUM" else office())
-        look_at(context, *(((0, 0, 0), 400) if self.sample == "STADIUM" else ((22, 9, 0), 50)))
+            add_scenario(
+                scene,
+                {"STADIUM": stadium, "OFFICE": office, "TOWER": tower, "STATION": station}[
+                    self.sample
+                ](),
+            )
+        look_at(context, *_VIEWS.get(self.sample, ((22, 9, 0), 50)))
+        return {"FINISHED"}
+
+
+class EVAC_OT_mark_shafts(bpy.types.Operator):
+    bl_idname = "evac.mark_shafts"
+    bl_label = "Mark Shafts as Lifts"
+    bl_description = "Add a lift for each shaft that the check proposes. Remove any that is none"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        shafts = parsed(scene_settings(context.scene).check).get("shafts")
+        return allowed(cls, {"The last check found no shaft": not shafts})
+
+    def execute(self, context: Context) -> set[Any]:
+        settings = scene_settings(context.scene)
+        check = parsed(settings.check)
+        select_only(
+            context, [add_marker(context.scene, "Lift", "LIFT", **one) for one in check["shafts"]]
+        )
+        settings.check = json.dumps(check | {"shafts": []})
+        return {"FINISHED"}
+
+
+class EVAC_OT_point_at_cursor(bpy.types.Operator):
+    bl_idname = "evac.point_at_cursor"
+    bl_label = "Take from 3D Cursor"
+    bl_description = "Put the lift's landing, or the side that the doors lead to, at the 3D cursor"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        role = context.active_object and object_settings(context.active_object).role
+        return allowed(cls, {"Pick a lift or doors first": role not in ("LIFT", "DOOR")})
+
+    def execute(self, context: Context) -> set[Any]:
+        settings, scene = context.active_object.evac, context.scene
+        point = np.multiply(scene.cursor.location[:2], metres_per_unit(scene)).tolist()
+        if settings.role == "LIFT":
+            settings.lift.has_landing, settings.lift.landing = True, point
+        else:
+            settings.door.one_way, settings.door.towards = True, point
         return {"FINISHED"}
 
 
@@ -221,6 +280,8 @@ CLASSES = (
     EVAC_OT_add,
     EVAC_OT_remove,
     EVAC_OT_load_sample,
+    EVAC_OT_mark_shafts,
+    EVAC_OT_point_at_cursor,
     EVAC_OT_design_check,
     EVAC_OT_export_scenario,
 )

@@ -1,5 +1,12 @@
 """The "Evac" tab of the 3D viewport's sidebar, in the order of the work."""
 
-from . import filming, inputs, outputs, studies, widgets
+from . import facilities, filming, inputs, outputs, studies, widgets
 
-CLASSES = (*widgets.CLASSES, *inputs.CLASSES, *filming.CLASSES, *studies.CLASSES, *outputs.CLASSES)
+CLASSES = (
+    *widgets.CLASSES,
+    *inputs.CLASSES,
+    *filming.CLASSES,
+    *studies.CLASSES,
+    *outputs.CLASSES,
+    *facilities.CLASSES,
+)

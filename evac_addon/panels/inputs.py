@@ -135,7 +135,8 @@ class EVAC_PT_behaviour(Sidebar):
         parties = "listed_in_parties" if settings.amount == "FILE" else "in_parties"
         self.fields(settings, "everywhere", parties)
         above = (*SIZES, "profile", "in_parties")
-        self.fields(settings, *shown(Crowd, settings, but=above))
+        of_helpers = () if settings.helps else ("prepare", "evacuation_chair", "chair_speed")
+        self.fields(settings, *shown(Crowd, settings, but=(*above, *of_helpers)))
 
 
 class EVAC_PT_groups(Sidebar):

@@ -16,6 +16,11 @@ COLOURS = {
     "MEASURE": (1.0, 0.85, 0.1),
     "PASSABLE": (0.8, 0.5, 1.0),
     "ROOM": (0.9, 0.9, 0.9),
+    "PLACE": (0.55, 0.9, 0.6),
+    "REFUGE": (0.1, 0.3, 1.0),
+    "LIFT": (1.0, 0.6, 0.1),
+    "ESCALATOR": (0.1, 0.85, 0.85),
+    "DOOR": (1.0, 0.4, 0.7),
 }
 
 _CUBE = np.array(list(product((0, 1), repeat=3)))

@@ -9,7 +9,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from .display import own_figure
-from .object import ObjectSettings, marked, object_settings
+from .object import FACILITY_GROUPS, ObjectSettings, marked, object_settings
 from .scene import SceneSettings, metres_per_unit, scene_settings
 from .spread import Spread
 from .study import CaseRow, ChangeRow, ProjectSettings, RoomRow
@@ -31,7 +31,16 @@ __all__ = [
 Context: TypeAlias = Any
 """Blender's context. Its stubs make every member optional, which in the sidebar none is."""
 
-CLASSES = (Spread, ObjectSettings, ProjectSettings, RoomRow, ChangeRow, CaseRow, SceneSettings)
+CLASSES = (
+    Spread,
+    *FACILITY_GROUPS.values(),
+    ObjectSettings,
+    ProjectSettings,
+    RoomRow,
+    ChangeRow,
+    CaseRow,
+    SceneSettings,
+)
 _OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
 
 

@@ -15,7 +15,21 @@ ROLES = (
     ("PASSABLE", "Passable", "A door: people pass it and the wall behind it", "MOD_EDGESPLIT", 5),
     ("IGNORE", "Ignore", "Plays no part in the simulation", "GHOST_DISABLED", 6),
     ("ROOM", "Room", "Gives its name and a use to the rooms that it holds", "MESH_PLANE", 7),
+    ("PLACE", "Place", "People call here, or assemble here after their exit", "PINNED", 8),
+    ("REFUGE", "Refuge", "Those who cannot leave unaided wait here", "FAKE_USER_ON", 9),
+    ("LIFT", "Lift", "A lift's shaft. A mesh stays in the building", "EMPTY_SINGLE_ARROW", 10),
+    ("ESCALATOR", "Escalator", "Its steps move. A mesh stays in the building", "IPO_LINEAR", 11),
+    ("DOOR", "Doors", "Sets the flow, way or times of the openings in it", "LOCKED", 12),
 )
+FACILITY_ROLES = {
+    "PLACE": "places",
+    "REFUGE": "refuges",
+    "LIFT": "lifts",
+    "ESCALATOR": "escalators",
+    "DOOR": "doors",
+}
+"""With their tables. An object keeps the keys of each in a group named like the role."""
+SOLID_ROLES = ("BUILDING", "LIFT", "ESCALATOR")
 AMOUNTS = (
     ("COUNT", "Count", "A number of people", 0),
     ("DENSITY", "Density", "People per square metre of floor", 1),
@@ -83,6 +97,8 @@ SAMPLES = (
     ("SCHOOL", "School", "Two storeys and 300 people: simulates in seconds", 0),
     ("STADIUM", "Stadium", "Two tiers and 50,000 people: simulates in minutes", 1),
     ("OFFICE", "Office", "Five storeys, with loads by room and the cases of a study", 2),
+    ("TOWER", "Tower", "Twenty storeys, with wheelchair users, refuges, helpers and lifts", 3),
+    ("STATION", "Station", "Escalators, ticket gates, a lift and an assembly point", 4),
 )
 PAGES = (
     ("REPORT", "Run", "The report of the baked run", 0),

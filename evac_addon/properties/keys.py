@@ -17,6 +17,7 @@ from ...engine.scenario.schema import (
     Number,
     Patterns,
     PeopleFile,
+    Point,
     Simple,
     Table,
     Text,
@@ -77,6 +78,13 @@ def _properties(key: Key) -> dict[str, Any]:
         case Patterns():
             texts["description"] += ". Part them with semicolons; * stands for anything"
             return {key.name: make.StringProperty(**texts)}
+        case Point():
+            texts["description"] += ". x and y of the scene, in metres"
+            label = key.switch.replace("_", " ").title()
+            return {
+                key.name: make.FloatVectorProperty(size=2, subtype="XYZ", **texts),
+                key.switch: make.BoolProperty(name=label, description=f"Off: {key.unset}"),
+            }
         case Flag():
             return {key.name: make.BoolProperty(default=key.default, **texts)}
         case ExitName():
@@ -144,6 +152,8 @@ def read_keys(table: type[Table], settings: Any) -> dict[str, Any]:
                 values[key.name] = stored
             case Patterns():
                 values[key.name] = tuple(filter(None, map(str.strip, stored.split(";"))))
+            case Point() if getattr(settings, key.switch):
+                values[key.name] = tuple(round(one, 4) for one in stored)
             case Flag():
                 values[key.name] = stored
             case ExitName():
@@ -163,6 +173,9 @@ def write_keys(entry: Table, settings: Any, exits: Mapping[str, Any] | None = No
                     setattr(settings, switch, True)
             case Varying() if value != key.default:
                 getattr(settings, key.name).take(value)
+            case Point():
+                setattr(settings, key.name, value)
+                setattr(settings, key.switch, True)
             case Choice():
                 setattr(settings, key.name, value.upper())
             case Flag() | Text() if key.name != "name":

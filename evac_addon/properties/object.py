@@ -1,16 +1,33 @@
-"""`object.evac`: an object's role, and the keys of an exit, a crowd, a hazard or a room."""
+"""`object.evac`: an object's role, and the keys that go with each role."""
 
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
-from ...engine.scenario import Crowd, Exit, Hazard, RoomLabel
+from ...engine.scenario import FACILITIES, Crowd, Exit, Hazard, RoomLabel
 from . import choices
-from .keys import with_keys
+from .keys import Group, with_keys
 from .spread import Spread
 
 
+def _group_for(table: Any) -> Any:
+    members = {"__annotations__": {}, "__module__": __name__}
+    return with_keys(table)(type(f"{table.__name__}Settings", (bpy.types.PropertyGroup,), members))
+
+
+FACILITY_GROUPS = {
+    role: _group_for(FACILITIES[key]) for role, key in choices.FACILITY_ROLES.items()
+}
+
+
+def _with_facilities(group: Group) -> Group:
+    for role, kind in FACILITY_GROUPS.items():
+        group.__annotations__[role.lower()] = PointerProperty(type=kind, description="Its keys")  # type: ignore[func-returns-value]
+    return group
+
+
+@_with_facilities
 @with_keys(Exit, Crowd, Hazard, RoomLabel)
 class ObjectSettings(bpy.types.PropertyGroup):
     if TYPE_CHECKING:
@@ -20,6 +37,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         listed_in_parties: float
         measures: str
         count: int
+        helps: str
         people_file: str
         ties_file: str
         delay: Spread

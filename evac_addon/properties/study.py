@@ -13,6 +13,7 @@ from bpy.props import (
 
 from ...engine.formats.changes import settable
 from ...engine.scenario import Case, Project, RoomLabel
+from .choices import FACILITY_ROLES
 from .keys import with_keys
 from .object import marked
 
@@ -36,6 +37,7 @@ class RoomRow(bpy.types.PropertyGroup):
 
 def _keys(_: Any, context: Any, typed: str) -> list[str]:
     roles = {"crowds": "CROWD", "exits": "EXIT", "hazards": "HAZARD"}
+    roles |= {table: role for role, table in FACILITY_ROLES.items()}
     owners = [(table, table) for table in ("settings", "grouping")]
     for table, role in roles.items():
         names = ("*", *(obj.name for obj in marked(context.scene, role)))

@@ -19,6 +19,7 @@ from ..blender.evaluation import animated, apart, bone_shapes, characters_in, me
 from ..blender.ownership import is_ours
 from ..blender.versions import inputs_of
 from ..properties import metres_per_unit, object_settings, own_figure, scene_settings
+from ..properties.choices import SOLID_ROLES
 
 SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -169,7 +170,7 @@ def is_air(obj: Any, unit: float) -> bool:
     if role == "CROWD" and is_solid(obj.name) and obj.type in SHAPED:
         triangles = _placed(_triangles(obj), obj.matrix_world, unit)
         return not (len(triangles) and may_be_floor(triangles))
-    return role not in ("BUILDING", "IGNORE") or not is_solid(obj.name)
+    return role not in (*SOLID_ROLES, "IGNORE") or "evac_area" in obj or not is_solid(obj.name)
 
 
 def _is_storey(obj: bpy.types.Object) -> bool:

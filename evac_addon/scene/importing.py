@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import bpy
@@ -13,7 +14,8 @@ from ...engine.scenario.building import Part
 from ...engine.scenario.tables import SIZES
 from ...engine.surface.faces import may_be_floor
 from ..blender.meshes import material_of, mesh_of
-from ..properties import metres_per_unit, object_settings, scene_settings
+from ..properties import marked, metres_per_unit, object_settings, scene_settings
+from ..properties.choices import FACILITY_ROLES
 from ..properties.keys import write_keys
 from .studies import add_study
 
@@ -72,6 +74,10 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
         object_settings(obj).role = "PASSABLE"
     for hazard in scenario.hazards:
         write_keys(hazard, object_settings(_add_area(scene, hazard.name, "HAZARD", hazard.area)))
+    for role, key in FACILITY_ROLES.items():
+        for entry in getattr(scenario, key):
+            marker = _add_area(scene, entry.name, role, entry.area)
+            write_keys(entry, getattr(object_settings(marker), role.lower()))
     for one in scenario.measures:
         is_line = isinstance(one, MeasuringLine)
         area = (one.strip(),) if isinstance(one, MeasuringLine) else one.area
@@ -85,8 +91,36 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
             write_keys(label, object_settings(marker))
             marker["evac_unnamed"] = not label.name
     add_study(scene, scenario)
+    _follow_renames(scene)
     for table in (scenario.grouping, scenario.settings):
         write_keys(table, scene_settings(scene))
+
+
+def _follow_renames(scene: Any) -> None:
+    """Blender numbers a marker whose name is taken, so whatever names it must do so too."""
+    tables = {"CROWD": "crowds", "EXIT": "exits", "HAZARD": "hazards"} | FACILITY_ROLES
+    taken = {
+        (tables[obj.evac.role], wanted): obj.name
+        for obj in scene.objects
+        if obj.name != (wanted := obj.pop("evac_wanted", obj.name)) and obj.evac.role in tables
+    }
+
+    def listed(text: str, *among: str) -> str:
+        names = (
+            next((taken[t, one] for t in among if (t, one) in taken), one)
+            for one in text.split("; ")
+        )
+        return "; ".join(names)
+
+    for obj in marked(scene, "CROWD") if taken else ():
+        own: Any = object_settings(obj)
+        own.via, own.helps = listed(own.via, "places"), listed(own.helps, "crowds")
+    for case in scene_settings(scene).cases if taken else ():
+        case.close = listed(case.close, "exits", *FACILITY_ROLES.values())
+        for change, ((table, old), new) in product(case.changes, taken.items()):
+            change.key = change.key.replace(f"{table}.{old}.", f"{table}.{new}.")
+            if change.key.endswith(".helps" if table == "crowds" else ".via"):
+                change.value = change.value.replace(f'"{old}"', f'"{new}"')
 
 
 def _object_of(part: Part) -> Any:
@@ -103,10 +137,13 @@ def _add_area(scene: Any, name: str, role: str, area: Area) -> bpy.types.Object:
         plan: Rectangle = prism.rectangle()
         centre = (plan.centre.real, plan.centre.imag, (prism.bottom + prism.top) / 2)
         size = (plan.length, plan.depth, prism.top - prism.bottom)
-        return add_marker(scene, name, role, centre, size, float(np.angle(plan.along)))
-    obj: bpy.types.Object = _object_of(Part(name, np.concatenate(list(map(Prism.solid, area)))))
-    obj.display_type, obj.hide_render, object_settings(obj).role = "WIRE", True, role
-    scene.collection.objects.link(obj)
+        obj = add_marker(scene, name, role, centre, size, float(np.angle(plan.along)))
+    else:
+        obj = _object_of(Part(name, np.concatenate(list(map(Prism.solid, area)))))
+        obj.display_type, obj.hide_render, object_settings(obj).role = "WIRE", True, role
+        obj["evac_area"] = True
+        scene.collection.objects.link(obj)
+    obj["evac_wanted"] = name
     return obj
 
 
@@ -115,6 +152,7 @@ def _add_crowd(scene: Any, crowd: Crowd, exits: dict[str, bpy.types.Object]) -> 
         marker = _add_area(scene, crowd.name, "CROWD", crowd.area)
     else:
         marker = add_marker(scene, crowd.name, "CROWD", (0, 0, 0), (0.2, 0.2, 0.2))
+        marker["evac_wanted"] = crowd.name
     settings = object_settings(marker)
     write_keys(crowd, settings, exits)
     settings.everywhere = crowd.area is None

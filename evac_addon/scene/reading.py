@@ -1,12 +1,14 @@
 """The one place where a Blender scene becomes a `Scenario`."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from ...engine.core.errors import InputError
 from ...engine.formats.rosters import read_roster
 from ...engine.scenario import (
+    FACILITIES,
     Crowd,
     Exit,
     Grouping,
@@ -22,6 +24,7 @@ from ...engine.scenario.areas import Area
 from ...engine.scenario.building import Building, Part
 from ...engine.scenario.doors import left_by_marker
 from ..properties import marked, object_settings, scene_settings
+from ..properties.choices import FACILITY_ROLES, SOLID_ROLES
 from ..properties.keys import read_keys
 from ..properties.spread import as_typed
 from .geometry import read_pieces
@@ -50,13 +53,19 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
     crowds = tuple(_crowd(obj, part.name, (part.prism(),)) for obj, part in having("CROWD"))
     kept = [
         one
-        for role in ("EXIT", "HAZARD", "MEASURE")
+        for role in ("EXIT", "HAZARD", "MEASURE", "PLACE", "REFUGE", "DOOR")
         for part in parts(role)
-        for one in left_by_marker(part, is_exit=role == "EXIT")
+        for one in left_by_marker(part, is_exit=role in ("EXIT", "DOOR"))
     ]
+    solid = (p for p in pieces if object_settings(p.owner).role in SOLID_ROLES)
+    facilities: dict[str, Any] = {
+        key: tuple(_facility(FACILITIES[key], obj, part) for obj, part in having(role))
+        for role, key in FACILITY_ROLES.items()
+    }
     return Scenario(
+        **facilities,
         building=Building(
-            (*parts("BUILDING"), *kept),
+            (*(p.part for p in solid if not _only_marks(p.owner)), *kept),
             tuple(part for obj, part in having("CROWD") if obj.type != "EMPTY"),
             parts("PASSABLE"),
         ),
@@ -81,6 +90,17 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
             *notices,
         ),
     )
+
+
+def _only_marks(obj: Any) -> bool:
+    """An empty or a wire shape that stands for a lift or an escalator."""
+    is_marked = object_settings(obj).role != "BUILDING"
+    return is_marked and not obj.is_instancer and (obj.type == "EMPTY" or "evac_area" in obj)
+
+
+def _facility(table: Any, obj: Any, part: Part) -> Any:
+    keys = read_keys(table, getattr(obj.evac, obj.evac.role.lower()))
+    return table(name=part.name, area=(part.prism(),), **keys)
 
 
 def _hazard(obj: bpy.types.Object, part: Part) -> Hazard:
