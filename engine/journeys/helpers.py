@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Ints
-from ..routes.goals import CARRIED, ON_FOOT, Goal
+from ..routes.goals import CARRIED, ON_FOOT, Goal, floor_for
 from ..scenario.profiles import BODY
 from .carriage import Carriage
 from .choices import Choices
@@ -120,11 +120,25 @@ class Helpers:
         tasks.note(own, HELPING, tasks.people.ids[one[0]])
 
     def set_off(self, pairs: Ints) -> None:
-        """Choose anew for those who have a helper. With no way out, the helper leaves them."""
+        """Choose anew for those who have a helper. With no way out, the helper leaves them.
+
+        But nobody is left on a stair: the two are then trapped together.
+        """
         tasks, state, people = self.tasks, self.tasks.state, self.tasks.people
         for one in pairs[:, None]:
             helper = int(tasks.helper[one[0]])
             state.mobility[one], way_out = self.choices.with_help(one, helper)
+            floor = floor_for(
+                tasks.surface, tasks.routes, tasks.mobilities[tasks.own_mobility[one[0]]]
+            )
+            stranded = way_out < 0 and bool(
+                floor.banned[tasks.surface.links[state.cell[one]]].any()
+            )
+            state.trapped[helper], self.on_duty[helper] = stranded, not stranded
+            if stranded:
+                tasks.halt(one, Task.STUCK)
+                state.trapped[one] = True
+                continue
             if way_out < 0:
                 self.failed.add((helper, int(one[0])))
                 self.part(one)

@@ -135,7 +135,7 @@ def move(
                 tracks.record(walkers, before, number * dt, (number + 1) * dt, inside, others)
             exits.count_out(walkers, routes, round((number + 1) * dt, 6))
 
-    trapped = np.zeros(len(people), bool)
+    trapped = everyone.trapped.copy() if guide else np.zeros(len(people), bool)
     trapped[walkers.person] = walkers.trapped
     trapped[arrivals.outside] = everyone.trapped[arrivals.outside]
     place = people.position.copy()
