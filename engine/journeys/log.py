@@ -41,8 +41,9 @@ class Spells:
         """Whether each person was in such a spell at their time."""
         own, span = self.of(*kinds), 2 * self.end.max(initial=0) + time.max(initial=0) + 1
         base = self.person[own] * span
-        edges = np.sort(np.append(base + self.start[own], base + self.end[own]))
-        return np.asarray(np.searchsorted(edges, person * span + time, side="right") % 2 == 1)
+        begun, over = (np.sort(base + edge[own]) for edge in (self.start, self.end))
+        now = person * span + time
+        return np.asarray(np.searchsorted(begun, now + 1e-6) > np.searchsorted(over, now - 1e-6))
 
 
 @dataclass(frozen=True, eq=False)
