@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import engine
 from ..engine.analysis.summary import by_hand, headline, regime_of, summarise
+from ..engine.analysis.tenability import margin_in_words
 from ..engine.core.errors import InputError, require_range
 from ..engine.formats.folders import replacing, require_no_input
 from ..engine.scenario import TIME_RANGE
@@ -98,6 +99,7 @@ def conclude(result: engine.Result, out: Path, console: Console) -> int:
     warn(result.warnings, console)
     summary = summarise(result)
     calibration = f"Calibration: {regime_of(summary['settings'])}."
-    parts = headline(summary), calibration, by_hand(summary), f"Results are in {out}"
+    smoke = margin_in_words(summary["smoke"])
+    parts = headline(summary), smoke, calibration, by_hand(summary), f"Results are in {out}"
     console.answer(" ".join(filter(None, parts)))
     return SOMEBODY_INSIDE if result.evacuation_time is None else 0

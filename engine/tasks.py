@@ -14,8 +14,10 @@ from .core.errors import InputError
 from .core.progress import Progress, scaled, silent
 from .display.animation import Channel, Samples, first_frames, keys_of, samples_of
 from .display.cars import Car, cars_of
+from .display.colours import DOSES
 from .display.departures import WALK_ON, departures, last_rows
 from .display.figure import CHILD, SEATED
+from .display.haze import haze_of
 from .display.landmarks import Landmarks, landmarks_of
 from .display.overlays import Layer, layers_of, surface_layer
 from .formats.folders import replacing
@@ -51,6 +53,8 @@ class Animation:
     group: Ints
     party: Ints
     exit: Ints
+    dose: Ints
+    """An index into `DOSES`, by the greater of gas and heat at the end."""
     stature: Floats
     """As a share of the figure's."""
     build: Ints
@@ -105,7 +109,10 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     stature = random.normal(1, 0.05, count).clip(0.88, 1.1) * np.where(small, 0.76, 1)
     stature[wheels] = 1
     onward, visited = departures(result, last), np.isfinite(analysis.crowding.last_occupied)
+    duration = max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON)
+    dose = np.maximum(result.doses.gas, result.doses.heat) if result.doses else np.zeros(count)
     return Animation(
+        dose=np.searchsorted(list(DOSES), dose + 1e-6, side="right") - 1,
         group=plan.groups.group,
         party=plan.people.party,
         exit=result.outcome.exit,
@@ -115,12 +122,12 @@ def animate(result: Result, kind: str = "auto") -> Animation:
         appears=first / tracks.fps,
         leaves=result.exit_times,
         gone=gone,
-        duration=max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON),
+        duration=duration,
         motion=keys_of(result, onward, stature)
         if keyed
         else samples_of(result, onward, stature, first, last.frame),
         cars=cars_of(result),
-        layers=layers_of(result, analysis.crowding),
+        layers=layers_of(result, analysis.crowding) | {"smoke": haze_of(plan, duration)},
         landmarks=landmarks_of(result, visited[plan.surface.block]),
         summary=summarise(result),
         report=report_of(result, analysis),
@@ -189,7 +196,11 @@ def check_model(
 
     return Diagnosis(
         surface_layer(surface, routes),
-        [*about_building(site, site.cut_off), *scenario.warnings],
+        [
+            *about_building(site, site.cut_off),
+            *scenario.warnings,
+            *(site.air.warnings if site.air else ()),
+        ],
         [*site.notes, *map(_proposal, shafts)],
         [
             {"name": one.name, "area": round(one.area, 1), "place": place(one.cell)}

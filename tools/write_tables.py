@@ -49,6 +49,8 @@ _TAKES = {
     schema.Changes: "[changes](studies.md#cases)",
     schema.Ends: "`[[x, y, z], [x, y, z]]`",
     schema.Point: "`[x, y]`",
+    schema.Offset: "`[x, y, z]`",
+    schema.FdsFile: "[a file](smoke.md)",
     schema.ExitName: "an exit's name",
     schema.PeopleFile: "[files](#people-and-ties-files)",
 }
@@ -73,7 +75,9 @@ def _default(key: schema.Key) -> str:
         return key.unset
     if isinstance(key.default, str | bool):
         return f"`{str(key.default).lower()}`"
-    return f"{key.default:g}"
+    return (
+        f"`{list(map(int, key.default))}`" if isinstance(key.default, tuple) else f"{key.default:g}"
+    )
 
 
 def _markdown(rows: Iterable[Sequence[str]]) -> str:

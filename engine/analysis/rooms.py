@@ -13,6 +13,7 @@ from ..routes.openings import SHORT
 from ..scenario import Crowd
 from ..simulation.results import Plan, Result
 from .escapes import escapes_of, nearest_exits
+from .tenability import room_margins
 
 
 def rooms_of(source: Plan | Result) -> list[dict[str, Any]]:
@@ -20,7 +21,7 @@ def rooms_of(source: Plan | Result) -> list[dict[str, Any]]:
     plan = source.plan if isinstance(source, Result) else source
     layout, start = plan.routes.layout, plan.routes.layout.room[plan.people.cell]
     people, escapes = np.bincount(start, minlength=len(layout.rooms)), escapes_of(plan)
-    rows, crowds = [], plan.scenario.crowds
+    rows, crowds, margins = [], plan.scenario.crowds, room_margins(source)
     for number, room in enumerate(layout.rooms):
         if (indoors := number != OUTSIDE) or people[number]:
             left = (
@@ -37,6 +38,7 @@ def rooms_of(source: Plan | Result) -> list[dict[str, Any]]:
                     "area": round(room.area, 1) if indoors else None,
                     "people": int(people[number]),
                     "travel_distance": lengths[0],
+                    **margins[number],
                     "cleared_at": last_of(np.asarray(left)),
                     "storey_name": layout.storey_names[room.storey] if indoors else None,
                     "use": use_of(room) or None,

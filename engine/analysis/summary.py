@@ -13,6 +13,7 @@ from ..scenario.distributions import mean_of
 from ..simulation.results import Plan, Result
 from .hydraulic import hand_calculation, walks_straight_out
 from .journeys import lifts_of, times_of, waits_of
+from .tenability import smoke_of
 
 FORMAT = 1
 
@@ -27,7 +28,7 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
     used = result.outcome.exit if result else groups.exit
     per_exit = np.bincount(used[used >= 0], minlength=len(names)).tolist()
     per_group = zip(np.bincount(groups.group).tolist(), groups.group_exit, strict=True)
-    working = hand_calculation(source)
+    working, smoke = hand_calculation(source), result and smoke_of(result)
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -39,6 +40,9 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "unfinished": result and result.unfinished,
         "evacuation_time": result and result.evacuation_time,
         "last_exit_time": result and result.last_exit_time,
+        "incapacitated": result and result.incapacitated,
+        "margin": smoke and smoke["margin"],
+        "smoke": smoke,
         **(times_of(result) if result else {}),
         "lifts": result and lifts_of(result),
         "waits": result and waits_of(result),
@@ -91,7 +95,11 @@ def headline(summary: dict[str, Any]) -> str:
     if summary["evacuation_time"] is not None:
         who = "1 person" if people == 1 else f"All {people:,} people"
         return f"{who} got out in {summary['evacuation_time']:.1f} s."
-    fates = [f"{summary[fate]:,} {fate}" for fate in ("trapped", "unfinished") if summary[fate]]
+    fates = [
+        f"{summary[fate]:,} {fate}"
+        for fate in ("incapacitated", "trapped", "unfinished")
+        if summary.get(fate)
+    ]
     return f"{summary['evacuated']:,} of {people:,} people got out: {', '.join(fates)}."
 
 
@@ -102,6 +110,7 @@ def by_hand(summary: dict[str, Any]) -> str:
     cause = f"'{rows[0]['name']}'" if rows[0]["flow"] else rows[0]["name"].lower()
     rest = summary.get("hydraulic_leaves_out")
     scope = f" It leaves out the {rest:,} who do not walk straight out." if rest else ""
+    scope += " It takes the air as clear." * bool(summary.get("smoke"))
     return f"The SFPE hand calculation gives {rows[0]['time']:.1f} s, governed by {cause}.{scope}"
 
 
@@ -125,6 +134,7 @@ def assumptions(scenario: Scenario) -> list[str]:
         "people who know every exit and queue": scenario.settings.strategy == "quickest",
         "door flows as measured with alert people": scenario.settings.calibration == "measured",
         "a crowd that presses on at doors": scenario.settings.regime == "hurried",
+        "smoke that all know of once one has seen it": scenario.has_smoke,
         "lifts that keep working": any(one.serves != "nobody" for one in scenario.lifts),
         "escalators that keep running": any(
             one.direction != "stopped" for one in scenario.escalators

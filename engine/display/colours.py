@@ -35,6 +35,9 @@ HAZARD_COLOURS = ("E31A1C", "FF9D5C")
 CELL_VALUES = ("EFEDF5", "DADAEB", "BCBDDC", "9E9AC8", "807DBA", "54278F")
 """Low to high, after ColorBrewer's purples."""
 
+DOSES = {0: "4575B4", 0.01: "ABD9E9", 0.1: "FEE090", 0.3: "EF6548", 1: "67001F"}
+"""From each dose up."""
+
 SPEEDS = ("B2182B", "EF6548", "FDAE61", "FEE090", "ABD9E9", "74ADD1", "4575B4")
 SPEED_STEP = 0.2
 """m/s that each of `SPEEDS` stands for, from standing still up."""

@@ -31,6 +31,7 @@ class Layer:
     colours: Floats
     during: Floats | None = None
     """(n, 2): the seconds from and until which each quad shows, if not always."""
+    opacity: float = 1.0
 
 
 def layers_of(result: Result, crowding: Crowding) -> dict[str, Layer]:
@@ -131,11 +132,17 @@ def _hazards(plan: Plan) -> Layer:
     surface, colours = plan.surface, srgb(*HAZARD_COLOURS)
     sheets = [(np.empty((0, 4, 3)), np.empty(0, int), np.empty((0, 2)))]
     for number, hazard in enumerate(plan.scenario.hazards):
+        if hazard.extinction and hazard.speed_factor == 1:
+            continue
         shade = np.full(len(surface), -1)
         shade[hazard_cells(surface, hazard)] = hazard.speed_factor > 0
         sheet = _sheet(surface, shade, colours, 0.045 + 0.001 * (number % 10))
         sheets.append(
-            (sheet.quads, sheet.shade, np.tile([hazard.starts_at, 1e9], (len(sheet.shade), 1)))
+            (
+                sheet.quads,
+                sheet.shade,
+                np.tile([hazard.starts_at, hazard.ends_at or 1e9], (len(sheet.shade), 1)),
+            )
         )
     quads, shade, during = map(np.concatenate, zip(*sheets, strict=True))
     return Layer(quads, shade, colours, during)

@@ -6,13 +6,17 @@ from typing import Any
 
 from ..scenario import FACILITIES
 from ..scenario.areas import Prism
-from ..scenario.schema import Changes, Key, PeopleFile, Place, keys_of
+from ..scenario.schema import Changes, FdsFile, Key, PeopleFile, Place, keys_of
 from ..scenario.study_tables import Change
 from ..scenario.tables import TABLES
+from .fds import results_at
 from .rosters import read_roster
 from .sections import Section
 
-_LISTS, _SINGLE = ("crowds", "exits", "hazards", "rooms", *FACILITIES), ("grouping", "settings")
+_LISTS, _SINGLE = (
+    ("crowds", "exits", "hazards", "rooms", *FACILITIES),
+    ("grouping", "settings", "fire"),
+)
 
 
 def settable(table: str) -> dict[str, Key]:
@@ -55,6 +59,9 @@ def _value(section: Section, name: str, key: Key, folder: Path) -> Any:
             return (Prism.of_box(*section.points(name) or ()),)
         case PeopleFile():
             return read_roster(folder / (section.text(name) or "").replace("\\", "/"), None)
+        case FdsFile():
+            file = (section.text(name) or "").replace("\\", "/")
+            return results_at(folder / file) if file else None
         case Changes():
             raise section.error(" cannot be set.")
     return section.value(name, key.kind)

@@ -12,7 +12,7 @@ from ..scenario.tables import UNITS
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
-_OWN_UNIT = (".glb", ".gltf", ".ifc")
+_OWN_UNIT = (".glb", ".gltf", ".ifc", ".smv")
 
 
 def read_model(path: Path, up: str | None, unit: str | None) -> tuple[list[Part], list[str]]:
@@ -60,10 +60,14 @@ def _read(path: Path, scale: float, warnings: list[str]) -> tuple[list[Part], li
             from .ifc import read_ifc
 
             parts, unread = read_ifc(path, warnings)
+        case ".smv":
+            from .fds_walls import read_walls
+
+            parts, unread = read_walls(path), []
         case _:
             raise InputError(
                 f"Building: model '{path.name}' must be an .obj, .glb, .gltf, .stl, .ply, .ifc, "
-                ".dxf or .wkt file.",
+                ".smv, .dxf or .wkt file.",
                 "file",
                 path.name,
             )

@@ -18,6 +18,7 @@ from ..scenario import (
     Crowd,
     Door,
     Exit,
+    Fire,
     Grouping,
     Hazard,
     MeasuringArea,
@@ -35,6 +36,7 @@ from ..scenario.building import Building, Part
 from ..scenario.doors import left_by_marker
 from ..scenario.schema import (
     Changes,
+    FdsFile,
     Key,
     PeopleFile,
     Place,
@@ -44,6 +46,7 @@ from ..scenario.schema import (
 from ..scenario.tables import TABLES, Measure, ModelFile
 from . import drawings
 from .changes import read_changes
+from .fds import results_at
 from .models import read_model
 from .rosters import read_roster
 from .sections import Section
@@ -103,7 +106,8 @@ def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
         **facilities,
         exits=reader.exits(exits),
         crowds=tuple(map(reader.crowd, crowds)),
-        hazards=tuple(reader.read(Hazard, section) for section in hazards),
+        hazards=tuple(_hazard(reader.read(Hazard, section), section) for section in hazards),
+        fire=reader.read(Fire, top.one("fire", Fire)),
         measures=tuple(_measure(reader.read(Measure, section), section) for section in measures),
         rooms=tuple(reader.read(RoomLabel, section) for section in rooms),
         cases=tuple(reader.read(Case, section) for section in cases),
@@ -149,6 +153,8 @@ class _Reader:
                 return self._area(section, self.marked[table])
             case PeopleFile():
                 return self._roster(section, key)
+            case FdsFile():
+                return results_at(self._beside(file)) if (file := section.text(name)) else None
             case Changes():
                 return read_changes(section, name, self.folder)
         return section.value(name, key.kind)
@@ -259,6 +265,11 @@ class _Reader:
 
 def _with_article(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def _hazard(hazard: Hazard, section: Section) -> Hazard:
+    is_passable = hazard.is_smoke and "speed_factor" not in section.table
+    return replace(hazard, speed_factor=1.0) if is_passable else hazard
 
 
 def _measure(measure: Measure, section: Section) -> MeasuringLine | MeasuringArea:

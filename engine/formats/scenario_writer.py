@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from ..scenario import FACILITIES, Crowd, MeasuringLine, RoomLabel, Roster, Scenario
+from ..scenario import FACILITIES, Crowd, Fire, MeasuringLine, RoomLabel, Roster, Scenario
 from ..scenario.areas import Area
 from ..scenario.building import Part
 from ..scenario.facility_tables import SOLID
-from ..scenario.schema import Changes, PeopleFile, Place, keys_of
+from ..scenario.fire_table import Results
+from ..scenario.schema import Changes, FdsFile, PeopleFile, Place, keys_of
 from ..scenario.study_tables import Change
 from .folders import replacing
 from .obj import write_obj
@@ -47,6 +48,7 @@ class Description:
                 for one in scenario.measures
             ],
             **{key: list(map(self._keys, getattr(scenario, key))) for key in FACILITIES},
+            "fire": self._keys(scenario.fire) if scenario.fire != Fire() else {},
             "grouping": self._keys(scenario.grouping),
             "settings": self._keys(scenario.settings),
             "cases": list(map(self._keys, scenario.cases)),
@@ -89,6 +91,8 @@ class Description:
         return {"name": name, **keys}
 
     def _given(self, change: Change) -> Any:
+        if isinstance(change.value, Results):
+            return change.value.path
         if not isinstance(change.value, Roster):
             return change.given
         self.rosters[label := f"{self.stem}_{len(self.rosters) + 1}"] = change.value
@@ -109,6 +113,8 @@ class Description:
                     table |= self._measure(entry.name, value)
                 case Place():
                     table |= self._area(entry.name, value)
+                case FdsFile():
+                    table[name] = value.path
                 case Changes():
                     table[name] = {change.key: self._given(change) for change in value}
                 case PeopleFile():

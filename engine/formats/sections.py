@@ -14,6 +14,7 @@ from ..scenario.schema import (
     ExitName,
     Flag,
     Number,
+    Offset,
     Patterns,
     Point,
     Simple,
@@ -102,6 +103,14 @@ class Section:
                 return float(x), float(y)
         raise self.refuse(key, "a point, [x, y]")
 
+    def offset(self, key: str) -> tuple[float, ...] | None:
+        match self.table.get(key):
+            case None:
+                return None
+            case [_, _] | [_, _, _] if all(map(_is_coordinate, self.table[key])):
+                return tuple(map(float, [*self.table[key], 0][:3]))
+        raise self.refuse(key, "three numbers, [x, y, z]")
+
     def distribution(self, key: str) -> Distribution | None:
         if isinstance(self.table.get(key), str):
             return self.word(key)
@@ -147,6 +156,8 @@ class Section:
                 return self.points(name)
             case Point():
                 return self.point(name)
+            case Offset():
+                return self.offset(name)
 
     def inner(self, key: str, keys: Sequence[str]) -> "Section":
         return Section(f"{self.label}: {key}", self.table.get(key, {}), keys, self.subject)

@@ -65,6 +65,7 @@ class Guide:
         before, slow = tasks.on_floor.copy(), np.abs(state.velocity) < STALLED
         tasks.stalled = np.where(slow & (state.starts_at <= time), tasks.stalled + self.period, 0)
         self._see_off()
+        self._leave_the_fallen()
         self.lift_choice.is_due |= self._take_in_changes()
         for part in (self.calls, self.assembly, self.refuges, self.helpers):
             part.look()
@@ -72,6 +73,7 @@ class Guide:
             queue_up(self.banks)
         for car in self.cars:
             car.look(time + self.period)
+        self._leave_the_fallen()
         self._decide()
         self.escorts.look()
         self.lift_choice.look()
@@ -87,6 +89,19 @@ class Guide:
             self.helpers.needy[out] = self.helpers.on_duty[out] = False
             tasks.note(out)
             self.assembly.send(out)
+
+    def _leave_the_fallen(self) -> None:
+        """A rider is first set down, and a pair parts if either has fallen."""
+        tasks, helpers, fallen = self.tasks, self.helpers, self.tasks.state.fallen
+        if not fallen.any():
+            return
+        pairs = np.flatnonzero((tasks.helper >= 0) & tasks.on_floor)
+        helpers.part(pairs := pairs[fallen[pairs] | fallen[tasks.helper[pairs]]])
+        tasks.task[pairs] = Task.UNDECIDED
+        down = np.flatnonzero(fallen & tasks.on_floor & (tasks.task != Task.GONE))
+        helpers.give_up(down)
+        tasks.halt(down, Task.GONE)
+        tasks.note(down)
 
     def _take_in_changes(self) -> bool:
         """Whoever has lost their way, or may have a new one, thinks again."""
@@ -159,6 +174,9 @@ class Guide:
         tasks = self.tasks
         settled = np.isin(tasks.task, (Task.SHELTERED, Task.STUCK, Task.GONE)) | tasks.state.trapped
         return int(np.count_nonzero(~settled))
+
+    def inside(self) -> Ints:
+        return np.flatnonzero(~self.tasks.state.out & ~self.tasks.expected)
 
     def is_shown(self, person: Ints) -> Mask:
         return np.asarray(self.stays[person] | (self.tasks.helper[person] >= 0))

@@ -157,6 +157,13 @@ class Helpers:
                 )
                 state.bulk[one] = (CARRIED.width - BODY) / 2 + PAIR_BULK
 
+    def give_up(self, who: Ints) -> None:
+        """They neither help nor can be helped any more."""
+        coming = self.claimed[who]
+        self.tasks.halt(coming[coming >= 0], Task.IDLE)
+        self.claimed[who] = self.claimed[np.isin(self.claimed, who)] = -1
+        self.needy[who] = self.on_duty[who] = False
+
     def part(self, who: Ints) -> None:
         """Their helpers are free again."""
         tasks, state, helper = self.tasks, self.tasks.state, self.tasks.helper[who]

@@ -18,6 +18,8 @@ class Arrivals:
         self.everyone, self.arrival = everyone, arrival
         self.points = everyone.points()
         self.outside = np.flatnonzero(arrival > 0)
+        self.came_at = 0.0
+        """When the last came in."""
         self.came_in = np.where(arrival > 0, np.nan, 0)
 
     def admit(self, walkers: Walkers, time: float) -> Walkers:
@@ -27,11 +29,15 @@ class Arrivals:
         # Of those waiting for one spot only the first is tried, so a long backlog stays cheap.
         due = due[np.unique(self.everyone.position[due], return_index=True)[1]]
         distance, _ = cKDTree(walkers.points()).query(self.points[due])
+        if (lasting := walkers.trapped | np.isinf(walkers.starts_at)).any():
+            # Whoever will never move does not keep out those who have somewhere to go.
+            others = cKDTree(walkers.points()[~lasting]).query(self.points[due])[0]
+            distance = np.where(self.everyone.trapped[due], distance, others)
         due = np.sort(due[distance >= TIGHTEST])
         clashes = cKDTree(self.points[due]).query_pairs(0.99 * TIGHTEST, output_type="ndarray")
         due = np.delete(due, clashes[:, 1])
         self.outside = np.setdiff1d(self.outside, due)
-        self.came_in[due] = time
+        self.came_in[due] = self.came_at = time
         return walkers + self.everyone.where(due)
 
     def late(self, time: float) -> Floats:

@@ -17,6 +17,7 @@ from .flow_caps import FlowCaps
 from .merging import Merges
 from .neighbours import pairs_in_sight
 from .parameters import Parameters
+from .plug_ins import Smoke
 from .walkers import Walkers
 
 WIDEST_TURN = 1.35
@@ -47,6 +48,7 @@ class Intent:
     spin: Floats
     contacts: forces.Contacts
     make_way: tuple[Points, Points] | None
+    fallen: Mask | None
     riders: Ints | None
     """Those whom an escalator carries at their `most`."""
 
@@ -63,7 +65,9 @@ class Decisions:
         flows: Flows,
         model: Parameters,
         barriers: Barriers,
+        smoke: Smoke | None,
     ) -> None:
+        self.smoke = smoke
         self.barriers, self.belts = barriers, routes.controls.belt_speeds(surface)
         self.surface, self.consistency, self.model = surface, consistency, model
         self.detours, self.deadlocks = Detours(surface, model), Deadlocks(people)
@@ -84,6 +88,7 @@ class Decisions:
             pace.own_speed(walkers, surface, routes.stairs)
             * routes.terrain.speed_factor[walkers.cell]
         )
+        free = self.smoke.slowed(walkers, free) if self.smoke else free
         terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
         level = pace.keep_with_group(walkers, walking, storey, remaining, self.consistency, model)
         level = pace.keep_with_party(walkers, level, walking, storey, remaining, tight, pairs)
@@ -161,6 +166,7 @@ class Decisions:
                 walkers, pairs, order == 0, walking, remaining, packed, model
             ),
             make_way=make_way,
+            fallen=walkers.fallen if walkers.fallen.any() else None,
             riders=riders,
         )
 

@@ -11,6 +11,7 @@ from ..routes.fields import IN_DANGER
 from ..routes.planning import with_terrain
 from ..routes.terrain import changes_of, terrain_at
 from ..scenario import Hazard
+from .plug_ins import Sight
 from .walkers import Walkers
 
 RETHINK = 2.0
@@ -30,9 +31,14 @@ class Rerouter:
     """Keeps the routes up to date, and everybody on a way that is still open."""
 
     def __init__(
-        self, balancer: Balancer, hazards: tuple[Hazard, ...], strategy: str, people: int
+        self,
+        balancer: Balancer,
+        hazards: tuple[Hazard, ...],
+        strategy: str,
+        people: int,
+        sight: Sight | None,
     ) -> None:
-        self.balancer, self.strategy = balancer, strategy
+        self.balancer, self.strategy, self.sight = balancer, strategy, sight
         self.hazards, self.changes_at = hazards, changes_of(self.routes.controls, hazards)
         self.open = self.routes.is_open(0)
         self.next_thought = RETHINK
@@ -46,10 +52,13 @@ class Rerouter:
 
     def update(self, walkers: Walkers, expected: Walkers, waiting: Ints, time: float) -> None:
         """`expected[waiting]` have yet to arrive, and must know their way when they do."""
-        if starting := bool(self.changes_at) and self.changes_at[0] <= time:
+        starting = bool(self.changes_at) and self.changes_at[0] <= time
+        smoky = bool(self.sight and self.sight.calls_for_new_plans(walkers, self.routes, time))
+        if starting or smoky:
             surface, routes = self.balancer.surface, self.routes
             self.changes_at = [one for one in self.changes_at if one > time]
             terrain = terrain_at(surface, routes.bare, routes.controls, self.hazards, time)
+            terrain = self.sight.weighed(terrain) if self.sight else terrain
             self.balancer.routes = with_terrain(surface, routes, terrain)
             # Whoever has been counted out but is cut off from the door itself just goes.
             lost = walkers.out & np.isinf(self.routes.remaining(walkers.way, walkers.cell))
@@ -61,6 +70,8 @@ class Rerouter:
         was_open, self.open = self.open, self.routes.is_open(time)
         if starting or (was_open != self.open).any() or self._any_strayed(walkers):
             decide = self._replan
+        elif smoky:
+            decide = self._turn_from_smoke
         elif self.strategy == "quickest" and time >= self.next_thought:
             decide, self.next_thought = self._rethink, time + RETHINK
         else:
@@ -78,6 +89,10 @@ class Rerouter:
             ):
                 some.trapped[rows], some.bound[rows] = way[part] < 0, bound[part]
                 some.way[rows] = np.where(way[part] < 0, some.way[rows], way[part])
+
+    def may_free_somebody(self, time: float) -> bool:
+        """Whether a hazard that blocks the way has yet to end."""
+        return any(one.speed_factor == 0 and time < (one.ends_at or 0) for one in self.hazards)
 
     def _any_strayed(self, walkers: Walkers) -> bool:
         """Whether a crowd has pushed somebody out of their exit's district, or through a door."""
@@ -115,6 +130,23 @@ class Rerouter:
             cohorts = self.balancer.explore(membership.cohorts, way)
             way, _ = settle(self.balancer.queues(cohorts, way))
         return membership.per_person(way), membership.bound
+
+    def _turn_from_smoke(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
+        """Only those change whom the smoke gives a reason, and each time they need a better one."""
+        membership, old = self._membership(people, time)
+        old, new = membership.per_person(old), membership.per_person(membership.nearest())
+        if self.strategy not in ("nearest", "published"):
+            new = self._replan(people, time)[0]
+        able = np.flatnonzero((old >= 0) & (new >= 0))
+        cell, person = people.cell[able], people.person[able]
+        before, after = (self.routes.remaining(way[able], cell) for way in (old, new))
+        margin = (MARGIN + RELUCTANCE * self.changes[person]) * self.balancer.pace + SHARE * before
+        gains = np.bincount(membership.cohort[able], before - after - margin) > 0
+        turns = gains[membership.cohort[able]]
+        old[able[turns]] = new[able[turns]]
+        self.changes[person[turns]] += 1
+        self.changed_at[person[turns]] = time
+        return old, membership.bound
 
     def _rethink(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
         membership, way = self._membership(people, time)

@@ -49,6 +49,8 @@ def step(
         walkers, velocity, intent.contacts, away, to_wall, braced, model
     )
 
+    if intent.fallen is not None:
+        velocity[intent.fallen] = 0
     walkers.velocity = velocity
     walkers.facing = walkers.facing + intent.spin * dt
     _advance(walkers, surface, velocity * dt, beyond, barriers, time + dt)

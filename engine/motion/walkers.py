@@ -61,6 +61,8 @@ class Walkers:
     """Their way is given by a `Guide`, and not by the strategy."""
     limit: Floats
     """m/s that the guide holds them to."""
+    fallen: Mask
+    """Overcome by smoke. They do not move, and are not moved."""
     out: Mask
     onward: Points
     gone_at: Floats
@@ -130,6 +132,7 @@ def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
         bound=(people.assigned_exit >= 0) & (people.assigned_exit == own_exit),
         led=np.zeros(count, bool),
         limit=np.full(count, np.inf, np.float32),
+        fallen=np.zeros(count, bool),
         out=np.zeros(count, bool),
         onward=np.zeros(count, np.complex64),
         gone_at=np.full(count, np.inf),

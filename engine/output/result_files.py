@@ -12,24 +12,34 @@ from ..analysis.codes import COLUMNS as CODE_COLUMNS
 from ..analysis.figures import analyse, tables_of
 from ..analysis.journeys import spell_rows, trip_rows, waited
 from ..analysis.summary import summarise
+from ..analysis.tenability import Margins, margins_of
 from ..core.arrays import Floats, Ints
 from ..formats.folders import replacing
 from ..formats.writing import as_text, write_csv, write_json, write_rows
 from ..grouping.groups import REFUGE
 from ..motion.tracks import Tracks
 from ..scenario.profiles import PROFILES
+from ..scenario.tables import AIR
 from ..simulation.results import STATUSES, Plan, Result
 
 OWN_FILES = (
     r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
-    r"|report\.html|analysis\.json|summary\.json|(people|rooms|links|codes|waits|trips)\.csv"
+    r"|margins\.npz|report\.html|analysis\.json|summary\.json|(people|rooms|links|codes|waits|trips)\.csv"
 )
 """Files of an earlier plan or run that would contradict a newer summary."""
 
 ROOM_COLUMNS = (
     *("name", "storey", "area", "people", "travel_distance", "cleared_at", "storey_name"),
     *("use", "use_guessed", "loaded_by", "storey_distance", "one_way_distance"),
+    *("aset", "margin", "limit"),
 )
+_DOSES = (
+    ("dose", "gas", 5, ("co", "o2")),
+    ("heat_dose", "heat", 5, ("temperature",)),
+    ("least_visibility", "least_visibility", 2, ("extinction",)),
+    ("incapacitated_at", "fell_at", 2, tuple(AIR)),
+)
+"""Columns, with the field of `Doses`, its digits, and the quantities of which one must be known."""
 LINK_COLUMNS = ("name", "kind", "exit", "from", "to", "x", "y", "z", "width", "people", "flow")
 
 
@@ -67,9 +77,19 @@ def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()
         columns = ("lift", "start", "end", "storeys", "people", "places")
         write_rows(trip_rows(source), columns, folder / "trips.csv")
     analysis = analyse(source)
+    if margins := margins_of(source):
+        _write_margins(source.plan, margins, folder / "margins.npz")
     write_tables(analysis.figures, folder)
     write_json(analysis.figures, folder / "analysis.json")
     (folder / "report.html").write_text(report_of(source, analysis), encoding="utf-8")
+
+
+def _write_margins(plan: Plan, margins: Margins, path: Path) -> None:
+    surface, cells = plan.surface, np.flatnonzero(plan.surface.roomy & plan.routes.has_way_out)
+    place = surface.to_scene(surface.centre[cells], surface.height[cells])
+    np.savez_compressed(
+        path, position=place.round(3), aset=margins.aset[cells], rset=margins.rset[cells]
+    )
 
 
 def _write_tracks(tracks: Tracks, path: Path) -> None:
@@ -136,4 +156,8 @@ def _write_people(source: Plan | Result, path: Path) -> None:
         "waited": figures(waited(source).round(1) if isinstance(source, Result) else never),
         "assembled_at": figures(log.assembled_at if log else never),
     }
+    doses, air = source.doses if isinstance(source, Result) else None, plan.site.air
+    for name, field, digits, needs in _DOSES:
+        known = doses and air and air.gives(*needs)
+        columns[name] = figures(getattr(doses, field).round(digits) if known else never)
     write_csv(columns, path)

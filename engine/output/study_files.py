@@ -15,7 +15,8 @@ from ..studies.study import COLUMNS, Study
 from .result_files import write_tables
 
 STUDY_FILES = (
-    r"study\.(html|json)|(runs|cases|storeys|flows|queues|waits|hand|rooms|links|codes)\.csv"
+    r"study\.(html|json)|(runs|cases|storeys|flows|queues|waits|margins|hand|rooms|links|"
+    r"codes)\.csv"
 )
 
 _OF_EACH_CASE = {
@@ -23,6 +24,7 @@ _OF_EACH_CASE = {
     "flows": ("links", "name people p5 median p95"),
     "queues": ("queues", "name storey width median p95 waiting"),
     "waits": ("waits", "what where people mean longest"),
+    "margins": ("margins", "name aset limit least p5 median p95"),
     "hand": ("hydraulic", "name width effective_width specific_flow flow people start onward time"),
 }
 _CASES = """name differs people runs incomplete_runs mean mean_low mean_high p95 p95_low p95_high

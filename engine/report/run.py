@@ -12,12 +12,14 @@ from matplotlib.figure import Figure
 from ..analysis.crowding import CONGESTED, FRUIN_AREAS, QUEUEING_SPEED, fruin_level
 from ..analysis.figures import Analysis
 from ..analysis.summary import assumptions, by_hand, headline, regime_of, summarise
+from ..analysis.tenability import margin_in_words, margins_of
 from ..core.arrays import Floats
 from ..display.colours import FRUIN_COLOURS, srgb
 from ..simulation.results import Result
 from .common import about_building
 from .pages import add_legend, chart, embedded, fill
 from .plan import plan_figures
+from .smoke import dose_chart, margin_maps
 from .storeys import paint, storey_axes, used_storeys
 
 MOST_LINES = 10
@@ -35,11 +37,16 @@ def report_of(result: Result, analysis: Analysis) -> str:
     ]
     lines = analysis.lines
     duration = len(result.tracks.sizes) / result.tracks.fps
+    margins = margins_of(result)
+    doses = result.doses and dose_chart(result.doses, scenario.fire.dose)
     return fill(
         "report.html",
         summary=summary,
         headline=headline(summary),
         by_hand=by_hand(summary),
+        margin=margin_in_words(summary["smoke"]),
+        margin_maps=list(margin_maps(result.plan, margins)) if margins else [],
+        doses=doses and embedded(doses),
         regime=regime_of(summary["settings"]),
         assumptions=assumptions(scenario),
         figures=analysis.figures,

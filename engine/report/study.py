@@ -7,12 +7,14 @@ from matplotlib.figure import Figure
 
 from ..analysis.crowding import QUEUEING_SPEED
 from ..analysis.summary import regime_of
+from ..analysis.tenability import margins_of
 from ..core.arrays import Floats
 from ..studies.records import times_of
 from ..studies.statistics import describe
 from ..studies.study import Study, headline
 from .common import MOST_ROWS, about_building
 from .pages import chart, embedded, fill
+from .smoke import margin_maps
 
 SIDE_BY_SIDE = 5
 """Cases in a table that has a column for each: the base and the worst. The files have them all."""
@@ -53,6 +55,9 @@ def study_page(study: Study, tables: dict[str, Any]) -> str:
         regime=regime_of(cases[0]["settings"]),
         assumptions=[only(*one) for one in hopes.items()],
         warnings=[*summary["notes"], *(only(*one) for one in warnings.items())],
+        margin_maps=list(margin_maps(study.plan, margins))
+        if (margins := margins_of(study.plan))
+        else [],
         busiest=order[: MOST_ROWS * 2 // 3],
         other_links=order[MOST_ROWS * 2 // 3 :],
         spread=embedded(_spread(study)),

@@ -52,7 +52,7 @@ def terrain_at(
 ) -> Terrain:
     terrain = bare
     for hazard in sorted(hazards, key=lambda one: one.starts_at):
-        if hazard.starts_at <= time:
+        if hazard.lasts_at(time) and hazard.speed_factor < 1:
             cells = hazard_cells(surface, hazard)
             terrain = _endangered(surface, terrain, cells, hazard.speed_factor)
     for door in controls.doors:
@@ -68,7 +68,8 @@ def terrain_at(
 def changes_of(controls: Controls, hazards: Sequence[Hazard]) -> list[float]:
     """The times after the start at which the terrain changes, in order."""
     times = {time for door in controls.doors for time in (door.opens_at, door.closes_at)}
-    return sorted(time for time in times | {one.starts_at for one in hazards} if 0 < time < np.inf)
+    times.update(*((one.starts_at, one.ends_at or 0) for one in hazards if one.speed_factor < 1))
+    return sorted(time for time in times if 0 < time < np.inf)
 
 
 def hazard_cells(surface: Surface, hazard: Hazard) -> Ints:

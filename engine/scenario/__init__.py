@@ -1,6 +1,7 @@
 """The input of a run, and the declaration of every key that sets it."""
 
 from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
+from .fire_table import Fire
 from .scenario import MAX_EXITS, Scenario
 from .study_tables import Case, Project, RoomLabel
 from .tables import (
@@ -32,6 +33,7 @@ __all__ = [
     "Door",
     "Escalator",
     "Exit",
+    "Fire",
     "Grouping",
     "Hazard",
     "Lift",

@@ -10,6 +10,7 @@ from ..core.errors import InputError, require_choice, require_range, some_of
 from .building import Building
 from .changes import changed_tables
 from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
+from .fire_table import Fire
 from .study_tables import Case, Project, RoomLabel
 from .tables import (
     MAX_PEOPLE,
@@ -45,6 +46,7 @@ class Scenario:
     lifts: tuple[Lift, ...] = ()
     escalators: tuple[Escalator, ...] = ()
     doors: tuple[Door, ...] = ()
+    fire: Fire = field(default_factory=Fire)
     cases: tuple[Case, ...] = ()
     project: Project = field(default_factory=Project)
     case: str = field(default="", compare=False)
@@ -79,6 +81,10 @@ class Scenario:
         require_range("The number of cases", len(self.cases), 0, MAX_CASES)
         for case in self.cases:
             changed_tables(self, case)
+
+    @property
+    def has_smoke(self) -> bool:
+        return bool(self.fire.fds) or any(hazard.is_smoke for hazard in self.hazards)
 
     def helped_by(self, crowd: Crowd) -> list[int]:
         return [n for one in crowd.helps for n in _called(self.crowds, one, crowd, "crowd")]

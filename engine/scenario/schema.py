@@ -73,6 +73,14 @@ class Point:
     """x and y."""
 
 
+class Offset:
+    """x, y and z."""
+
+
+class FdsFile:
+    """The index of a fire model's results."""
+
+
 class ExitName:
     """One of the scenario's exits."""
 
@@ -85,8 +93,10 @@ class Changes:
     """Values for other keys, by their dotted names."""
 
 
-Simple: TypeAlias = Number | Varying | Choice | Flag | Text | Patterns | Ends | Point | ExitName
-Kind: TypeAlias = Simple | Place | PeopleFile | Changes
+Simple: TypeAlias = (
+    Number | Varying | Choice | Flag | Text | Patterns | Ends | Point | Offset | ExitName
+)
+Kind: TypeAlias = Simple | Place | PeopleFile | FdsFile | Changes
 
 
 @dataclass(frozen=True)

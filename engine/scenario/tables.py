@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from .areas import Area, Prism, Rectangle
 from .distributions import Distribution
 from .facility_tables import FACILITIES
+from .fire_table import Fire
 from .profiles import PROFILES
 from .schema import (
     NAME,
@@ -35,6 +36,9 @@ SPEED_RANGE = (0.05, 10)
 TIME_RANGE = (0, 86_400)
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 SIZES = ("count", "density", "people", "area_per_person", "load", "seats")
+
+AIR = {"extinction": 0.0, "co": 0.0, "co2": 0.0, "o2": 20.9, "temperature": 20.0}
+"""What smoke is made of, with the values of clean air."""
 
 STRATEGIES = {
     "grid": ("Grid", "Guided: groups by grid, density and relationship, each sent to an exit"),
@@ -63,7 +67,7 @@ class ModelFile(Table):
         Key(
             Text(),
             "Model",
-            "An .obj, .glb, .gltf, .stl, .ply or .ifc file, or a flat .dxf or .wkt plan at z = 0",
+            "An .obj, .glb, .gltf, .stl, .ply, .ifc or .smv file, or a flat .dxf or .wkt plan",
         ),
     ] = ""
     up: Annotated[
@@ -129,9 +133,50 @@ class Hazard(Table):
         Key(
             Number(0.05, 1, or_zero=True),
             "Speed Factor",
-            "0 blocks the way. 0.5 halves the speed in it, as smoke does",
+            "0 blocks the way, and 0.5 halves the speed. In a file, smoke makes the default 1",
         ),
     ] = 0.0
+    ends_at: Annotated[
+        float | None,
+        Key(Number(0, unit="s"), "Ends At", "When it is over", "never", start=300, switch="ends"),
+    ] = None
+    extinction: Annotated[
+        float | None,
+        Key(Number(0, 100, "per m"), "Extinction", "Of its smoke, in 1/m", "none"),
+    ] = None
+    co: Annotated[
+        float | None, Key(Number(0, 1e6, "ppm"), "CO (ppm)", "Carbon monoxide", "none")
+    ] = None
+    co2: Annotated[float | None, Key(Number(0, 100, "%"), "CO2 (%)", "Carbon dioxide", "none")] = (
+        None
+    )
+    o2: Annotated[
+        float | None,
+        Key(Number(0, 100, "%"), "O2 (%)", "Oxygen", "20.9", start=15, switch="lacks_oxygen"),
+    ] = None
+    temperature: Annotated[
+        float | None,
+        Key(
+            Number(-50, 1500, "°C"),
+            "Temperature",
+            "Of its air, in °C",
+            "20",
+            start=60,
+            switch="hot",
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ends_at is not None and self.ends_at <= self.starts_at:
+            raise InputError(f"Hazard '{self.name}' must start before it ends.", "value", self.name)
+
+    @property
+    def is_smoke(self) -> bool:
+        return any(getattr(self, quantity) is not None for quantity in AIR)
+
+    def lasts_at(self, time: float) -> bool:
+        return self.starts_at <= time and (self.ends_at is None or time < self.ends_at)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -414,6 +459,7 @@ TABLES: dict[str, type[Table]] = {
     "exits": Exit,
     "crowds": Crowd,
     "hazards": Hazard,
+    "fire": Fire,
     "measures": Measure,
     **FACILITIES,
     "grouping": Grouping,

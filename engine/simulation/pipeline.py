@@ -17,6 +17,8 @@ from ..motion.parameters import CALIBRATED, Parameters
 from ..people import People, populate
 from ..rooms.diagnosis import CutOff, diagnose
 from ..scenario import Scenario
+from ..smoke import Exposure
+from ..smoke.sight import Sight
 from .cache import Cache
 from .cases import cases_of
 from .measures import require_on_a_floor
@@ -85,18 +87,29 @@ def walk(
         balancer = balancer_for(planned.surface, groups.routes, people, settings.regime)
         needed = is_needed(scenario, people)
         guide = Guide(scenario, balancer, people, groups, model.reaction) if needed else None
+        air, routes = planned.site.air, groups.routes
+        smoke = Exposure(air, planned.surface, routes.layout, len(people)) if air else None
         outcome = move(
             scenario,
             balancer,
             people,
             groups,
             guide=guide,
+            smoke=smoke,
+            sight=Sight(air, planned.surface, routes) if air else None,
             model=model,
             progress=scaled(progress, _PLANNING_SHARE, 1),
         )
     notes = planned.site.notes
     early = (one for one in planned.warnings if one not in notes)
-    result = Result(planned, outcome, (), timings, guide.log() if guide else None)
+    result = Result(
+        planned,
+        outcome,
+        (),
+        timings,
+        guide.log() if guide else None,
+        smoke.doses() if smoke else None,
+    )
     return replace(result, warnings=tuple(dict.fromkeys((*early, *about_run(result), *notes))))
 
 

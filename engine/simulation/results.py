@@ -16,10 +16,11 @@ from ..rooms.diagnosis import CutOff
 from ..routes import Routes
 from ..routes.paths import ExitGraph, paths_between_exits
 from ..scenario import Scenario
+from ..smoke import Doses
 from ..surface import Surface
 from .site import Site
 
-STATUSES = ("evacuated", "sheltered", "trapped", "unfinished")
+STATUSES = ("evacuated", "incapacitated", "sheltered", "trapped", "unfinished")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +60,17 @@ class Result:
     timings: dict[str, float]
     log: Log | None = None
     """None if everyone just walks out."""
+    doses: Doses | None = None
+    """None where there is no smoke."""
 
     @cached_property
     def status(self) -> Ints:
         """For each person, an index into `STATUSES`."""
         sheltered = self.log.refuge >= 0 if self.log else False
-        holds = np.broadcast_arrays(self.outcome.exit >= 0, sheltered, self.outcome.trapped, True)
+        fallen = np.isfinite(self.doses.fell_at) if self.doses else False
+        holds = np.broadcast_arrays(
+            self.outcome.exit >= 0, fallen, sheltered, self.outcome.trapped, True
+        )
         return np.asarray(np.argmax(holds, axis=0))
 
     def having(self, status: str) -> Mask:
@@ -82,6 +88,11 @@ class Result:
     def trapped(self) -> int:
         """People with no way out."""
         return int(np.count_nonzero(self.having("trapped")))
+
+    @property
+    def incapacitated(self) -> int:
+        """People whose dose of gas or heat reached 1."""
+        return int(np.count_nonzero(self.having("incapacitated")))
 
     @property
     def sheltered(self) -> int:

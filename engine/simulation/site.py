@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from ..rooms.thresholds import mark_exits
 from ..routes import Routes, plan_routes
 from ..routes.planning import MANY_EXITS
 from ..scenario import Exit, Scenario
+from ..smoke import Air, air_of
 from ..surface import Surface, build_surface
 from ..surface.faces import Faces, faces_of
 from ..surface.plausibility import suspicion
@@ -45,6 +47,8 @@ class Site:
     cut_off: list[CutOff]
     notes: tuple[str, ...]
     timings: dict[str, float]
+    air: Air | None
+    """None where there is no smoke."""
 
 
 @contextmanager
@@ -105,8 +109,17 @@ def site_of(
     surface, routes, cut_off, notes = ways
     layout, lost = labelled(routes.layout, scenario.rooms, surface or floors.surface)
     routes, notes = replace(routes, exits=scenario.exits, layout=layout), (*notes, *lost)
-    timings = {"surface": middle - start, "routes": perf_counter() - middle}
-    return scenario, Site(floors.faces, surface or floors.surface, routes, cut_off, notes, timings)
+    timings, surface = (
+        {"surface": middle - start, "routes": perf_counter() - middle},
+        surface or floors.surface,
+    )
+    air: Any = None
+    if scenario.has_smoke:
+        progress("Reading the smoke", 0.9)
+        key = digest(key, scenario.fire, scenario.rooms, scenario.settings.time_limit)
+        if not isinstance(air := cache.get("air", key), Air):
+            cache.put("air", key, air := air_of(scenario, surface, layout))
+    return scenario, Site(floors.faces, surface, routes, cut_off, notes, timings, air)
 
 
 def _ways(

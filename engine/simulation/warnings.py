@@ -27,6 +27,7 @@ def about_plan(
 ) -> Iterator[str]:
     surface, routes = site.surface, site.routes
     yield from scenario.warnings
+    yield from site.air.warnings if site.air else ()
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
         if way_out.closes_at == 0:
@@ -55,6 +56,7 @@ def about_building(site: Site, cut_off: list[CutOff]) -> Iterator[str]:
 def about_run(result: Result) -> Iterator[str]:
     plan, outcome = result.plan, result.outcome
     scenario, people, groups, place = plan.scenario, plan.people, plan.groups, outcome.last_place
+    yield from _about_smoke(result)
     sheltered = "still waiting in a refuge, to be rescued"
     yield from _who(scenario, people.crowd, place, result.having("sheltered"), sheltered)
     yield from result.log.warnings if result.log else ()
@@ -79,6 +81,29 @@ def about_run(result: Result) -> Iterator[str]:
                 f"'{link.name}' passed {flow:.2f} people a second, more than the "
                 f"{rates[number]:.2f} that its {link.chord.width:.2f} m can: the time is too short."
             )
+
+
+def _about_smoke(result: Result) -> Iterator[str]:
+    if not (doses := result.doses) or not (air := result.plan.site.air):
+        return
+    scenario, people = result.plan.scenario, result.plan.people
+    fallen = result.having("incapacitated")
+    yield from _who(
+        scenario, people.crowd, result.outcome.last_place, fallen, "overcome by smoke or heat"
+    )
+    if count := int(np.count_nonzero(doses.unknown > 2)):
+        yield (
+            f"{_people(count)} spent up to {doses.unknown.max():.0f} s where the fire gives no "
+            f"data."
+        )
+    if doses.until > air.until + 1:
+        yield (
+            f"The fire's data ends at {air.until:.0f} s, but the run goes on to "
+            f"{doses.until:.0f} s: "
+            "from then on the smoke is held as it was, which understates it."
+        )
+    if count := result.sheltered + result.trapped:
+        yield f"The doses of the {_people(count)} left inside are those at {doses.until:.0f} s."
 
 
 def _who(scenario: Scenario, crowd: Ints, place: Floats, chosen: Mask, fate: str) -> Iterator[str]:

@@ -93,6 +93,8 @@ def figures(name: str, result: Result) -> dict[str, Any]:
         "last_exit_time": result.last_exit_time,
         "trapped": result.trapped,
         "unfinished": result.unfinished,
+        "sheltered": result.sheltered,
+        "incapacitated": result.incapacitated,
         "exits": [
             {"name": one.name, "people": int(np.count_nonzero(result.outcome.exit == index))}
             for index, one in enumerate(exits)

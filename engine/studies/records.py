@@ -12,6 +12,7 @@ from ..analysis.hydraulic import hand_calculation
 from ..analysis.journeys import lifts_of, waits_of
 from ..analysis.journeys import times_of as last_times
 from ..analysis.strides import strides_of
+from ..analysis.tenability import room_margins, smoke_of
 from ..motion.counting import steady_flow
 from ..scenario import Scenario
 from ..simulation.pipeline import plan_crowds, walk
@@ -41,6 +42,10 @@ def run_once(case: tuple[Scenario, Site], seed: int) -> Run:
         "last_exit_time": result.last_exit_time,
         "people": result.people,
         "sheltered": result.sheltered,
+        "incapacitated": result.incapacitated,
+        "smoke": (smoke := smoke_of(result)),
+        "margin": smoke and smoke["margin"],
+        "margins": room_margins(result) if smoke else [],
         **last_times(result),
         "waits": waits_of(result),
         "trips": sum(one["trips"] for one in lifts_of(result)),
@@ -55,9 +60,12 @@ def run_once(case: tuple[Scenario, Site], seed: int) -> Run:
 
 def ranked(runs: list[Run]) -> list[Run]:
     """From the best to the worst."""
-    return sorted(
-        runs, key=lambda one: (one["trapped"] + one["unfinished"], one["last_exit_time"] or 0)
-    )
+    return sorted(runs, key=lambda one: (left_inside(one), one["last_exit_time"] or 0))
+
+
+def left_inside(run: Run) -> int:
+    """Not counting those in refuges."""
+    return int(run["trapped"] + run["unfinished"] + run.get("incapacitated", 0))
 
 
 def times_of(runs: list[Run]) -> Any:
@@ -77,7 +85,9 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
         "p95": figures["p95"],
         "people": late["people"],
         "incomplete_runs": int(np.isnan(times).sum()),
-        "most_left_inside": order[-1]["trapped"] + order[-1]["unfinished"],
+        "most_left_inside": left_inside(order[-1]),
+        "smoke": _smoke(runs, site),
+        "margins": _margins(runs, site),
         "most_sheltered": max(run["sheltered"] for run in runs),
         "evacuation_time": figures,
         **{key: percentiles([run[key] for run in runs]) for key in LAST_TIMES},
@@ -106,6 +116,32 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
         "queues": _queues(runs),
         "warnings": list(warnings.values()),
     }
+
+
+def _smoke(runs: list[Run], site: Site) -> dict[str, Any] | None:
+    """A run in which no limit is passed has the greatest margin."""
+    if not site.air:
+        return None
+    names = ("margin", "dose", "heat_dose", "least_visibility", "over_the_dose", "area_below")
+    worst = min(runs, key=lambda run: np.inf if run["margin"] is None else run["margin"])
+    return {name: percentiles([run["smoke"][name] for run in runs]) for name in names} | {
+        "incapacitated": percentiles([run["incapacitated"] for run in runs]),
+        "worst": worst["smoke"] | {"seed": worst["seed"]},
+    }
+
+
+def _margins(runs: list[Run], site: Site) -> list[dict[str, Any]]:
+    """Of each room that has one, the least first."""
+    rows = []
+    for number, room in enumerate(site.routes.layout.rooms if site.air else ()):
+        own = [run["margins"][number] for run in runs]
+        if known := [one for one in own if one["margin"] is not None]:
+            worst = min(known, key=lambda one: one["margin"])
+            figures = percentiles([one["margin"] for one in own]) | {"least": worst["margin"]}
+            rows.append(
+                {"name": room.name, "aset": worst["aset"], "limit": worst["limit"]} | figures
+            )
+    return sorted(rows, key=lambda row: row["least"])
 
 
 def _waits(runs: list[Run]) -> list[dict[str, Any]]:

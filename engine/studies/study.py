@@ -38,6 +38,7 @@ COLUMNS: tuple[str, ...] = (
     "people",
 )
 COLUMNS += ("sheltered", "last_assisted_time", "last_wheelchair_time", "assembly_time")
+COLUMNS += ("incapacitated", "margin")
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,6 +186,23 @@ def _run_cases(run: Any, seeds: list[int], runs: int, settle: float | None) -> l
 def headline(summary: dict[str, Any]) -> str:
     case = next(one for one in summary["cases"] if one["name"] == summary["governing"])
     several = len(summary["cases"]) > 1
+    return " ".join(filter(None, (_about_time(summary, case, several), _about_margin(summary))))
+
+
+def _about_margin(summary: dict[str, Any]) -> str:
+    cases = [
+        one
+        for one in summary["cases"]
+        if (one.get("smoke") or {"margin": {}})["margin"].get("p5") is not None
+    ]
+    if not cases:
+        return ""
+    case = min(cases, key=lambda one: one["smoke"]["margin"]["p5"])
+    where = f", in '{case['name']}'" * (len(summary["cases"]) > 1)
+    return f"The safety margin's 5th percentile is {case['smoke']['margin']['p5']:.0f} s{where}."
+
+
+def _about_time(summary: dict[str, Any], case: dict[str, Any], several: bool) -> str:
     if case["incomplete_runs"]:
         return (
             f"In {case['incomplete_runs']:,} of {case['runs']:,} runs"

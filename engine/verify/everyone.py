@@ -177,11 +177,11 @@ def faults_of(result: Result) -> list[str]:
 
 def mixes(bench: Bench) -> Finding:
     seeds = range(bench.first_seed, bench.first_seed + (6 if bench.quick else 60))
-    faults, counts = [], np.zeros(4, int)
+    faults, counts = [], np.zeros(3, int)
     for seed in seeds:
         result = replace(bench, first_seed=seed).run(random_mix(seed))
         faults += [f"{fault} in mix {seed}" for fault in faults_of(result)]
-        counts += np.bincount(result.status, minlength=4)[:4]
+        counts += (result.evacuated, result.sheltered, result.trapped)
     figure = f"{len(seeds)} mixes: {counts[0]:,} out, {counts[1]} sheltered, {counts[2]} trapped"
     return Finding(
         "; ".join([figure, *faults[:5]]), holds(not faults), departures({"The last mix": result})

@@ -44,6 +44,7 @@ def instanced_people(
         "leaves": np.nan_to_num(animation.gone, nan=_NEVER),
         "stature": animation.stature,
         "build": animation.build,
+        "dose": animation.dose,
         "group": animation.group + 1,
         "party": animation.party + 1,
         "exit": animation.exit + 1,

@@ -79,6 +79,7 @@ def keyframed_people(
             "evac_group": group + 1,
             "evac_party": int(animation.party[number]) + 1,
             "evac_exit": int(animation.exit[number]) + 1,
+            "evac_dose": int(animation.dose[number]),
             "evac_build": int(animation.build[number]),
             "evac_scale": person.scale.z,
             "evac_gone": last,

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...engine.core.arrays import Floats, Ints
-from ...engine.display.colours import SPEED_STEP, SPEEDS, palette, srgb, to_linear
+from ...engine.display.colours import DOSES, SPEED_STEP, SPEEDS, palette, srgb, to_linear
 from ..blender import ownership
 from ..blender.edits import changes
 from ..blender.meshes import material_of, shader_of
@@ -56,6 +56,9 @@ def scheme_of(scene: bpy.types.Scene, bake: Bake, instead_of_speed: str = "speed
         shade = 0 * bake.labels("person")
         return Scheme("Speed", shade, to_linear(srgb(*SPEEDS)), dict(enumerate(labels)))
     label = bake.labels(kind)
+    if kind == "dose":
+        labels = [f"{dose:g} and up" if dose < 1 else "Incapacitated" for dose in DOSES]
+        return Scheme("Dose", label, to_linear(srgb(*DOSES.values())), dict(enumerate(labels)))
     if kind == "group":
         labels = [f"{one['id']}: {one['exit'] or 'no way out'}" for one in summary["groups"]]
         return Scheme("Group", label - 1, to_linear(palette(len(labels))), dict(enumerate(labels)))

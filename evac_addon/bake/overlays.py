@@ -10,7 +10,7 @@ from ...engine.display.colours import to_linear
 from ...engine.display.overlays import Layer
 from ...engine.surface.sizes import STEP
 from ..blender import collections, ownership
-from ..blender.meshes import add_attribute, material_of, polygons_of
+from ..blender.meshes import add_attribute, material_of, polygons_of, shader_of
 from ..blender.nodes import Tree, new_group
 from ..blender.timeline import FIRST_FRAME
 from ..properties import metres_per_unit, scene_settings
@@ -28,19 +28,31 @@ def layer_mesh(make: ownership.Maker, name: str, layer: Layer) -> bpy.types.Mesh
     mesh["evac_origin"] = origin.tolist()
     used, shade = np.unique(layer.shade, return_inverse=True)
     for number in used.tolist():
-        new = partial(material_of, f"{name} {number}", to_linear(layer.colours[number]))
+        new = partial(_paint, f"{name} {number}", to_linear(layer.colours[number]), layer.opacity)
         key = f"{name.removeprefix('New ')} {number}"
         mesh.materials.append(make.own(bpy.data.materials, key, new))
     if layer.during is not None:
         for axis, bound in enumerate(("from", "until")):
             add_attribute(mesh, bound, layer.during[:, axis].repeat(4))
     mesh.polygons.foreach_set("material_index", shade.astype(np.int32))
+    if layer.opacity < 1:
+        # With no colours of its own it takes its object's, which can be seen through.
+        mesh["evac_tint"] = [*to_linear(layer.colours[0]).tolist(), layer.opacity]
+        return mesh
     # For Solid view while it shows people's own colours, and so no materials.
     paint: Any = mesh.color_attributes.new("Colour", "BYTE_COLOR", "POINT")
     opaque = np.column_stack([layer.colours, np.ones(len(layer.colours))]).astype(np.float32)
     paint.data.foreach_set("color_srgb", opaque[layer.shade].repeat(4, axis=0).ravel())
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Colour"
     return mesh
+
+
+def _paint(name: str, colour: Any, opacity: float) -> Any:
+    material = material_of(name, colour)
+    material.diffuse_color[3] = shader_of(material).inputs["Alpha"].default_value = opacity
+    if opacity < 1:
+        material.surface_render_method = "BLENDED"
+    return material
 
 
 def show(scene: bpy.types.Scene) -> None:
@@ -50,6 +62,7 @@ def show(scene: bpy.types.Scene) -> None:
     wanted = [name for name in NAMES if getattr(settings, f"show_{name}")]
     if collection_for(STAGE, scene):
         wanted += ["hazards", "places", *["queues"] * settings.live_congestion]
+    wanted += ["smoke"] * settings.show_smoke
     meshes = bake.collection["evac_layers"] if bake else {}
     shown = [name for name in wanted if name in meshes and (name in NAMES or meshes[name].polygons)]
     if bake and shown:
@@ -88,6 +101,7 @@ def _object_of(scene: Any, make: ownership.Maker, name: str, mesh: Any) -> Any:
     obj: Any = bpy.data.objects.new(name, mesh)
     unit = metres_per_unit(scene)
     obj.location, obj.scale = np.array(mesh["evac_origin"]) / unit, (1 / unit,) * 3
+    obj.color = mesh.get("evac_tint", obj.color)[:]
     obj.visible_shadow, obj.hide_select = False, True
     obj.modifiers.new("Evac view", "NODES").node_group = make(new_group("Evac view"))
     return obj

@@ -17,7 +17,7 @@ from .baked import View
 from .gait import MODIFIER
 from .keyframing import targets_of
 
-_FACTS = ("group", "party", "exit", "build", "scale", "gone", "keys", "base")
+_FACTS = ("group", "party", "exit", "dose", "build", "scale", "gone", "keys", "base")
 _OURS = ("hide_viewport", "hide_render", "empty_display_type", "empty_display_size")
 
 

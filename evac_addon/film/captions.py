@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ...engine.display.colours import FRUIN_COLOURS, HAZARD_COLOURS, QUEUE_COLOURS, srgb, to_linear
+from ...engine.display.haze import SEEN_AS, SIGHTS
 from ..bake.baked import STAGE, Bake
 from ..bake.looks import scheme_of
 from ..blender import ownership
@@ -110,7 +111,9 @@ def _rows(scene: Any, bake: Bake, most: int) -> Iterator[Row]:
         )
     if settings.show_congestion:
         legend("Peak level", tuple("ABCDEF"), FRUIN_COLOURS)
-    if bake.landmarks.get("hazards"):
+    if settings.show_smoke and "smoke" in layers and layers["smoke"].polygons:
+        legend("Visibility", tuple(f"Under {sight:g} m" for sight in SIGHTS), SEEN_AS)
+    if "hazards" in layers and layers["hazards"].polygons:
         legend("Hazard", ("Blocks the way", "Slows people"), HAZARD_COLOURS)
     shades = [(scheme.key(n), label, scheme.colour(n)) for n, label in scheme.labels.items()]
     exits = list(enumerate(bake.summary["exits"])) if bake.landmarks else []

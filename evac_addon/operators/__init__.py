@@ -1,10 +1,11 @@
 """The buttons of the sidebar. Each is thin: the work is done elsewhere."""
 
-from . import drawings, filming, marking, results, running, studies, viewing
+from . import drawings, filming, fire, marking, results, running, studies, viewing
 
 CLASSES = (
     *marking.CLASSES,
     *drawings.CLASSES,
+    *fire.CLASSES,
     *running.CLASSES,
     *studies.CLASSES,
     *results.CLASSES,

@@ -1,6 +1,6 @@
 """The "Evac" tab of the 3D viewport's sidebar, in the order of the work."""
 
-from . import facilities, filming, inputs, outputs, studies, widgets
+from . import facilities, filming, fire, inputs, outputs, studies, widgets
 
 CLASSES = (
     *widgets.CLASSES,
@@ -9,4 +9,5 @@ CLASSES = (
     *studies.CLASSES,
     *outputs.CLASSES,
     *facilities.CLASSES,
+    *fire.CLASSES,
 )

@@ -65,7 +65,7 @@ class EVAC_PT_layers(OfTheFilm):
 
     def draw(self, context: Context) -> None:
         shown = (f"show_{name}" for name in NAMES)
-        opening = ("cut_away", "plain", "look_inside", "live_congestion")
+        opening = ("cut_away", "plain", "look_inside", "live_congestion", "show_smoke")
         self.fields(scene_settings(context.scene), *opening, *shown)
 
 

@@ -4,6 +4,7 @@ import json
 
 from ...engine.analysis.summary import by_hand, regime_of
 from ...engine.studies.ensemble import headline as ensemble_headline
+from ...engine.studies.records import left_inside
 from ..bake.baked import bake_of, parsed
 from ..properties import Context, scene_settings
 from .widgets import Sidebar, paragraph, staleness, table, verdict, warning
@@ -103,7 +104,7 @@ class EVAC_PT_comparison(Sidebar):
         table = self.layout.box().column(align=True)
         lines = {"": ["Time", "Inside", "Split"]}
         for row in summary["strategies"]:
-            counts = row["trapped"] + row["unfinished"], row["parties_split"]
+            counts = left_inside(row) + row.get("sheltered", 0), row["parties_split"]
             lines[row["strategy"].title()] = [_seconds(row["evacuation_time"]), *map(str, counts)]
         for name, cells in lines.items():
             line = table.split(factor=0.37, align=True)

@@ -10,7 +10,7 @@ from bpy.props import PointerProperty
 
 from .display import own_figure
 from .object import FACILITY_GROUPS, ObjectSettings, marked, object_settings
-from .scene import SceneSettings, metres_per_unit, scene_settings
+from .scene import FireSettings, SceneSettings, metres_per_unit, scene_settings
 from .spread import Spread
 from .study import CaseRow, ChangeRow, ProjectSettings, RoomRow
 
@@ -36,6 +36,7 @@ CLASSES = (
     *FACILITY_GROUPS.values(),
     ObjectSettings,
     ProjectSettings,
+    FireSettings,
     RoomRow,
     ChangeRow,
     CaseRow,

@@ -20,6 +20,13 @@ ROLES = (
     ("LIFT", "Lift", "A lift's shaft. A mesh stays in the building", "EMPTY_SINGLE_ARROW", 10),
     ("ESCALATOR", "Escalator", "Its steps move. A mesh stays in the building", "IPO_LINEAR", 11),
     ("DOOR", "Doors", "Sets the flow, way or times of the openings in it", "LOCKED", 12),
+    (
+        "FIRE",
+        "Fire",
+        "Shows where the fire's results lie. Move and turn it to fit",
+        "FORCE_TURBULENCE",
+        13,
+    ),
 )
 FACILITY_ROLES = {
     "PLACE": "places",
@@ -63,6 +70,7 @@ COLOURINGS = (
     ("EXIT", "Exit", "The exit that each person leaves by", 1),
     ("PARTY", "Party", "Families and friends share a colour, and those alone are grey", 2),
     ("SPEED", "Speed", "Red when standing, blue at full pace", 3),
+    ("DOSE", "Dose", "The dose of gas or heat that each person ends with", 4),
 )
 FIGURES = (
     ("HUMAN", "Human", "A light figure that walks", 0),

@@ -62,6 +62,7 @@ class DisplaySettings:
         storey: int
         plain: bool
         show_congestion: bool
+        show_smoke: bool
         look_inside: bool
         live_congestion: bool
         followed: int
@@ -144,6 +145,9 @@ class DisplaySettings:
             name="Open After a Run",
             default=True,
             description="Look inside as soon as a run is baked",
+        )
+        show_smoke: BoolProperty(
+            name="Smoke", default=True, update=_refresh, description="Show the smoke as it spreads"
         )
         live_congestion: BoolProperty(
             name="Live Congestion",

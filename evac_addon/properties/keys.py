@@ -4,17 +4,21 @@ A key that may be unset has a checkbox, or is unset at 0 if 0 is outside its ran
 """
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import bpy
 from bpy import props
 
+from ...engine.formats.fds import results_at
 from ...engine.scenario.schema import (
     Choice,
     ExitName,
+    FdsFile,
     Flag,
     Key,
     Number,
+    Offset,
     Patterns,
     PeopleFile,
     Point,
@@ -78,6 +82,12 @@ def _properties(key: Key) -> dict[str, Any]:
         case Patterns():
             texts["description"] += ". Part them with semicolons; * stands for anything"
             return {key.name: make.StringProperty(**texts)}
+        case Offset():
+            return {key.name: make.FloatVectorProperty(subtype="XYZ", **texts)}
+        case FdsFile():
+            return {
+                key.name: make.StringProperty(subtype="FILE_PATH", options=RELATIVE_PATH, **texts)
+            }
         case Point():
             texts["description"] += ". x and y of the scene, in metres"
             label = key.switch.replace("_", " ").title()
@@ -154,6 +164,10 @@ def read_keys(table: type[Table], settings: Any) -> dict[str, Any]:
                 values[key.name] = tuple(filter(None, map(str.strip, stored.split(";"))))
             case Point() if getattr(settings, key.switch):
                 values[key.name] = tuple(round(one, 4) for one in stored)
+            case Offset():
+                values[key.name] = tuple(round(one, 4) for one in stored)
+            case FdsFile() if stored:
+                values[key.name] = results_at(Path(bpy.path.abspath(stored)))
             case Flag():
                 values[key.name] = stored
             case ExitName():
@@ -178,7 +192,9 @@ def write_keys(entry: Table, settings: Any, exits: Mapping[str, Any] | None = No
                 setattr(settings, key.switch, True)
             case Choice():
                 setattr(settings, key.name, value.upper())
-            case Flag() | Text() if key.name != "name":
+            case FdsFile():
+                setattr(settings, key.name, value.path)
+            case Flag() | Text() | Offset() if key.name != "name":
                 setattr(settings, key.name, value)
             case Patterns():
                 setattr(settings, key.name, "; ".join(value))

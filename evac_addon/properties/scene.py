@@ -12,13 +12,20 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...engine.scenario import MAX_PEOPLE, Grouping, Settings
+from ...engine.scenario import MAX_PEOPLE, Fire, Grouping, Settings
 from ...engine.studies.study import MAX_RUNS
 from . import choices
 from .display import DisplaySettings
 from .keys import with_keys
 from .spread import Spread
 from .study import CaseRow, ProjectSettings, RoomRow
+
+
+@with_keys(Fire)
+class FireSettings(bpy.types.PropertyGroup):
+    """Where there is an object with the role of a fire, its place and turn count."""
+
+    __annotations__ = {}
 
 
 @with_keys(Grouping, Settings)
@@ -30,6 +37,7 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         bake: str
         read_at: int
         project: Any
+        fire: Any
         room_rows: Any
         active_room: int
         cases: Any
@@ -66,6 +74,7 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         study: StringProperty(description="The last study.json", options={"HIDDEN"})
         study_report: StringProperty(description="Its page", options={"HIDDEN"})
         project: PointerProperty(type=ProjectSettings, description="What the reports are headed")
+        fire: PointerProperty(type=FireSettings, description="The fire and the limits")
         room_rows: CollectionProperty(type=RoomRow, description="The rooms and their uses")
         active_room: IntProperty(name="Room", description="Click to change its load")
         cases: CollectionProperty(type=CaseRow, description="What a study tries beside the base")

@@ -38,7 +38,7 @@ class RoomRow(bpy.types.PropertyGroup):
 def _keys(_: Any, context: Any, typed: str) -> list[str]:
     roles = {"crowds": "CROWD", "exits": "EXIT", "hazards": "HAZARD"}
     roles |= {table: role for role, table in FACILITY_ROLES.items()}
-    owners = [(table, table) for table in ("settings", "grouping")]
+    owners = [(table, table) for table in ("settings", "grouping", "fire")]
     for table, role in roles.items():
         names = ("*", *(obj.name for obj in marked(context.scene, role)))
         owners += [(table, f"{table}.{name}") for name in names]

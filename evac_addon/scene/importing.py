@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -17,6 +18,7 @@ from ..blender.meshes import material_of, mesh_of
 from ..properties import marked, metres_per_unit, object_settings, scene_settings
 from ..properties.choices import FACILITY_ROLES
 from ..properties.keys import write_keys
+from .fire import add_outline
 from .studies import add_study
 
 MARKERS = "Evac markers"
@@ -90,6 +92,9 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
             marker = _add_area(scene, label.name or "Rooms", "ROOM", label.area)
             write_keys(label, object_settings(marker))
             marker["evac_unnamed"] = not label.name
+    write_keys(scenario.fire, scene_settings(scene).fire)
+    if scenario.fire.fds:
+        add_outline(scene, Path(scenario.fire.fds.path))
     add_study(scene, scenario)
     _follow_renames(scene)
     for table in (scenario.grouping, scenario.settings):
@@ -121,6 +126,15 @@ def _follow_renames(scene: Any) -> None:
             change.key = change.key.replace(f"{table}.{old}.", f"{table}.{new}.")
             if change.key.endswith(".helps" if table == "crowds" else ".via"):
                 change.value = change.value.replace(f'"{old}"', f'"{new}"')
+
+
+def add_walls(scene: Any, parts: list[Part]) -> None:
+    unit, material = metres_per_unit(scene), material_of("Building", (0.75, 0.75, 0.73))
+    for part in parts:
+        scene.collection.objects.link(
+            obj := _object_of(replace(part, triangles=part.triangles / unit))
+        )
+        obj.data.materials.append(material)
 
 
 def _object_of(part: Part) -> Any:

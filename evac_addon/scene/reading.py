@@ -27,6 +27,7 @@ from ..properties import marked, object_settings, scene_settings
 from ..properties.choices import FACILITY_ROLES, SOLID_ROLES
 from ..properties.keys import read_keys
 from ..properties.spread import as_typed
+from .fire import read_fire
 from .geometry import read_pieces
 from .studies import read_study
 
@@ -83,6 +84,7 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
             Crowd(name="Everyone", count=settings.count, delay=settings.delay.distribution() or 0),
         ),
         **read_study(scene, [_room(obj, part) for obj, part in having("ROOM")]),
+        fire=read_fire(scene),
         grouping=Grouping(**read_keys(Grouping, settings)),
         settings=Settings(**read_keys(Settings, settings)),
         warnings=(

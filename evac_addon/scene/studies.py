@@ -11,6 +11,7 @@ from ...engine.formats.changes import read_changes
 from ...engine.formats.sections import Section
 from ...engine.scenario import Case, Project, RoomLabel, Roster, Scenario
 from ...engine.scenario.areas import Prism
+from ...engine.scenario.fire_table import Results
 from ..properties import scene_settings
 from ..properties.keys import read_keys, write_keys
 
@@ -68,10 +69,11 @@ def add_study(scene: Any, scenario: Scenario) -> None:
         write_keys(case, row := settings.cases.add())
         row.name = case.name
         for change in case.set:
+            given = change.value.path if isinstance(change.value, Results) else change.given
             own, is_list = row.changes.add(), isinstance(change.value, Roster)
             own.key, own.value = (
                 change.key,
-                _text(change.value.files[0] if is_list else change.given),
+                _text(change.value.files[0] if is_list else given),
             )
 
 

@@ -58,8 +58,8 @@ def test_the_manuals_tables_are_current(name):
     assert tool["renewed"](page, tool["from_the_code"]()) == page, tool["__doc__"]
 
 
-ENGINE = """core scenario formats surface rooms routes people grouping motion journeys simulation
-    analysis studies display report output verify tasks __init__"""
+ENGINE = """core scenario formats surface rooms routes people grouping motion journeys smoke
+    simulation analysis studies display report output verify tasks __init__"""
 ADD_ON = "blender properties scene bake film jobs"
 ORDER = [
     *(f"engine.{name}" for name in ENGINE.split()),

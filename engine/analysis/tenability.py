@@ -1,0 +1,121 @@
+"""The safety margin: when a place becomes untenable, less when the last person has left it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, least_per_label
+from ..simulation.results import Plan, Result
+from ..smoke.air import LIMITS
+from ..surface.sizes import CELL
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    """For each cell, with NaN where the air is not known or nobody came.
+
+    Where no limit is passed while the fire's data lasts, a `margin` is the least that it can be.
+    """
+
+    aset: Floats
+    rset: Floats
+    limit: Ints
+
+    @property
+    def margin(self) -> Floats:
+        return np.asarray(self.aset - self.rset)
+
+    def worst(self, label: Ints) -> Ints:
+        """For each label that has a margin, the cell of its least. Only a bound comes last."""
+        margin = self.margin
+        cells = np.flatnonzero(np.isfinite(margin))
+        bound = (self.limit[cells] == len(LIMITS) - 1) & (margin[cells] >= 0)
+        return np.asarray(cells[least_per_label(label[cells], margin[cells] + 1e6 * bound)])
+
+
+def margins_of(source: Plan | Result) -> Margins | None:
+    plan = source.plan if isinstance(source, Result) else source
+    if not (air := plan.site.air):
+        return None
+    doses, found = source.doses if isinstance(source, Result) else None, air.tenability
+    aset = np.where(plan.surface.roomy, found.aset[air.zone], np.nan)
+    return Margins(aset, doses.rset if doses else np.full(len(aset), np.nan), found.limit[air.zone])
+
+
+def room_margins(source: Plan | Result) -> list[Row]:
+    """For each room of the layout: its first `aset`, its least `margin`, and the `limit` there."""
+    layout = (source.plan if isinstance(source, Result) else source).routes.layout
+    rows: list[Row] = [dict.fromkeys(("aset", "margin", "limit")) for _ in layout.rooms]
+    if margins := margins_of(source):
+        cells = np.flatnonzero(np.isfinite(margins.aset))
+        for cell in cells[least_per_label(layout.room[cells], margins.aset[cells])].tolist():
+            rows[layout.room[cell]] |= {
+                "aset": _tenths(margins.aset[cell]),
+                "limit": LIMITS[margins.limit[cell]],
+            }
+        for cell in margins.worst(layout.room).tolist():
+            rows[layout.room[cell]] |= {
+                "margin": _tenths(margins.margin[cell]),
+                "limit": LIMITS[margins.limit[cell]],
+            }
+    return rows
+
+
+def smoke_of(result: Result) -> Row | None:
+    """Doses are None where the fire gives nothing that they rest on."""
+    plan, doses, margins = result.plan, result.doses, margins_of(result)
+    if not (doses and margins and (air := plan.site.air)):
+        return None
+    surface, layout = plan.surface, plan.routes.layout
+    late = np.where(margins.margin < 0, margins.margin, 0)
+    found = dict.fromkeys(("margin", "aset", "rset", "limit", "room", "place"))
+    for cell in margins.worst(np.zeros(len(surface), np.int8)).tolist():
+        found = {name: _tenths(getattr(margins, name)[cell]) for name in ("margin", "aset", "rset")}
+        place = surface.to_scene(surface.centre[[cell]], surface.height[[cell]])[0].round(1) + 0.0
+        found |= {
+            "limit": LIMITS[margins.limit[cell]],
+            "room": layout.rooms[layout.room[cell]].name,
+            "place": place.tolist(),
+        }
+    fire, worst = plan.scenario.fire, np.maximum(doses.gas, doses.heat)
+    return found | {
+        "area_below": round(np.count_nonzero(late) * CELL**2, 1),
+        "deficit": round(float(late.sum()) * CELL**2),
+        "dose": round(float(doses.gas.max()), 4) if air.gives("co", "o2") else None,
+        "heat_dose": round(float(doses.heat.max()), 4) if air.gives("temperature") else None,
+        "least_visibility": _tenths(doses.least_visibility.min())
+        if air.gives("extinction")
+        else None,
+        "over_the_dose": int(np.count_nonzero(worst >= fire.dose)),
+        "out_of_sight": int(np.count_nonzero(doses.least_visibility < fire.visibility)),
+        "limits": {name: getattr(fire, name) for name in ("visibility", "temperature", "dose")},
+        "speed_law": fire.speed_law,
+    }
+
+
+def _tenths(value: Any) -> Any:
+    return round(float(value), 1) + 0.0
+
+
+def margin_in_words(smoke: Row | None) -> str:
+    if not smoke:
+        return ""
+    if smoke["margin"] is None:
+        return "No limit is passed where people go and the air is known."
+    if smoke["limit"] == LIMITS[-1]:
+        if smoke["margin"] >= 0:
+            return (
+                f"The safety margin is at least {smoke['margin']:.0f} s, to the end of the "
+                f"fire's data."
+            )
+        return (
+            f"The safety margin is not known: the fire's data ends {-smoke['margin']:.0f} s too "
+            f"soon."
+        )
+    return (
+        f"The least safety margin is {smoke['margin']:.0f} s, by {smoke['limit']} in "
+        f"'{smoke['room']}'."
+    )

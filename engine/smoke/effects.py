@@ -1,0 +1,38 @@
+"""What smoke, gases and heat do to people. docs/smoke.md gives the sources."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core.arrays import Floats
+
+SIGN, CLEAR_SIGHT = 3.0, 30.0
+"""Visibility is the first over the extinction, and at most the second, in m."""
+
+HARMLESS = 40.0
+"""°C up to which air gives no heat dose. The formula alone would fell people in a cool room."""
+
+
+def visibility(extinction: Floats) -> Floats:
+    return np.asarray(SIGN / np.maximum(extinction, SIGN / CLEAR_SIGHT))
+
+
+def speed_in_smoke(law: str, speed: Floats, extinction: Floats) -> Floats:
+    if law == "frantzich":
+        return np.asarray(speed * np.maximum(1 - 0.0807 * extinction, 0.1))
+    sight = 2 / np.maximum(extinction, 1e-3)
+    return np.asarray(np.minimum(speed, np.maximum(speed - 0.34 * (3 - sight), 0.2)))
+
+
+def gas_rate(air: Mapping[str, Floats]) -> Floats:
+    """The fractional effective dose for each second, as FDS has it."""
+    co, co2, o2 = air["co"].clip(0), air["co2"].clip(0, 30), air["o2"]
+    breathing = np.where(co2 > 0, np.exp(0.1903 * co2 + 2.0004) / 7.1, 1)
+    hypoxia = np.where(o2 < 20, np.exp(0.54 * (20.9 - o2) - 8.13), 0)
+    return np.asarray((2.764e-5 * co**1.036 * breathing + hypoxia) / 60)
+
+
+def heat_rate(air: Mapping[str, Floats]) -> Floats:
+    """The same by convection, for someone lightly clothed, as ISO 13571 has it."""
+    degrees = air["temperature"].astype(float)
+    return np.asarray(np.where(degrees > HARMLESS, degrees.clip(0) ** 3.4 / 5e7 / 60, 0))

@@ -1,0 +1,41 @@
+"""FDS results written by the tests, in the layout of the real files."""
+
+import struct
+
+import numpy as np
+
+GAS = {
+    "co": "CARBON MONOXIDE VOLUME FRACTION",
+    "co2": "CARBON DIOXIDE VOLUME FRACTION",
+    "o2": "OXYGEN VOLUME FRACTION",
+}
+EXTINCTION = "SOOT EXTINCTION COEFFICIENT"
+
+
+def record(data):
+    return struct.pack("<i", len(data)) + data + struct.pack("<i", len(data))
+
+
+def write_fire(folder, nodes, slices, times, obstacles=(), centred=False):
+    """`slices` are (quantity, z or None for 3D, function of x, y, z and time). Returns the index."""
+    lines = ["SURFACE", " INERT", "GRID   mesh", " ".join(f" {len(one) - 1}" for one in nodes)]
+    for name, axis in zip("XYZ", nodes, strict=True):
+        lines += [f"TRN{name}", "    0", *(f"{n:5d} {at:13.5f}" for n, at in enumerate(axis)), ""]
+    lines += ["OBST", f"  {len(obstacles)}", *["  0 0 0 0 0 0"] * len(obstacles)]
+    lines += ["  " + " ".join(map(str, bounds)) for bounds in obstacles]
+    places = [np.append(one[0], (one[1:] + one[:-1]) / 2) if centred else one for one in nodes]
+    for number, (quantity, z, value) in enumerate(slices):
+        k = (0, len(nodes[2]) - 1) if z is None else (int(np.abs(places[2] - z).argmin()),) * 2
+        bounds = (0, len(nodes[0]) - 1, 0, len(nodes[1]) - 1, *k)
+        lines += [
+            f"{'SLCC' if centred else 'SLCF'} 1 # STRUCTURED & {' '.join(map(str, bounds))} ! 1"
+        ]
+        lines += [f" fire_{number}.sf", f" {quantity}", " short", " unit"]
+        z, y, x = np.meshgrid(places[2][k[0] : k[1] + 1], places[1], places[0], indexing="ij")
+        with (folder / f"fire_{number}.sf").open("wb") as file:
+            file.write(record(b" " * 30) * 3 + record(struct.pack("<6i", *bounds)))
+            for time in times:
+                values = np.broadcast_to(value(x, y, z, time), x.shape).astype("<f4")
+                file.write(record(struct.pack("<f", time)) + record(values.tobytes()))
+    (folder / "fire.smv").write_text("\n".join(lines) + "\n")
+    return folder / "fire.smv"
