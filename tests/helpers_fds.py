@@ -17,7 +17,7 @@ def record(data):
 
 
 def write_fire(folder, nodes, slices, times, obstacles=(), centred=False):
-    """`slices` are (quantity, z or None for 3D, function of x, y, z and time). Returns the index."""
+    """`slices` are (quantity, z or None for 3D, function of x, y, z, time). Returns the index."""
     lines = ["SURFACE", " INERT", "GRID   mesh", " ".join(f" {len(one) - 1}" for one in nodes)]
     for name, axis in zip("XYZ", nodes, strict=True):
         lines += [f"TRN{name}", "    0", *(f"{n:5d} {at:13.5f}" for n, at in enumerate(axis)), ""]

@@ -15,9 +15,9 @@ SIGHTS = (20.0, 10.0, 5.0, 3.0, 1.5)
 HEIGHTS = (1.9, 1.5, 1.1, 0.7, 0.3)
 """m over the floor."""
 
-OPACITY, SHADE = 0.22, "2A2624"
+OPACITY, SHADE = 0.34, "3A2A1C"
 
-SEEN_AS = ("9A9998", "8A8887", "7B7978", "6E6B6A", "625F5E")
+SEEN_AS = ("908D8A", "7A7571", "67605A", "584E46", "4D4136")
 """What one sheet and more look like over a pale floor."""
 
 MOST_LOOKS = 150

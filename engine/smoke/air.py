@@ -20,7 +20,10 @@ from .slices import Finder, Sheet
 LIMITS = ("visibility", "temperature", "gas dose", "heat dose", "end of the fire's data")
 
 FINEST = 1.0
-"""s between the times at which tenability is judged, or more if the fire's frames are."""
+"""s between two readings of the slices."""
+
+MOST_VALUES = 100_000_000
+"""Zones times moments at which tenability is judged. Beyond, the moments are further apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +95,9 @@ class Air:
 
     def times(self, start: float, end: float) -> Floats:
         """From one to the other, closely enough to follow the fire and every hazard."""
-        frames = [
-            np.diff(one.slice.times).mean()
-            for own, _ in self.sources.values()
-            for one in own
-            if len(one.slice.times) > 1
-        ]
-        step = max(min(frames, default=np.inf) / 2, FINEST) if self.fire.fds else np.inf
+        step = max(FINEST, min(end - start, self.until) * len(self.known) / MOST_VALUES)
         edges = [time for one in self.hazards for time in (one.starts_at, one.ends_at or 0)]
-        even = np.arange(start, min(end, self.until), min(step, 5))[: None if self.fire.fds else 0]
+        even = np.arange(start, min(end, self.until), step)[: None if self.fire.fds else 0]
         return np.asarray(np.unique(np.clip([start, end, *edges, *even], start, end)))
 
     @cached_property

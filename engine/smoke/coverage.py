@@ -45,7 +45,11 @@ def usable_slices(case: FdsCase, name: str) -> tuple[list[Slice], list[str]]:
         "are missing or empty": lost,
         "are cut off, and read to their last whole frame": [one for one in found if one.is_cut_off],
     }
-    return found, [
+    upright = sorted({one.quantity for one in known} - {one.quantity for one in level})
+    vertical = [
+        f"The fire's slices of {some_of(upright)} are vertical, not level, and cannot serve."
+    ]
+    return found, vertical * bool(upright) + [
         f"Some of the fire's files {what}: {some_of([one.path.name for one in own])}."
         for what, own in warnings.items()
         if own

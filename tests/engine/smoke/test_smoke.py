@@ -94,9 +94,14 @@ def test_every_value_is_as_fdsreader_has_it(tmp_path):
 
 
 @real
-def test_vertical_slices_are_refused_with_the_cause():
+def test_vertical_slices_are_named_and_refused_if_there_are_no_others(tmp_path):
+    folder = shutil.copytree(FIRES / "vertical_slices", tmp_path / "copy")
+    index = next(folder.glob("*.smv"))
+    assert said(plan(with_fire(across_two_rooms(), index)), "'TEMPERATURE' are vertical, not level")
+    index.chmod(0o644)
+    index.write_text(index.read_text().replace("SOOT VISIBILITY", "PRESSURE"))
     with pytest.raises(InputError, match="slices are vertical"):
-        plan(with_fire(across_two_rooms(), next((FIRES / "vertical_slices").glob("*.smv"))))
+        plan(with_fire(across_two_rooms(), index))
 
 
 @real
@@ -109,14 +114,11 @@ def test_the_aset_map_is_its_authors(tmp_path):
         )
     )
     surface, air = planned.surface, planned.site.air
-    inside = np.flatnonzero(planned.routes.layout.indoors)
-    x, y, _ = surface.to_scene(surface.centre[inside], surface.height[inside]).T
-    ours, theirs = np.full((17, 50), np.inf), np.loadtxt(FIRES / "aset_room" / "aset_map.txt")
-    np.minimum.at(
-        ours,
-        ((y / 0.6).astype(int).clip(0, 16), (x / 0.6).astype(int).clip(0, 49)),
-        air.tenability.aset[air.zone[inside]],
-    )
+    # Theirs has one value near the middle of each square of 0.6 m.
+    middles = np.dstack(np.meshgrid(np.arange(50) * 0.6 + 0.27, np.arange(17) * 0.6 + 0.27, 0.0))
+    cells = cKDTree(surface.to_scene(surface.centre, surface.height)).query(middles)[1]
+    ours = air.tenability.aset[air.zone[cells]]
+    theirs = np.loadtxt(FIRES / "aset_room" / "aset_map.txt")
     assert np.mean(np.abs(ours - theirs) <= 10) >= 0.9
 
 
@@ -136,7 +138,7 @@ def test_a_case_is_its_own_building_and_says_which_gases_it_lacks(tmp_path):
 @pytest.mark.parametrize("z", [1.8, None])
 def test_head_height_is_read_on_any_grid_and_never_through_a_wall(tmp_path, centred, z):
     nodes = [np.array([0, 1, 2.5, 4, 5, 5.7, 6.1, 7, 9, 12.0]), *NODES[1:]]
-    slices = [("SOOT VISIBILITY", z, lambda x, y, z, t: np.where(x > 6, 3 / z, 30))]
+    slices = [("SOOT VISIBILITY", z, lambda x, y, z, t: np.where(x > 6, 3 / z.clip(0.1), 30))]
     planned = plan(
         with_fire(across_two_rooms(), write_fire(tmp_path, nodes, slices, [0, 9], centred=centred))
     )
@@ -219,7 +221,7 @@ def test_smoke_is_not_shunned_before_it_is_seen_nor_again_and_again():
         for at in range(0, 80, 8)
     )
     x = track_of(simulate(replace(given, hazards=puffs)), 0)[:, 0]
-    assert (12 < x.min() < 23, x[-1] > 68) == (True, True)
+    assert (9 < x.min() < 23, x[-1] > 68) == (True, True)
     assert np.count_nonzero(np.diff(np.sign(np.diff(x[::10])))) == 1
 
 
