@@ -16,11 +16,12 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evac.tools.benchmarks import Row, blender, motion, scale
+from evac.tools.benchmarks import Row, blender, motion, scale, smoke
 
 PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "motion": motion.rows,
     "office": blender.office,
+    "smoke": smoke.rows,
     "triangles": scale.triangles,
     "stadium": blender.stadium_run,
     "bake": blender.keyframes,

@@ -154,7 +154,7 @@ class Decisions:
         # The limit comes down gradually, or people would stop short at the head of a stair.
         top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
         return Intent(
-            turn=np.where(walking, heading * np.conj(route), 1),
+            turn=np.where(walking, unit(heading * np.conj(route)), 1),
             least=least,
             most=most,
             top_speed=np.maximum(top_speed, np.abs(walkers.velocity) - 0.15),

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers_fds import EXTINCTION, GAS, write_fire
 from scipy.spatial import cKDTree
 
 from evac.engine import InputError, load_scenario, plan, run_study, simulate, write_results
@@ -18,6 +17,7 @@ from evac.engine.scenario import Fire, Hazard, Refuge
 from evac.engine.scenario.fingerprint import fingerprint
 from evac.engine.smoke.effects import heat_rate
 from evac.engine.verify.cases import flight, rooms, storey, union
+from evac.tools.fds_files import EXTINCTION, GAS, write_fire
 from helpers import (
     BUILDINGS,
     across_two_rooms,

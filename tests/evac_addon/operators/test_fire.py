@@ -5,10 +5,10 @@ import math
 import bpy
 import numpy as np
 import pytest
-from helpers_fds import EXTINCTION, GAS, write_fire
 
 from evac.evac_addon.bake.baked import bake_of
 from evac.evac_addon.scene.reading import read_scenario
+from evac.tools.fds_files import EXTINCTION, GAS, write_fire
 from helpers_blender import people, stale
 
 

@@ -1,6 +1,9 @@
-"""FDS results written by the tests, in the layout of the real files."""
+"""FDS results made up for tests and benchmarks, in the layout of the real files."""
 
 import struct
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +15,18 @@ GAS = {
 EXTINCTION = "SOOT EXTINCTION COEFFICIENT"
 
 
-def record(data):
+def record(data: bytes) -> bytes:
     return struct.pack("<i", len(data)) + data + struct.pack("<i", len(data))
 
 
-def write_fire(folder, nodes, slices, times, obstacles=(), centred=False):
+def write_fire(
+    folder: Path,
+    nodes: Sequence[Any],
+    slices: Sequence[tuple[str, float | None, Callable[..., Any]]],
+    times: Iterable[float],
+    obstacles: Sequence[Sequence[int]] = (),
+    centred: bool = False,
+) -> Path:
     """`slices` are (quantity, z or None for 3D, function of x, y, z, time). Returns the index."""
     lines = ["SURFACE", " INERT", "GRID   mesh", " ".join(f" {len(one) - 1}" for one in nodes)]
     for name, axis in zip("XYZ", nodes, strict=True):
@@ -31,11 +41,11 @@ def write_fire(folder, nodes, slices, times, obstacles=(), centred=False):
             f"{'SLCC' if centred else 'SLCF'} 1 # STRUCTURED & {' '.join(map(str, bounds))} ! 1"
         ]
         lines += [f" fire_{number}.sf", f" {quantity}", " short", " unit"]
-        z, y, x = np.meshgrid(places[2][k[0] : k[1] + 1], places[1], places[0], indexing="ij")
+        zs, y, x = np.meshgrid(places[2][k[0] : k[1] + 1], places[1], places[0], indexing="ij")
         with (folder / f"fire_{number}.sf").open("wb") as file:
             file.write(record(b" " * 30) * 3 + record(struct.pack("<6i", *bounds)))
             for time in times:
-                values = np.broadcast_to(value(x, y, z, time), x.shape).astype("<f4")
+                values = np.broadcast_to(value(x, y, zs, time), x.shape).astype("<f4")
                 file.write(record(struct.pack("<f", time)) + record(values.tobytes()))
     (folder / "fire.smv").write_text("\n".join(lines) + "\n")
     return folder / "fire.smv"
