@@ -35,7 +35,8 @@ def unit(vectors: Points) -> Points:
 
 def ramp(values: Floats, zero: float, one: float) -> Floats:
     """0 at `zero`, 1 at `one`, straight between and level beyond."""
-    return np.asarray((values - zero) * (1 / (one - zero))).clip(0, 1)
+    # `clip` costs twice as much on a small crowd.
+    return np.asarray(np.minimum(np.maximum((values - zero) * (1 / (one - zero)), 0), 1))
 
 
 def nearest_on_segments(points: Points, start: Points, end: Points) -> Points:

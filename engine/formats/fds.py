@@ -1,5 +1,6 @@
 """The results of FDS: the .smv index, and the slices that it names. Nothing is unpickled."""
 
+import mmap
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -40,12 +41,12 @@ class Slice:
     bounds: Ints
     centred: bool
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         """z, y, x, as stored."""
         return tuple((np.ptp(self.bounds, axis=1) + 1).tolist())[::-1]
 
-    @property
+    @cached_property
     def _frame(self) -> int:
         return 12 + 8 + 4 * int(np.prod(self.shape))
 
@@ -86,10 +87,14 @@ class Slice:
                 found[y0 : max(y1 + 1, 0), x0 : max(x1 + 1, 0)] = True
         return found
 
-    def read(self, frame: int, layer: int) -> Floats:
-        """(y, x). The map is dropped at once, so that a long run holds no pages."""
-        size, start = self.shape[1] * self.shape[2], HEADER + frame * self._frame + 16
-        return np.array(np.memmap(self.path, "<f4", "r", start + 4 * size * layer, self.shape[1:]))
+    def read(self, frame: int, wanted: Ints) -> Floats:
+        """By flat index. The map is closed at once, so that a long run holds no pages."""
+        with (
+            self.path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            start = HEADER + frame * self._frame + 16
+            return np.asarray(np.frombuffer(data, "<f4", self._frame // 4 - 5, start).take(wanted))
 
 
 @dataclass(frozen=True, eq=False)

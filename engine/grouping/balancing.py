@@ -91,7 +91,7 @@ class Balancer:
 
     def explore(self, cohorts: Cohorts, way: Ints) -> Cohorts:
         """The cohorts, with those ways round long queues added that somebody would take."""
-        tried = set(self.routes.ways)
+        tried = {way for n, way in enumerate(self.routes.ways) if self.routes.fields.start[n].any()}
         way, _ = settle(self.queues(cohorts, way))
         for _ in range(DETOUR_TRIES):
             candidate = self._round_worst_queue(self.queues(cohorts, way), tried)

@@ -1,5 +1,7 @@
 """Changing ways during a run: when an exit, a door or a hazard changes, and to beat a queue."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints, least_per_label
@@ -57,9 +59,10 @@ class Rerouter:
         if starting or smoky:
             surface, routes = self.balancer.surface, self.routes
             self.changes_at = [one for one in self.changes_at if one > time]
+            used = np.union1d(walkers.way, expected.way[waiting])
             terrain = terrain_at(surface, routes.bare, routes.controls, self.hazards, time)
             terrain = self.sight.weighed(terrain) if self.sight else terrain
-            self.balancer.routes = with_terrain(surface, routes, terrain)
+            self.balancer.routes = with_terrain(surface, routes, terrain, used)
             # Whoever has been counted out but is cut off from the door itself just goes.
             lost = walkers.out & np.isinf(self.routes.remaining(walkers.way, walkers.cell))
             walkers.gone_at[lost & ~walkers.led] = time
@@ -68,6 +71,7 @@ class Rerouter:
             self.caught[walkers.person[in_danger & ~walkers.out]] = True
 
         was_open, self.open = self.open, self.routes.is_open(time)
+        decide: Callable[[Walkers, float], tuple[Ints, Ints]]
         if starting or (was_open != self.open).any() or self._any_strayed(walkers):
             decide = self._replan
         elif smoky:
@@ -114,7 +118,7 @@ class Rerouter:
         good = np.isfinite(membership.cohorts.distance[way, np.arange(len(way))])
         return membership, np.where(good, way, membership.nearest())
 
-    def _replan(self, people: Walkers, time: float) -> tuple[Ints, Ints]:
+    def _replan(self, people: Walkers, time: float, *, explores: bool = True) -> tuple[Ints, Ints]:
         """Only `nearest` ignores the queues. The published steps keep each way still open."""
         place = None
         if self.strategy == "grid":
@@ -127,7 +131,9 @@ class Rerouter:
         if self.strategy == "nearest":
             way = membership.nearest()
         elif self.strategy != "published" and len(way):
-            cohorts = self.balancer.explore(membership.cohorts, way)
+            cohorts = (
+                self.balancer.explore(membership.cohorts, way) if explores else membership.cohorts
+            )
             way, _ = settle(self.balancer.queues(cohorts, way))
         return membership.per_person(way), membership.bound
 
@@ -136,7 +142,7 @@ class Rerouter:
         membership, old = self._membership(people, time)
         old, new = membership.per_person(old), membership.per_person(membership.nearest())
         if self.strategy not in ("nearest", "published"):
-            new = self._replan(people, time)[0]
+            new = self._replan(people, time, explores=False)[0]
         able = np.flatnonzero((old >= 0) & (new >= 0))
         cell, person = people.cell[able], people.person[able]
         before, after = (self.routes.remaining(way[able], cell) for way in (old, new))

@@ -1,6 +1,7 @@
 """Planning the ways: plain ones to every exit, others round a gate, and all anew for a change."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +24,12 @@ MANY_EXITS, MANY_VALUES = 8, 40_000_000
 
 DISTRICT = 40.0
 """m. A district ends where its exit is this much further than the nearest that stays open."""
+
+
+KEPT_VALUES = 40_000_000
+
+_round_gates: WeakKeyDictionary[Terrain, dict[tuple[Way, bool], Field]] = WeakKeyDictionary()
+"""The runs of a study try much the same ways round queues, so those are kept with their terrain."""
 
 
 def plan_routes(
@@ -81,28 +88,36 @@ def _solved(surface: Surface, routes: Routes) -> Routes:
     )
 
 
-def with_way(surface: Surface, routes: Routes, way: Way, cells: Ints | None = None) -> Routes:
-    """Unchanged if `cells` are given, and it offers none of them another way."""
-    if (field := _avoiding(surface, routes, way, cells)) is None:
+def with_way(surface: Surface, routes: Routes, way: Way, cells: Ints) -> Routes:
+    """Unchanged if it offers none of the `cells` another way."""
+    kept = _round_gates.setdefault(routes.terrain, {})
+    if (key := (way, routes.ceiling is None)) not in kept:
+        if sum(len(one.distance) for one in kept.values()) > KEPT_VALUES:
+            kept.clear()
+        kept[key] = _avoiding(surface, routes, way)
+    after = Fields.none(len(surface)).extended([kept[key]])
+    before, further = routes.remaining(way.exit, cells), after.distance[after.index(0, cells)]
+    if not ((further < THROUGH_EXIT) & (further > before + 0.05)).any():
         return routes
-    return replace(routes, ways=(*routes.ways, way), fields=routes.fields.extended([field]))
+    return replace(routes, ways=(*routes.ways, way), fields=routes.fields.extended([kept[key]]))
 
 
-def with_terrain(surface: Surface, routes: Routes, terrain: Terrain) -> Routes:
-    """Ways that are led keep their numbers, and are left to be solved when they are needed."""
-    changed = _solved(surface, replace(routes, terrain=terrain))
-    for way in routes.ways[len(routes.exits) :]:
-        field = UNSOLVED if way.led else _avoiding(surface, changed, way, None)
-        fields = changed.fields.extended([field or UNSOLVED])
-        changed = replace(changed, ways=(*changed.ways, way), fields=fields)
-    return changed
+def with_terrain(surface: Surface, routes: Routes, terrain: Terrain, used: Ints) -> Routes:
+    """All ways keep their numbers. Only the plain ones, and those round a gate that are `used`,
+    are solved."""
+    changed, first = _solved(surface, replace(routes, terrain=terrain)), len(routes.exits)
+    others = [
+        _avoiding(surface, changed, way) if number in used and not way.led else UNSOLVED
+        for number, way in enumerate(routes.ways[first:], start=first)
+    ]
+    return replace(changed, ways=routes.ways, fields=changed.fields.extended(others))
 
 
 def goal_of(pieces: tuple[Threshold, ...] | list[Threshold]) -> Ints:
     return np.concatenate([piece.goal for piece in pieces])
 
 
-def _avoiding(surface: Surface, routes: Routes, way: Way, wanted: Ints | None) -> Field | None:
+def _avoiding(surface: Surface, routes: Routes, way: Way) -> Field:
     """Where there is no way round, this is the plain way, marked as unusable by its distance."""
     gate, cell = cells_across(surface, routes.gates)
     cost = routes.terrain.cost.copy()
@@ -117,10 +132,6 @@ def _avoiding(surface: Surface, routes: Routes, way: Way, wanted: Ints | None) -
     total[cells] = np.where(surface.roomy[cells], plain.distance[old], np.inf)
     solver = Solver(surface, replace(routes.terrain, cost=cost))
     amended = solver.amended(total, barred[total[barred] > 0], ceiling)
-    if wanted is not None:
-        before, after = total[surface.anchor[wanted]], amended[surface.anchor[wanted]]
-        if not (np.isfinite(after) & (after > before + 0.05)).any():
-            return None
     found = Fields.none(len(surface)).extended([solver.field(amended)])
     new = found.index(0, cells)
     lost = np.isinf(found.distance[new])

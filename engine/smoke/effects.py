@@ -34,5 +34,5 @@ def gas_rate(air: Mapping[str, Floats]) -> Floats:
 
 def heat_rate(air: Mapping[str, Floats]) -> Floats:
     """The same by convection, for someone lightly clothed, as ISO 13571 has it."""
-    degrees = air["temperature"].astype(float)
-    return np.asarray(np.where(degrees > HARMLESS, degrees.clip(0) ** 3.4 / 5e7 / 60, 0))
+    degrees = air["temperature"]
+    return np.asarray(np.where(degrees > HARMLESS, degrees.clip(1) ** 3.4 / 5e7 / 60, 0))

@@ -49,10 +49,9 @@ def to_scene(fire: Fire, plan: Floats, height: Floats | float) -> Floats:
 
 @dataclass(eq=False)
 class Sheet:
-    """One level layer of a slice, and the flat indices of the values in it that are `used`."""
+    """A slice, and the flat indices of the values in it that are `used`."""
 
     slice: Slice
-    layer: int
     convert: Convert
     used: Ints
 
@@ -71,7 +70,7 @@ class Sheet:
     def _frame(self, number: int) -> Floats:
         if number in self._frames:
             return self._frames[number]
-        values = self.slice.read(number, self.layer).ravel()[self.used]
+        values = self.slice.read(number, self.used)
         if not np.isfinite(values).all():
             name = self.slice.path.name
             message = (
@@ -103,7 +102,7 @@ class Finder:
     def reading(self, quantity: str, slices: list[Slice]) -> Reading:
         size, kinds = len(self.surface), SOURCES[quantity]
         miss, above = np.full((2, size), np.inf, np.float32)
-        sheet_of, node_of, sheets = *np.full((2, size), -1, np.int32), list[tuple[Slice, int]]()
+        sheet_of, node_of, sheets = *np.full((2, size), -1, np.int32), list[Slice]()
         for one in (one for name in kinds for one in slices if one.quantity == name):
             if (key := (id(one.mesh), one.bounds.tobytes(), one.centred)) not in self._placed:
                 self._placed[key] = self._place(one)
@@ -112,17 +111,17 @@ class Finder:
                 cells, height = cells[better], self._level(one, layer)
                 sheet_of[cells], node_of[cells], miss[cells] = (
                     len(sheets),
-                    nodes[better],
+                    nodes[better] + layer * one.shape[1] * one.shape[2],
                     off[better],
                 )
                 above[cells] = height - self.surface.height[cells]
-                sheets.append((one, layer))
+            sheets.append(one)
         source, found, count = np.full(size, -1, np.int32), [], 0
         for number in np.unique(sheet_of[sheet_of >= 0]).tolist():
-            cells, (one, layer) = np.flatnonzero(sheet_of == number), sheets[number]
+            cells, one = np.flatnonzero(sheet_of == number), sheets[number]
             used, own = np.unique(node_of[cells], return_inverse=True)
             source[cells], count = count + own, count + len(used)
-            found.append(Sheet(one, layer, kinds[one.quantity], used))
+            found.append(Sheet(one, kinds[one.quantity], used))
         return Reading(found, source, above)
 
     def _level(self, one: Slice, layer: int) -> float:

@@ -70,7 +70,7 @@ def own_walls(folder, name, more=""):
 )
 def test_known_values_are_read_back(name, quantity, x, y, time, value):
     (found,) = (
-        one.read(np.abs(one.times - time).argmin(), 0)[at_y, at_x]
+        one.read(np.abs(one.times - time).argmin(), at_y * one.shape[2] + at_x)
         for one in read_index(next((FIRES / name).glob("*.smv"))).slices
         for at_x in np.flatnonzero(np.abs(one.places(0) - x) < 1e-3)
         for at_y in np.flatnonzero(np.abs(one.places(1) - y) < 1e-3)
@@ -89,7 +89,8 @@ def test_every_value_is_as_fdsreader_has_it(tmp_path):
     assert len(theirs) == len(ours) == 24
     for part in theirs:
         own = ours[part.filename]
-        values = np.array([own.read(frame, 0)[1:, 1:].T for frame in range(len(own.times))])
+        cells = np.arange(np.prod(own.shape)).reshape(own.shape)[0, 1:, 1:].T
+        values = np.array([own.read(frame, cells) for frame in range(len(own.times))])
         assert np.array_equal(values, part.data)
 
 
