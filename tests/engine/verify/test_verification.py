@@ -1,4 +1,4 @@
-"""The quick version of every check of `evac verify`, but for those known to be missed."""
+"""The quick version of the checks of `evac verify`, but for the longest and the known misses."""
 
 import pytest
 
@@ -8,7 +8,10 @@ from evac.engine.verify.doors import flow_by_angle
 from evac.engine.verify.suite import CHECKS
 from evac.engine.verify.verdicts import Finding, Plot, holds
 
-ONCE_EACH = {check.run: check for check in reversed(CHECKS) if not check.known_miss}.values()
+LONG = """door-flow door-width door-crowd corridor group-cost group-pace group-slow sfpe-handbook mixes
+    rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11"""
+LEFT_OUT = {check.run for check in CHECKS if check.known_miss or check.name in LONG.split()}
+ONCE_EACH = {check.run: check for check in reversed(CHECKS) if check.run not in LEFT_OUT}.values()
 
 
 @pytest.mark.slow
