@@ -48,7 +48,7 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
         delay=delay,
         party=_parties(table.texts("party")),
         exit=tuple(table.texts("exit")),
-        profile=_profiles(table),
+        profile=_profiles(table, warnings),
         ties=pairs,
         tie_values=values,
         warnings=tuple(warnings),
@@ -56,8 +56,14 @@ def read_roster(people: Path, ties: Path | None) -> Roster:
     )
 
 
-def _profiles(table: Table) -> tuple[str, ...]:
+def _profiles(table: Table, warnings: list[str]) -> tuple[str, ...]:
     words = tuple(one.lower() for one in table.texts("profile"))
+    if any(words) and not set(words) & PROFILES.keys():
+        warnings.append(
+            f"{table.source}: its column profile names none of {', '.join(PROFILES)}, and is "
+            f"not used."
+        )
+        return ()
     for word in sorted(set(words) - {""}):
         label = f"{table.source}, row {table.rows[words.index(word)]}: profile"
         require_choice(label, word, tuple(PROFILES), table.source)

@@ -8,8 +8,8 @@ from evac.engine.verify.doors import flow_by_angle
 from evac.engine.verify.suite import CHECKS
 from evac.engine.verify.verdicts import Finding, Plot, holds
 
-LONG = """door-flow door-width door-crowd corridor group-cost group-pace group-slow sfpe-handbook mixes
-    rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11"""
+LONG = """door-flow door-width door-crowd corridor group-cost group-pace group-slow sfpe-handbook
+    mixes rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11"""
 LEFT_OUT = {check.run for check in CHECKS if check.known_miss or check.name in LONG.split()}
 ONCE_EACH = {check.run: check for check in reversed(CHECKS) if check.run not in LEFT_OUT}.values()
 
