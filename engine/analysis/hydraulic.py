@@ -4,13 +4,17 @@ Everyone walks unhindered to each gate on their way. A gate then passes them at 
 the last one walks on. The slowest gate governs, unless somebody's delay and walk alone take longer.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, least_per_label
+from ..routes import Routes
 from ..routes.capacity import FLOWS, climbs, specific_flows, widths
 from ..routes.paths import gates_along
+from ..routes.planning import with_terrain
+from ..routes.terrain import terrain_at
 from ..scenario.profiles import USUAL_GRADE
 from ..simulation.results import Plan, Result
 from .rooms import gate_name
@@ -39,11 +43,22 @@ def hand_calculation(source: Plan | Result) -> list[dict[str, Any]]:
         used = source.outcome.exit
         way = np.where((used < 0) | (used == routes.exit_of_way[way]), way, used)
         way = np.where(source.outcome.trapped, -1, way)
+    if any(door.opens_at for door in routes.controls.doors):
+        # The routes count the wait at a door as walking.
+        at_once = tuple(replace(door, opens_at=0) for door in routes.controls.doors)
+        terrain = terrain_at(
+            plan.surface,
+            routes.bare,
+            replace(routes.controls, doors=at_once),
+            plan.scenario.hazards,
+            0,
+        )
+        routes = with_terrain(plan.surface, routes, terrain, way)
     who = np.flatnonzero(walks_straight_out(source))
     way = way[who]
     if way.min(initial=len(who) - 1) < 0 or np.isinf(routes.remaining(way, people.cell[who])).any():
         return []
-    person, gate, reached, out = _unhindered(plan, who, way)
+    person, gate, reached, out = _unhindered(plan, routes, who, way)
     last = int(out.argmax())
     start = float((people.arrival + people.delay)[who[last]])
     rows = [_row("The longest delay and walk", 1, start, out[last] - start)]
@@ -82,9 +97,11 @@ def _row(
     return {"name": name, "people": int(people)} | rounded
 
 
-def _unhindered(plan: Plan, chosen: Ints, way: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+def _unhindered(
+    plan: Plan, routes: Routes, chosen: Ints, way: Ints
+) -> tuple[Ints, Ints, Floats, Floats]:
     """(person, gate, when they reach it) along all the ways, and when each person is out."""
-    routes, people, surface = plan.groups.routes, plan.people, plan.surface
+    people, surface = plan.people, plan.surface
     everyone, (person, gate, left) = (
         np.arange(len(way)),
         gates_along(routes, way, people.cell[chosen]),
@@ -115,4 +132,10 @@ def _unhindered(plan: Plan, chosen: Ints, way: Ints) -> tuple[Ints, Ints, Floats
         stair = np.where(belt > 0, belt, stair)
     clock = np.cumsum((length - on_stairs) / level + on_stairs / np.minimum(stair, level))
     clock += ((people.arrival + people.delay)[chosen] - clock[stage == 0])[who]
-    return who[stage == 1], gate[order[stage == 1] - len(way)], clock[stage == 1], clock[stage == 2]
+    gate, opens_at = gate[order[stage == 1] - len(way)], np.zeros(len(routes.gates.cell))
+    for door in routes.controls.doors:
+        opens_at[door.gate] = door.opens_at
+    early, apart = np.zeros(len(who)), 2 * opens_at.max(initial=0) * who
+    early[stage == 1] = np.maximum(opens_at[gate] - clock[stage == 1], 0)
+    clock += np.maximum.accumulate(early + apart) - apart
+    return who[stage == 1], gate, clock[stage == 1], clock[stage == 2]

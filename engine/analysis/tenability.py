@@ -29,11 +29,10 @@ class Margins:
         return np.asarray(self.aset - self.rset)
 
     def worst(self, label: Ints) -> Ints:
-        """For each label that has a margin, the cell of its least. Only a bound comes last."""
+        """For each label that has a margin, the cell of its least. That may be only a bound."""
         margin = self.margin
         cells = np.flatnonzero(np.isfinite(margin))
-        bound = (self.limit[cells] == len(LIMITS) - 1) & (margin[cells] >= 0)
-        return np.asarray(cells[least_per_label(label[cells], margin[cells] + 1e6 * bound)])
+        return np.asarray(cells[least_per_label(label[cells], margin[cells])])
 
 
 def margins_of(source: Plan | Result) -> Margins | None:

@@ -74,6 +74,7 @@ def _places(result: Result, visited: Mask) -> list[dict[str, Any]]:
     named = [
         (one.name, cells[:1])
         for one, cells in zip(scenario.lifts, plan.routes.landings, strict=True)
+        if one.serves != "nobody"
     ]
     named += [(one.name, cells_of(one, surface)) for one in scenario.places]
     named += [(one.name, cells_of(one, surface)) for one in scenario.refuges]

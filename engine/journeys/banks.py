@@ -1,8 +1,10 @@
 """The lifts that are in service, their banks, and what each offers someone who stands somewhere."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import shapely
 
 from ..core.arrays import Floats, Ints, Mask, components
 from ..core.errors import InputError, some_of
@@ -10,8 +12,8 @@ from ..rooms.labels import is_called
 from ..routes.fields import THROUGH_EXIT
 from ..routes.goals import Goal
 from ..routes.landings import shaft_of
-from ..scenario import Lift
-from ..scenario.areas import Rectangle
+from ..scenario import Hazard, Lift
+from ..scenario.areas import Prism, Rectangle
 from .tasks import Tasks
 
 BANK = 8.0
@@ -42,6 +44,19 @@ class Shaft:
         )[stop]
 
 
+def _reaches(hazard: Hazard, lift: Lift) -> bool:
+    def plan(prism: Prism) -> Any:
+        return shapely.MultiPoint(prism.points()).convex_hull
+
+    return any(
+        one.bottom < shaft.top
+        and one.top > shaft.bottom
+        and plan(one).intersects(plan(shaft).buffer(-0.2))
+        for one in hazard.area
+        for shaft in lift.area
+    )
+
+
 class Banks:
     """`bank` labels each of the `shafts`."""
 
@@ -53,11 +68,38 @@ class Banks:
         place, height = tasks.surface.centre[cells], tasks.surface.height[cells]
         near = (np.abs(place - place[:, None]) < BANK) & (np.abs(height - height[:, None]) < 1)
         self.bank = components(len(cells), *np.nonzero(near)) if len(cells) else cells
+        self._threats = [
+            [one for one in tasks.scenario.hazards if _reaches(one, shaft.lift)]
+            for shaft in self.shafts
+        ]
+        self.working, self.warnings = np.ones(len(cells), bool), list[str]()
+        self.look()
+
+    def look(self) -> None:
+        """A car takes nobody more while there is a hazard in its shaft or where it sets down."""
+        for number, (shaft, threats) in enumerate(zip(self.shafts, self._threats, strict=True)):
+            time, danger = self.tasks.time, self.tasks.routes.terrain.danger[shaft.stops[0]]
+            stopped = bool(danger) or any(one.lasts_at(time) for one in threats)
+            if stopped and self.working[number]:
+                self.warnings.append(
+                    f"Lift '{shaft.lift.name}' is out of service from {time:.0f} s, for a "
+                    f"hazard at its shaft. Any riders are set down, and take no harm in it."
+                )
+            self.working[number] = not stopped
+
+    def _way_out_among(self, cells: Ints) -> int:
+        """The landing nearest to an exit, best one that stays open and has no step."""
+        tasks, ranks = self.tasks, list[Floats]()
+        lasting = np.array([one.closes_at is None for one in tasks.routes.exits])
+        for mobility in tasks.mobilities[:2]:
+            far = tasks.to_exits(cells, mobility)[1]
+            ranks += [np.isinf(far.min(axis=0)), np.isinf(far[lasting].min(axis=0, initial=np.inf))]
+        return int(np.lexsort([far.min(axis=0), *ranks])[0])
 
     def _shaft(self, number: int, lift: Lift) -> Shaft:
         surface, routes = self.tasks.surface, self.tasks.routes
         cells = routes.landings[number]
-        down = cells[routes.open_distances(cells, 0).min(axis=0).argmin()]
+        down = cells[self._way_out_among(cells)]
         cells = cells[cells != down][::-1]
         names = [routes.layout.storey_names[storey] for storey in surface.storey[cells]]
         order = list[int]()
@@ -80,6 +122,7 @@ class Banks:
 
     def takes(self, shaft: Shaft, who: Ints) -> Mask:
         allowed = self.tasks.people.wheels[who] | (shaft.lift.serves == "everyone")
+        allowed &= self.working[self.shafts.index(shaft)]
         return np.asarray(allowed & (self.places(shaft, who) <= shaft.lift.capacity))
 
     def offers(self, who: Ints) -> tuple[Ints, Floats, Floats, Ints]:
@@ -105,7 +148,6 @@ class Banks:
         tasks, down = self.tasks, np.array([one.stops[0] for one in self.shafts], np.int64)
         mobility = tasks.mobilities[tasks.state.mobility[sample[0]]]
         usable = np.array([self.takes(one, sample)[0] for one in self.shafts], bool)
-        usable &= tasks.routes.terrain.danger[down] == 0
         if not usable.any():
             return np.full(len(down), np.inf), down
         far = tasks.to_exits(down, mobility)[1]

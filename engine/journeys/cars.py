@@ -64,9 +64,9 @@ class Car:
             people = len(riders) + int(np.count_nonzero(self.tasks.helper[riders] >= 0))
             yield from self._go(0)
             yield from self._unload()
-            self.trips.append(
-                Trip(self.shaft.number, start, self.clock, tuple(served), people, places)
-            )
+            end = self.clock + self.lift.door_time / 2
+            self.trips.append(Trip(self.shaft.number, start, end, tuple(served), people, places))
+            yield self.lift.door_time / 2
 
     def _waiting(self) -> tuple[Ints, Ints, Floats]:
         """Those who wait for its bank and would fit: who, at which stop, and how far from it."""
@@ -188,7 +188,6 @@ class Car:
             tasks.task[one] = Task.UNDECIDED
             tasks.note(one, at=self.clock)
         self.room = self.lift.capacity
-        yield self.lift.door_time / 2
 
     def _room_at(self, one: Ints) -> Floats:
         """m to spare at each of the ways off."""

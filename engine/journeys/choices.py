@@ -7,13 +7,18 @@ from ..routes.goals import CARRIED
 from .banks import Banks
 from .tasks import Task, Tasks
 
+LOYALTY = 8.0
+"""m that another exit must be nearer, once smoke, a hazard or a door has changed the ways."""
+
 
 class Choices:
-    """`preferred` is each person's exit, as assigned or as their group's, or -1."""
+    """`preferred` is each person's exit, as assigned, as their group's or as last chosen, or -1."""
 
     def __init__(self, banks: Banks, preferred: Ints) -> None:
         self.banks, self.preferred = banks, preferred
         self.tasks: Tasks = banks.tasks
+        self.loyalty = np.inf
+        """m of extra way that a preferred exit is worth, unless it is assigned."""
 
     def best(self, who: Ints) -> tuple[Ints, Ints, Ints]:
         """As they move now: the way, the shaft or -1, and the exit or -1."""
@@ -24,6 +29,10 @@ class Choices:
             ways, far = tasks.to_exits(tasks.state.cell[who[rows]], tasks.mobilities[number])
             wanted = self.preferred[who[rows]]
             usable = (wanted >= 0) & np.isfinite(far[wanted, np.arange(len(rows))])
+            longest = far.min(axis=0) + np.where(
+                wanted == tasks.people.assigned_exit[who[rows]], np.inf, self.loyalty
+            )
+            usable &= far[wanted, np.arange(len(rows))] <= longest
             chosen = np.where(usable, wanted, far.argmin(axis=0))
             way[rows], way_out[rows] = (
                 ways[chosen],
@@ -41,6 +50,8 @@ class Choices:
         way, shaft, way_out = self.best(who)
         for task, own in ((Task.TO_LIFT, shaft >= 0), (Task.LEAVING, (shaft < 0) & (way_out >= 0))):
             self.tasks.send(who[own], task, way[own], shaft[own])
+        free = who[own := (way_out >= 0) & (self.tasks.people.assigned_exit[who] < 0)]
+        self.preferred[free] = way_out[own]
         return np.asarray(who[way_out < 0])
 
     def with_help(self, one: Ints, helper: int) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """One look after another, for all who do more than walk straight out."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
@@ -14,7 +16,7 @@ from .banks import Banks
 from .carriage import Carriage
 from .cars import Car, queue_up
 from .causes import causes_of
-from .choices import Choices
+from .choices import LOYALTY, Choices
 from .escorts import Escorts
 from .helpers import Helpers
 from .lift_choice import LiftChoice
@@ -30,16 +32,22 @@ def is_needed(scenario: Scenario, people: People) -> bool:
 
 
 class Guide:
-    """`period` is the s from one look to the next."""
+    """`period` is the s between two looks. `is_smoky` says of cells what people have seen."""
 
     def __init__(
-        self, scenario: Scenario, balancer: Balancer, people: People, groups: Groups, period: float
+        self,
+        scenario: Scenario,
+        balancer: Balancer,
+        people: People,
+        groups: Groups,
+        period: float,
+        is_smoky: Callable[[Ints], Mask] | None = None,
     ) -> None:
         self.tasks = tasks = Tasks(scenario, balancer, people, groups)
         self.everyone, self.period, self.cars = tasks.state, period, list[Car]()
         places = [Place(number, one, tasks) for number, one in enumerate(scenario.places)]
         self.calls, self.assembly = Calls(tasks, places), Assembly(tasks, places)
-        self.refuges, self.banks = Refuges(tasks), Banks(tasks)
+        self.refuges, self.banks = Refuges(tasks, is_smoky), Banks(tasks)
         self.carriage = Carriage(tasks, len(self.banks.shafts))
         for number in range(len(self.banks.shafts)):
             self.cars.append(Car(number, self.banks, self.carriage, self.cars))
@@ -55,7 +63,10 @@ class Guide:
         self.banned = np.array(floors) if len(floors) > 1 else None
         special = people.wheels | self.helpers.needy | self.helpers.on_duty | (self.calls.count > 0)
         tasks.task[special], tasks.state.led[special] = Task.UNDECIDED, True
-        self._known = tasks.routes.terrain, tasks.routes.is_open(0).tobytes()
+        self._known = (
+            tasks.routes.terrain,
+            np.append(tasks.routes.is_open(0), self.banks.working).tobytes(),
+        )
 
     def look(self, walkers: Walkers, expected: Ints, time: float) -> tuple[Walkers, Ints]:
         tasks, state = self.tasks, self.tasks.state
@@ -106,11 +117,13 @@ class Guide:
     def _take_in_changes(self) -> bool:
         """Whoever has lost their way, or may have a new one, thinks again."""
         tasks, routes = self.tasks, self.tasks.routes
-        now = routes.terrain, routes.is_open(tasks.time).tobytes()
+        self.banks.look()
+        now = routes.terrain, np.append(routes.is_open(tasks.time), self.banks.working).tobytes()
         changed, self._known = now != self._known, now
         if changed:
             tasks.goals.refresh(tasks.state.way[tasks.having(*MOVING, Task.GATHERING)])
             self.helpers.failed.clear()
+            self.choices.loyalty = LOYALTY
             sheltered = tasks.having(Task.SHELTERED)
             tasks.task[sheltered[routes.terrain.danger[tasks.state.cell[sheltered]] > 0]] = (
                 Task.UNDECIDED
@@ -136,13 +149,8 @@ class Guide:
             stranded = np.append(self.choices.send(who[~needy & rolls]), who[needy])
             awaited = helpers.claimed[stranded] >= 0
             self._strand(np.append(self.refuges.send(stranded[~awaited]), stranded[awaited]))
-        forsaken = helpers.hand_out_work() if helpers.needy.any() or helpers.on_duty.any() else who
-        if len(
-            forsaken := forsaken[
-                np.isin(tasks.task[forsaken], (Task.STUCK, Task.SHELTERED, Task.TO_REFUGE))
-            ]
-        ):
-            self._fend_for_themselves(forsaken)
+        if helpers.needy.any() or helpers.on_duty.any():
+            helpers.hand_out_work()
 
     def _strand(self, who: Ints) -> None:
         tasks, needy = self.tasks, self.helpers.needy[who]
@@ -150,13 +158,6 @@ class Guide:
         tasks.state.trapped[who] = ~needy
         tasks.note(who[needy], FOR_HELPER)
         tasks.note(who[~needy])
-
-    def _fend_for_themselves(self, who: Ints) -> None:
-        """Those with a way out take it, and the others stay where they are."""
-        tasks, able = self.tasks, self.choices.best(who)[2] >= 0
-        tasks.task[who[able | (tasks.task[who] == Task.STUCK)]] = Task.UNDECIDED
-        tasks.note(who[able])
-        self._decide()
 
     def _place_the_carried(self) -> None:
         """A rider breathes the air of the nearest landing, and a helper that of their person."""
@@ -176,7 +177,7 @@ class Guide:
         return int(np.count_nonzero(~settled))
 
     def inside(self) -> Ints:
-        return np.flatnonzero(~self.tasks.state.out & ~self.tasks.expected)
+        return np.flatnonzero((~self.tasks.state.out | self.stays) & ~self.tasks.expected)
 
     def is_shown(self, person: Ints) -> Mask:
         return np.asarray(self.stays[person] | (self.tasks.helper[person] >= 0))
@@ -198,12 +199,9 @@ class Guide:
         aim[escorts] = np.where(
             tasks.task[escorts] == Task.ESCORTING, aim[self.escorts.chair[leaves]], OWN_WAY
         )
-        for person in np.flatnonzero(helpers.needy).tolist():
-            helper = int(
-                (
-                    helpers.on_duty & helpers.helps[tasks.people.crowd, tasks.people.crowd[person]]
-                ).argmax()
-            )
+        for person in np.flatnonzero(helpers.needy & ~helpers.forsaken).tolist():
+            able = helpers.on_duty & helpers.helps[tasks.people.crowd, tasks.people.crowd[person]]
+            helper = int(able.argmax())
             way_out = self.choices.with_help(np.array([person]), helper)[1]
             aim[person] = way_out if way_out >= 0 else aim[person]
         return aim, [*tasks.warnings, *causes_of(tasks, np.flatnonzero(aim == -1))]
@@ -217,6 +215,12 @@ class Guide:
         for car in self.cars:
             cars[car.shaft.number] = np.array(car.path)
         warnings = list(causes_of(tasks, np.flatnonzero(tasks.state.trapped)))
+        warnings += self.banks.warnings
+        if count := np.count_nonzero(self.helpers.forsaken):
+            warnings.append(
+                f"{count:,} of those who need help got none: no helper could get to them and "
+                f"take them out."
+            )
         if count := np.count_nonzero(self.calls.missed):
             warnings.append(
                 f"{count:,} of the people had no way to a place on their list, and left it out."

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Ints, Mask
 from ..routes.goals import CARRIED, ON_FOOT, Goal, floor_for
+from ..routes.terrain import last_release
 from ..scenario.profiles import BODY
 from .carriage import Carriage
 from .choices import Choices
@@ -43,6 +44,8 @@ class Helpers:
         self.needy = self.helps.any(axis=0)[people.crowd] & (people.wheels | ~mixed[people.crowd])
         self.claimed, self.fetched_by = np.full((2, len(people)), -1)
         self.failed = set[tuple[int, int]]()
+        self.last_release = last_release(self.tasks.routes.controls, scenario.hazards)
+        """Until then, a helper who cannot get to someone waits for a way to open."""
         times = [PREPARING if one.prepare is None else one.prepare for one in crowds]
         self.preparing = self.tasks.by_crowd("prepare", times)
 
@@ -53,21 +56,25 @@ class Helpers:
         prepared = tasks.having(Task.PREPARED)
         tasks.task[prepared[tasks.is_up(prepared)]] = Task.UNDECIDED
 
-    def hand_out_work(self) -> Ints:
-        """Returns those whom nobody is left to fetch."""
-        tasks, crowd = self.tasks, self.tasks.people.crowd
+    @property
+    def forsaken(self) -> Mask:
+        """Who needs help, and has nobody left to give it."""
+        crowd = self.tasks.people.crowd
+        served = self.helps[np.unique(crowd[self.on_duty])].any(axis=0)
+        return np.asarray(self.needy & ~served[crowd])
+
+    def hand_out_work(self) -> None:
+        tasks = self.tasks
         idle = tasks.having(Task.IDLE)
         for helper in idle[(tasks.ready[idle] <= tasks.time) & ~tasks.expected[idle]].tolist():
             self._find_work(helper)
-        served = self.helps[np.unique(crowd[self.on_duty])].any(axis=0)
-        forsaken = np.flatnonzero(self.needy & ~served[crowd] & (self.claimed < 0))
-        self.needy[forsaken] = False
-        return forsaken
+        tasks.state.trapped |= self.forsaken & (tasks.task == Task.STUCK)
 
     def _find_work(self, helper: int) -> None:
         tasks, state, own = self.tasks, self.tasks.state, np.array([helper])
         wanted = self.helps[tasks.people.crowd[helper], tasks.people.crowd]
         who = np.flatnonzero(self.needy & wanted & (self.claimed < 0) & ~state.out)
+        waits = len(who) > 0 and tasks.time < self.last_release
         who = np.array([one for one in who.tolist() if (helper, one) not in self.failed], np.int64)
         there = who[np.isin(tasks.task[who], (Task.STUCK, Task.TO_REFUGE, Task.SHELTERED))]
         there = there[~tasks.expected[there]]
@@ -80,7 +87,7 @@ class Helpers:
                 self.claimed[person] = helper
                 return
             self.failed.add((helper, person))
-        if len(there) == len(who):
+        if len(there) == len(who) and not waits:
             self.on_duty[helper] = False
             tasks.release(own)
 

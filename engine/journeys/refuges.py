@@ -1,12 +1,17 @@
 """Refuges: a spot for each place in them, and who has which."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Ints, Mask
 from ..routes.goals import Goal, floor_for
 from .log import IN_REFUGE
 from .places import GIVING_UP, cells_of
 from .tasks import Task, Tasks
+
+SMOKY, RETHINK = 500.0, 4.0
+"""m more that a spot in smoke counts, and the s between two looks for one that is clear."""
 
 SPACING = 0.8
 """m between the middles of two wheelchairs side by side."""
@@ -15,7 +20,8 @@ SPACING = 0.8
 class Refuges:
     """A spot is kept for someone from when they set out for it until they leave it."""
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, is_smoky: Callable[[Ints], Mask] | None) -> None:
+        self.is_smoky, self.next_thought = is_smoky, 0.0
         self.tasks, surface, spots = tasks, tasks.surface, list[tuple[int, int]]()
         self.holder_of_cell = np.full(len(surface) * bool(tasks.scenario.refuges), -1, np.int16)
         chair = tasks.mobilities[min(1, len(tasks.mobilities) - 1)]
@@ -67,6 +73,7 @@ class Refuges:
             return who
         found = [tasks.distances(self._goal(spot), who) for spot in spots.tolist()]
         ways, far = map(np.array, zip(*found, strict=True))
+        far += SMOKY * self.is_smoky(self.cell[spots])[:, None] if self.is_smoky else 0
         while np.isfinite(far).any():
             row, column = np.unravel_index(far.argmin(), far.shape)
             # The innermost spot is filled first.
@@ -88,6 +95,14 @@ class Refuges:
 
     def look(self) -> None:
         tasks = self.tasks
+        if self.is_smoky and tasks.time >= self.next_thought:
+            self.next_thought, smoky = tasks.time + RETHINK, self.is_smoky(self.cell)
+            storey = tasks.surface.storey[self.cell]
+            better = np.isin(storey, storey[~smoky & (self.holder < 0)])
+            who = self.holder[smoky & better & (self.holder >= 0)]
+            who = who[tasks.helper[who] < 0]
+            tasks.task[who] = Task.UNDECIDED
+            tasks.note(who)
         if len(going := tasks.having(Task.TO_REFUGE)) == 0:
             return
         refuge, far = self.refuge[tasks.target[going]], tasks.remaining(going)

@@ -20,7 +20,7 @@ class Guide(Protocol):
         """The walkers from now on, and who has come back among them."""
 
     def inside(self) -> Ints:
-        """Who is in the building, on its floor or not."""
+        """Who is in the building, on its floor or not, or goes on to an assembly point."""
 
     def to_go(self) -> int: ...
 

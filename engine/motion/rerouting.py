@@ -11,7 +11,7 @@ from ..grouping.refined import patches_of
 from ..routes import Routes
 from ..routes.fields import IN_DANGER
 from ..routes.planning import with_terrain
-from ..routes.terrain import changes_of, terrain_at
+from ..routes.terrain import changes_of, last_release, terrain_at
 from ..scenario import Hazard
 from .plug_ins import Sight
 from .walkers import Walkers
@@ -67,8 +67,7 @@ class Rerouter:
             lost = walkers.out & np.isinf(self.routes.remaining(walkers.way, walkers.cell))
             walkers.gone_at[lost & ~walkers.led] = time
         if starting or time == 0:
-            in_danger = self.routes.terrain.danger[walkers.cell] == IN_DANGER
-            self.caught[walkers.person[in_danger & ~walkers.out]] = True
+            self.catch(walkers)
 
         was_open, self.open = self.open, self.routes.is_open(time)
         decide: Callable[[Walkers, float], tuple[Ints, Ints]]
@@ -94,9 +93,12 @@ class Rerouter:
                 some.trapped[rows], some.bound[rows] = way[part] < 0, bound[part]
                 some.way[rows] = np.where(way[part] < 0, some.way[rows], way[part])
 
+    def catch(self, walkers: Walkers) -> None:
+        in_danger = self.routes.terrain.danger[walkers.cell] == IN_DANGER
+        self.caught[walkers.person[in_danger & ~walkers.out]] = True
+
     def may_free_somebody(self, time: float) -> bool:
-        """Whether a hazard that blocks the way has yet to end."""
-        return any(one.speed_factor == 0 and time < (one.ends_at or 0) for one in self.hazards)
+        return time < last_release(self.routes.controls, self.hazards)
 
     def _any_strayed(self, walkers: Walkers) -> bool:
         """Whether a crowd has pushed somebody out of their exit's district, or through a door."""

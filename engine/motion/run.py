@@ -137,6 +137,7 @@ class _Run:
             walkers, back = guide.look(walkers, outside, time)
             if len(back):
                 self.counter.rejoin(everyone.where(back), time)
+                self.rerouter.catch(everyone.where(back))
             to_go = guide.to_go()
         else:
             to_go = int(np.count_nonzero(~walkers.out & ~walkers.trapped & ~walkers.fallen))
@@ -190,7 +191,9 @@ class _Run:
             self.arrivals.outside,
         )
         if self.smoke:
-            self.smoke.stay_on(*self._inside())
+            person, cell = self._inside()
+            inside = exits.exit_used[person] < 0
+            self.smoke.stay_on(person[inside], cell[inside])
         trapped, place = np.zeros(len(everyone), bool), self.people.position.copy()
         if self.guide:
             trapped, place = (

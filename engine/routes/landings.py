@@ -13,6 +13,7 @@ from ..scenario.areas import Prism, Rectangle
 from ..surface import Surface
 from ..surface.openings import Openings
 from ..surface.sizes import CELL
+from .controls import Controls
 
 BEFORE_DOORS = 0.8
 """m from the shaft to the landing that is found."""
@@ -56,6 +57,19 @@ def landings_of(
                 f"on {len(cells)} storeys."
             )
     return tuple(found), notes
+
+
+def about_doors_of(
+    lifts: Sequence[Lift], surface: Surface, gates: Openings, controls: Controls
+) -> Iterator[str]:
+    for lift in lifts:
+        plan = shaft_of(lift, surface).rectangle().grown(0.4)
+        for name in dict.fromkeys(
+            one.name for one in controls.doors if plan.contains(gates.middle[one.gate])
+        ):
+            yield (
+                f"Doors '{name}' do not stop lift '{lift.name}': give it the floors that it serves."
+            )
 
 
 def shaft_of(lift: Lift, surface: Surface) -> Prism:

@@ -13,7 +13,7 @@ from ..surface import Surface
 from .controls import controls_of
 from .field_store import UNSOLVED, Field, Fields, cells_on
 from .fields import THROUGH_EXIT, Solver, Terrain
-from .landings import landings_of
+from .landings import about_doors_of, landings_of
 from .openings import cells_across, door_nearness, gates_of
 from .routes import JOSTLING_ROOM, Routes, Way
 from .stairs import Stairs
@@ -66,6 +66,7 @@ def plan_routes(
         fields=Fields.none(len(surface)),
         assigned=scenario.assigned_exits(),
     )
+    notes += about_doors_of(scenario.lifts, surface, gates, controls)
     return _solved(surface, unsolved), [*notes, *controls.notes]
 
 

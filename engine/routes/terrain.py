@@ -9,6 +9,7 @@ from ..core.arrays import Floats, Ints, least_per_label, ramp
 from ..core.errors import InputError
 from ..rooms.thresholds import Threshold
 from ..scenario import Hazard
+from ..scenario.areas import REACH_BELOW
 from ..surface import Surface
 from ..surface.openings import Openings
 from ..surface.sizes import CELL, NARROWEST, SHOULDERS
@@ -40,7 +41,10 @@ DANGER_COST = 20
 DANGER_MARGIN = 2
 """Cells that routes keep from such a hazard."""
 
-WAITING_PACE, LONGEST_WAIT = 1.2, 600.0
+HEAD = 2.0
+"""m over a floor within which a hazard's smoke is breathed."""
+
+WAITING_PACE, LONGEST_WAIT = 1.2, 300.0
 """m of walking that a second before a door that has yet to open is worth, and the most in all."""
 
 # The eikonal update crosses a cell diagonally for 0.7 of its cost.
@@ -72,8 +76,17 @@ def changes_of(controls: Controls, hazards: Sequence[Hazard]) -> list[float]:
     return sorted(time for time in times if 0 < time < np.inf)
 
 
+def last_release(controls: Controls, hazards: Sequence[Hazard]) -> float:
+    """When the last hazard ends or door opens, which may free somebody. 0 if none does."""
+    times = [door.opens_at for door in controls.doors] + [one.ends_at or 0 for one in hazards]
+    return max(times, default=0) and max(times) + 1
+
+
 def hazard_cells(surface: Surface, hazard: Hazard) -> Ints:
-    cells = np.concatenate([surface.cells_in(prism, least_depth=2 * CELL) for prism in hazard.area])
+    """Smoke may hang over a floor, and counts there if it comes down to the head."""
+    below = (HEAD - REACH_BELOW) * hazard.is_smoke
+    prisms = (replace(prism, bottom=prism.bottom - below) for prism in hazard.area)
+    cells = np.concatenate([surface.cells_in(prism, least_depth=2 * CELL) for prism in prisms])
     if len(cells) == 0:
         raise InputError(f"Hazard '{hazard.name}' is not on any floor.", "place", hazard.name)
     return np.asarray(np.unique(cells))

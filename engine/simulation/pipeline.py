@@ -85,10 +85,13 @@ def walk(
     people, groups, model = planned.people, planned.groups, model or CALIBRATED[settings.regime]
     with _timed(timings, "motion"):
         balancer = balancer_for(planned.surface, groups.routes, people, settings.regime)
-        needed = is_needed(scenario, people)
-        guide = Guide(scenario, balancer, people, groups, model.reaction) if needed else None
-        air, routes = planned.site.air, groups.routes
-        smoke = Exposure(air, planned.surface, routes.layout, len(people)) if air else None
+        air, smoke, sight, guide = planned.site.air, None, None, None
+        if air:
+            smoke = Exposure(air, planned.surface, groups.routes.layout, len(people))
+            sight = Sight(air, planned.surface, groups.routes)
+        if is_needed(scenario, people):
+            is_smoky = sight.is_smoky if sight else None
+            guide = Guide(scenario, balancer, people, groups, model.reaction, is_smoky)
         outcome = move(
             scenario,
             balancer,
@@ -96,7 +99,7 @@ def walk(
             groups,
             guide=guide,
             smoke=smoke,
-            sight=Sight(air, planned.surface, routes) if air else None,
+            sight=sight,
             model=model,
             progress=scaled(progress, _PLANNING_SHARE, 1),
         )

@@ -91,6 +91,10 @@ def _about_smoke(result: Result) -> Iterator[str]:
     yield from _who(
         scenario, people.crowd, result.outcome.last_place, fallen, "overcome by smoke or heat"
     )
+    outside = result.having("evacuated") & np.isfinite(doses.fell_at)
+    yield from _who(
+        scenario, people.crowd, people.position, outside, "who got out, but reached a dose of 1"
+    )
     if count := int(np.count_nonzero(doses.unknown > 2)):
         yield (
             f"{_people(count)} spent up to {doses.unknown.max():.0f} s where the fire gives no "

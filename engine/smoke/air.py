@@ -43,7 +43,8 @@ class Air:
     """Cells of one `zone` breathe the same.
 
     `sources` has for each quantity its sheets, and each zone's index into them or -1. `inside` is
-    (hazards, zones). The fire's data lasts `until`, in our time, and `horizon` is the time limit.
+    (hazards, zones). The fire's data lasts `until`, in our time. The `horizon` is then too, or
+    with no fire model the time limit.
     """
 
     fire: Fire
@@ -103,7 +104,7 @@ class Air:
     @cached_property
     def tenability(self) -> Tenability:
         fire, count = self.fire, len(self.known)
-        end = max(min(self.until, self.horizon), 0)
+        end = max(self.horizon, 0)
         aset = np.where(self.known, end if fire.fds else np.inf, np.nan)
         limit, zone = np.full(count, len(LIMITS) - 1, np.int8), np.flatnonzero(self.known)
         doses, times = np.zeros((2, len(zone))), self.times(0, end)
@@ -157,7 +158,7 @@ def air_of(scenario: Scenario, surface: Surface, layout: Layout) -> Air:
         zone = np.unique(zone * (int(column.max()) + 1) + column, return_inverse=True)[1]
     member = np.unique(zone, return_index=True)[1]
     sources = {name: (one.sheets, one.source[member]) for name, one in readings.items()}
-    limit = scenario.settings.time_limit
+    limit = until if fire.fds else scenario.settings.time_limit
     return Air(
         fire,
         zone.astype(np.int32),

@@ -31,7 +31,7 @@ class Doses:
 
 class Exposure:
     def __init__(self, air: Air, surface: Surface, layout: Layout, people: int) -> None:
-        self.air, self.time = air, 0.0
+        self.air, self.time, self.indoors = air, 0.0, layout.indoors | ~layout.indoors.any()
         self.gas, self.heat, self.unknown, self.extinction, self.densest = np.zeros((5, people))
         self.fell_at = np.full(people, np.nan)
         key = surface.block.astype(np.int64) * len(layout.rooms) + layout.room
@@ -42,12 +42,9 @@ class Exposure:
         """For the `span` from `time` on."""
         zone, self.time = self.air.zone.take(cell), time + span
         air = self.air.at(time, zone)
-        self.extinction[person], self.last_seen[self.patch.take(cell)] = (
-            air["extinction"],
-            time + span,
-        )
+        self.extinction[person] = air["extinction"]
         self.densest[person] = np.maximum(self.densest[person], air["extinction"])
-        self.unknown[person] += span * ~self.air.known.take(zone)
+        self.unknown[person] += span * (~self.air.known.take(zone) & self.indoors.take(cell))
         doses, rates = (
             np.array([self.gas[person], self.heat[person]]),
             np.array([gas_rate(air), heat_rate(air)]),
@@ -58,6 +55,8 @@ class Exposure:
         self.gas[person], self.heat[person] = doses + rates * lasts
         falls = np.isnan(self.fell_at[person]) & (left <= span)
         self.fell_at[person[falls]] = time + left[falls]
+        self.last_seen[self.patch.take(cell[falls])] = self.fell_at[person[falls]]
+        self.last_seen[self.patch.take(cell[np.isnan(self.fell_at[person])])] = time + span
 
     def has_fallen(self, person: Ints, time: float) -> Mask:
         return np.asarray(self.fell_at[person] <= time)
@@ -68,11 +67,11 @@ class Exposure:
 
     def stay_on(self, person: Ints, cell: Ints) -> None:
         """For those left inside when nobody moves any more, as long as the air is known."""
-        times = self.air.times(self.time, max(min(self.air.until, self.air.horizon), self.time))
-        for time, span in (
-            zip(times.tolist(), np.diff(times).tolist(), strict=False) if len(person) else ()
-        ):
-            self.breathe(person, cell, time, span)
+        times = self.air.times(self.time, max(self.air.horizon, self.time))
+        for time, span in zip(times.tolist(), np.diff(times).tolist(), strict=False):
+            if not (up := np.isnan(self.fell_at[person])).any():
+                break
+            self.breathe(person[up], cell[up], time, span)
 
     def doses(self) -> Doses:
         sight = np.minimum(visibility(self.densest), CLEAR_SIGHT)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from ..core.arrays import Floats, Ints, least_per_label, mean_per_label, ramp
+from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label, ramp
 from ..motion.walkers import Walkers
 from ..routes import Routes
 from ..routes.fields import THROUGH_EXIT, Terrain
@@ -125,6 +125,9 @@ class Sight:
             if (gain > WORTH + SHARE * before[block[rows]]).any():
                 return True
         return False
+
+    def is_smoky(self, cell: Ints) -> Mask:
+        return np.asarray(self.known[self.block[cell]] > self.most / 4)
 
     def weighed(self, terrain: Terrain) -> Terrain:
         if not self.planned.any():

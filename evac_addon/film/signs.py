@@ -53,7 +53,9 @@ def add_signs(pen: Lettering, bake: Bake, span: float) -> None:
         if (place := shown(one["place"], np.array([0, 0, 2.0]))) is not None:
             sign(f"hazard {number + 1}", text, place, pen.paint("hazard sign", _RED))
     for number, one in enumerate(bake.landmarks.get("places", ())[:24]):
-        if (place := shown(one["place"], np.array([0, 0, 2.3]))) is not None:
+        if (
+            place := shown(one["place"], np.array([0, 0, 2.3 + 2 * size * (number % 2)]))
+        ) is not None:
             sign(f"place {number + 1}", one["name"], place, pen.paint("place sign", _BLUE))
     low, high = np.reshape(bake.collection["evac_bounds"], (2, 3))
     settings, levels = scene_settings(scene), bake.collection["evac_storeys"]

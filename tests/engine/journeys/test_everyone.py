@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from evac.engine import Cache, InputError, case_of, load_scenario, plan, simulate, write_results
 from evac.engine.analysis.summary import headline, summarise
 from evac.engine.formats.scenario_writer import write_scenario
-from evac.engine.scenario import Case, Door, Escalator, Lift, Refuge, Waypoint
+from evac.engine.scenario import Case, Door, Escalator, Hazard, Lift, Refuge, Waypoint
 from evac.engine.scenario.areas import Prism
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.fingerprint import fingerprint
@@ -272,3 +272,39 @@ def test_a_case_can_lose_a_lift_and_every_table_is_written_as_it_was_read(tmp_pa
 @given(seed=st.integers(0, 10**6))
 def test_any_mix_accounts_for_everyone(seed, tmp_path_factory):
     assert faults_of(Bench(tmp_path_factory.mktemp("mix")).run(random_mix(seed))) == []
+
+
+def test_those_whom_no_helper_can_reach_stay_and_a_helper_waits_out_a_hazard():
+    patients = crowd(2, UPSTAIRS, "Chairs", profile="impaired")
+    fire = Hazard(name="Fire", area=block(8, 0, 9, 1.5, 0, 3))
+    result = run(patients, STAFF, hazards=(fire,))
+    assert (result.evacuated, result.trapped) == (1, 2)
+    assert said(result, "need help got none")
+    result = run(chairs(1), STAFF, hazards=(replace(fire, ends_at=15),))
+    assert (result.evacuated, result.log.helper[0]) == (2, 1)
+
+
+def test_a_hazard_in_its_shaft_stops_a_lift_while_it_lasts():
+    smoke = Hazard(name="Smoke", area=block(16.5, 2, 19, 5, 0, 1), co=10, speed_factor=1)
+    result = run(chairs(1), lifts=(LIFT,), hazards=(smoke,))
+    assert (result.trapped, bool(said(result, "out of service from 0 s"))) == (1, True)
+    assert (
+        run(chairs(1), lifts=(LIFT,), hazards=(replace(smoke, ends_at=30),)).log.trips[0].start > 30
+    )
+
+
+def test_a_lift_takes_a_wheelchair_to_the_storey_with_a_level_exit():
+    parts = [part for z in (0, 3) for part in storey(union((0, 0, 6, 5)), z)]
+    parts.append(Part("Kerb", box((4, 0, 0), (6, 5, 0.15))))
+    exits = {"Low": area(5, 0, 6, 5), "High": block(5.5, 4, 6, 5, 3, 4)}
+    given = scenario(parts, exits, listed((2, 2, 0), profile="wheelchair"))
+    result = simulate(
+        replace(given, lifts=(Lift(name="L", area=block(-2, 1.5, 0, 3.5, 0, 6), door_time=30),))
+    )
+    assert (result.outcome.exit.tolist(), len(result.log.trips)) == ([1], 1)
+
+
+def test_the_hand_calculation_queues_at_a_door_from_when_it_opens():
+    door = Door(name="D", area=area(5.9, 2.9, 6.1, 3.1), opens_at=100, flow=0.25)
+    planned = plan(replace(across_two_rooms(crowd(10, area(0, 0, 5, 6))), doors=(door,)))
+    assert summarise(planned)["hydraulic_time"] == pytest.approx(100 + 10 / 0.25 + 5 / 1.19, abs=1)

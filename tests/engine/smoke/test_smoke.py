@@ -13,7 +13,7 @@ from evac.engine.analysis.rooms import rooms_of
 from evac.engine.analysis.summary import summarise
 from evac.engine.formats.fds import read_index, results_at
 from evac.engine.formats.scenario_writer import write_scenario
-from evac.engine.scenario import Fire, Hazard, Refuge
+from evac.engine.scenario import Fire, Hazard, Refuge, Waypoint
 from evac.engine.scenario.fingerprint import fingerprint
 from evac.engine.smoke.effects import heat_rate
 from evac.engine.verify.cases import flight, rooms, storey, union
@@ -317,3 +317,48 @@ def test_a_study_varies_the_fire_by_case_and_a_changed_file_is_another_scenario(
     assert "5th percentile is" in (tmp_path / "out" / "study.html").read_text(encoding="utf-8")
     write_fire(tmp_path, NODES, slices, [0, 50, 100])
     assert fingerprint(load_scenario(file)) != fingerprint(given)
+
+
+def smoke(where, **keys):
+    return Hazard(name="Smoke", area=where, speed_factor=1, **keys)
+
+
+def test_a_layer_of_smoke_over_the_floor_is_breathed_and_the_time_limit_moves_no_margin():
+    layer = smoke(area(0, 0, 6, 6, 1.5), co=20_000)
+    margins = [
+        summarise(
+            simulate(
+                replace(
+                    across_two_rooms(listed((2, 2), delay=999), time_limit=limit), hazards=(layer,)
+                )
+            )
+        )["margin"]
+        for limit in (100, 200)
+    ]
+    assert margins == pytest.approx([-0.7 * 60 / (2.764e-5 * 20_000**1.036)] * 2, abs=0.3)
+
+
+def test_a_margin_that_is_only_a_bound_counts_if_it_is_the_least(tmp_path):
+    slices = [(EXTINCTION, 1.8, lambda x, y, z, t: (x < 3) * t / 100)]
+    given = across_two_rooms(listed((1, 3)), listed((8, 3), delay=50, name="Late"))
+    summary = summarise(simulate(with_fire(given, write_fire(tmp_path, NODES, slices, [0, 60]))))
+    assert summary["margin"] == pytest.approx(60 - summary["evacuation_time"], abs=0.3)
+
+
+def test_wheelchair_users_turn_from_smoke_and_choose_a_clear_refuge():
+    exits = {"Near": area(0, 0, 1, 3), "Far": area(29, 0, 30, 3)}
+    given = scenario(rooms((0, 0, 30, 3)), exits, listed((11, 1), profile="wheelchair"))
+    given = replace(given, hazards=(smoke(area(0, 0, 7, 3), extinction=6),))
+    assert simulate(given).outcome.exit.tolist() == [1]
+    refuges = Refuge(name="A", area=area(3, 0, 5, 3)), Refuge(name="B", area=area(20, 0, 22, 3))
+    shut = tuple(replace(one, closes_at=0) for one in given.exits)
+    assert simulate(replace(given, exits=shut, refuges=refuges)).log.refuge.tolist() == [1]
+
+
+def test_people_breathe_on_their_way_to_an_assembly_point():
+    given = scenario(rooms((0, 0, 20, 3)), {"Out": area(4, 0, 5, 3)}, listed((1, 1)))
+    point = Waypoint(name="Yard", area=area(17, 0, 20, 3), assembly=True)
+    result = simulate(
+        replace(given, places=(point,), hazards=(smoke(area(9, 0, 20, 3), extinction=1),))
+    )
+    assert (result.doses.least_visibility[0], summarise(result)["margin"] < 0) == (3, True)
