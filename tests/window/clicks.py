@@ -169,6 +169,36 @@ def every_panel():
         yield from press("PAGE_DOWN", view()[1].x + 8, 600)
 
 
+def the_station():
+    """With the panels of its lift, its gates and some smoke, and no others."""
+    with bpy.context.temp_override(window=window(), area=view()[0]):
+        bpy.ops.evac.load_sample(sample="STATION")
+    yield 1
+    scene = window().scene
+    scene.cursor.location = (10, 4, -4.5)
+    with bpy.context.temp_override(window=window(), area=view()[0]):
+        bpy.ops.evac.add_smoke()
+        bpy.ops.evac.simulate("INVOKE_DEFAULT")
+    yield from until_done("Station")
+    assert json.loads(scene.evac.summary)["evacuation_time"]
+    scene.frame_set(200)
+    for name, wanted in {
+        "Lift": "building facilities lifts results waits smoke",
+        "Ticket gates": "building facilities doors simulate fire",
+        "Smoke": "simulate settings hazards",
+    }.items():
+        for panel in reversed([one for one in PANELS if one.is_registered]):
+            bpy.utils.unregister_class(panel)
+        for panel in PANELS:
+            if panel.__name__.removeprefix("EVAC_PT_") in wanted.split():
+                bpy.utils.register_class(panel)
+        window().view_layer.objects.active = scene.objects[name]
+        yield 1
+        yield from shoot(f"7_{name.split()[-1].lower()}")
+    for panel in [one for one in PANELS if not one.is_registered]:
+        bpy.utils.register_class(panel)
+
+
 def seen(scene):
     """The share of those inside whose head is in the viewport, with only people before it."""
     area, sidebar = view()
@@ -234,6 +264,7 @@ def steps():
     if Path("model.obj").exists():
         yield from an_imported_model()
     yield from every_panel()
+    yield from the_station()
     assert not errors, "a panel or an operator raised"
 
 
