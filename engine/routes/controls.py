@@ -18,7 +18,7 @@ from .stairs import Stairs
 TOUCH = 0.15
 """m by which a marker may miss the middle of an opening."""
 
-BELT_FLOW = 1.7
+BELT_FLOW = 2.0
 """People a second for each m/s of an escalator that is 1 m wide, as the walking model loads it."""
 
 

@@ -112,7 +112,7 @@ def turnstile(bench: Bench) -> Finding:
 
 
 def escalator(bench: Bench) -> Finding:
-    """1 m wide at 0.5 m/s. EN 115-1 rates it at 6,000 an hour, and 3,600 is the least seen."""
+    """1 m wide at 0.5 m/s. EN 115-1 rates it at 6,000 an hour."""
     steps = (0, 2, 6.9, 3)
     parts = [
         *storey(union((-7, 0, 0, 5)), 0, steps),
