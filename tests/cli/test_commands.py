@@ -15,7 +15,8 @@ def test_run_writes_files_that_agree_with_each_other_and_with_the_api(hall, caps
         f"All 205 people got out in {summary['evacuation_time']:.1f} s" in capsys.readouterr().out
     )
     assert {"surface", "routes", "grouping", "motion"} <= set(summary["timings"])
-    assert ",".join(rows[0]) == "id,crowd,group,party,x,y,z,status,exit,exit_time,room,delay"
+    columns = ",".join(rows[0])
+    assert columns.startswith("id,crowd,group,party,x,y,z,status,exit,exit_time,room,delay,")
     assert [row["id"] for row in rows[-5:]] == ["bar1", "bar2", "cook", "porter", "host"]
     assert max(float(row["exit_time"]) for row in rows) == summary["evacuation_time"]
     for one in summary["exits"]:

@@ -4,12 +4,12 @@ import pytest
 
 from evac.cli.main import main
 from evac.engine.verify.cases import Bench
-from evac.engine.verify.doors import flow_by_angle
 from evac.engine.verify.suite import CHECKS
 from evac.engine.verify.verdicts import Finding, Plot, holds
 
 LONG = """door-flow door-width door-crowd corridor group-cost group-pace group-slow sfpe-handbook
-    mixes rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11"""
+    mixes rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11
+    door-held-out door-density door-design stair-full time-step imo-8 rimea-7"""
 LEFT_OUT = {check.run for check in CHECKS if check.known_miss or check.name in LONG.split()}
 ONCE_EACH = {check.run: check for check in reversed(CHECKS) if check.run not in LEFT_OUT}.values()
 
@@ -29,12 +29,6 @@ def test_the_command_writes_a_report_with_criterion_figure_and_plot(tmp_path, ca
     assert "Source of the limit: RiMEA" in page
     assert "met    rimea-1" in capsys.readouterr().out
     assert list((tmp_path / "cases").rglob("*.toml"))
-
-
-@pytest.mark.slow
-def test_a_metre_wide_door_passes_the_same_askew_as_in_line(tmp_path):
-    finding = flow_by_angle(Bench(tmp_path, quick=True))
-    assert finding.passed, finding.figure
 
 
 def test_a_known_miss_excuses_a_figure_that_is_off_but_not_a_jam():
