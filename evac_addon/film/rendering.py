@@ -54,8 +54,12 @@ def scene_to_render(
     made, hidden = ({block.session_uid for block in some} for some in (blocks, shared))
 
     def tidy_up() -> None:
-        left = (*bpy.data.scenes, *bpy.data.node_groups)
-        bpy.data.batch_remove([block for block in left if block.session_uid in made])
+        for own in [one for one in bpy.data.scenes if one.session_uid in made]:
+            # The collections that it shares must not be left with a parent that is gone.
+            for child in own.collection.children[:]:
+                own.collection.children.unlink(child)
+            bpy.data.scenes.remove(own)
+        bpy.data.batch_remove([one for one in bpy.data.node_groups if one.session_uid in made])
         for obj in bpy.data.objects:
             if obj.session_uid in hidden:
                 obj.hide_render = False

@@ -139,11 +139,11 @@ def test_captions_are_the_same_under_zoom_blur_and_a_cut(roofed, tmp_path):
         bpy.ops.evac.render(filepath=str(tmp_path / "still.png"))
         return imread(tmp_path / "still.png")[8:60, 8:88, :3]
 
-    plain = corner()
-    assert plain.min() < 0.2 < 0.9 < plain.max()
     other = new_camera(roofed, box((0, 0, 0), (3, 3, 1)).reshape(-1, 3), 70, 90)
     other.data.lens, other.data.dof.use_dof, other.data.dof.aperture_fstop = 200, True, 0.1
     roofed.collection.objects.link(other)
+    plain = corner()
+    assert plain.min() < 0.2 < 0.9 < plain.max()
     roofed.timeline_markers.new("Cut", frame=1).camera = other
     assert np.abs(corner() - plain).max() < 0.02
 
