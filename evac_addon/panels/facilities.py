@@ -72,10 +72,10 @@ class EVAC_PT_waits(Sidebar):
     def draw(self, context: Context) -> None:
         summary = parsed(scene_settings(context.scene).summary)
         rows = [(name, f"{summary[key]:.0f} s") for key, name in _TIMES.items() if summary[key]]
-        rows += [(one["name"], f"{one['trips']} trips") for one in summary["lifts"]]
+        rows += [(f"Trips of {one['name']}", str(one["trips"])) for one in summary["lifts"]]
         for one in summary["waits"][:12]:
             name = one["where"] if one["what"] in ("place", "refuge") else one["what"]
-            rows.append((f"{one['people']} {name}", f"to {one['longest']:.0f} s"))
+            rows.append((f"{name.capitalize()}: {one['people']}", f"up to {one['longest']:.0f} s"))
         table(self.layout, rows)
 
 

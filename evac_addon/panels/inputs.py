@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from ...engine.analysis.summary import headline
+from ...engine.analysis.tenability import margin_in_words
 from ...engine.scenario import Crowd, Exit, Grouping, Hazard, Settings
 from ...engine.scenario.tables import SIZES
 from ..bake.baked import bake_of, parsed
@@ -180,6 +181,8 @@ class EVAC_PT_simulate(Sidebar):
             staleness(self.layout, context, bake.collection["evac_signature"])
             more = f" {count} warning{'s' * (count > 1)}: see Results." * bool(count)
             good = summary["evacuation_time"] is not None
+            if (summary.get("margin") or 0) < 0:
+                good, more = False, f" {margin_in_words(summary['smoke'])}{more}"
             case = f"{summary['case']}, seed {summary['seed']}: " if summary.get("case") else ""
             verdict(self.layout, context, case + headline(summary) + more, good)
 

@@ -66,7 +66,9 @@ def _properties(key: Key) -> dict[str, Any]:
         case Number():
             found = {key.name: _number(key, key.kind)}
             if switch := _switch(key):
-                label = switch.replace("_", " ").title()
+                label = (
+                    key.switch.replace("_", " ").title() or f"Use {key.label.partition(' (')[0]}"
+                )
                 found[switch] = make.BoolProperty(name=label, description=f"Off: {key.unset}")
             return found
         case Varying():
