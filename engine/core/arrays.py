@@ -25,7 +25,17 @@ def to_plan(points: Floats) -> Points:
 
 
 def dot(a: Points, b: Points) -> Floats:
-    return np.asarray((a * np.conj(b)).real)
+    return np.asarray((np.conj(a) * b).real)
+
+
+def pick(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]` in half the time, for rows that are known to exist. -1 is the last."""
+    return values.take(rows, mode="wrap")
+
+
+def rows_of(mask: Mask) -> Ints:
+    """As `np.flatnonzero` of one dimension, which costs five times as much on a small crowd."""
+    return mask.nonzero()[0]
 
 
 def unit(vectors: Points) -> Points:
@@ -35,8 +45,7 @@ def unit(vectors: Points) -> Points:
 
 def ramp(values: Floats, zero: float, one: float) -> Floats:
     """0 at `zero`, 1 at `one`, straight between and level beyond."""
-    # `clip` costs twice as much on a small crowd.
-    return np.asarray(np.minimum(np.maximum((values - zero) * (1 / (one - zero)), 0), 1))
+    return np.asarray(((values - zero) * (1 / (one - zero))).clip(0.0, 1.0))
 
 
 def nearest_on_segments(points: Points, start: Points, end: Points) -> Points:

@@ -5,7 +5,6 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask, Points, dot
 from ..routes import Routes
 from ..surface import Surface
-from ..surface.sizes import CELL
 from .parameters import Parameters
 from .walkers import Walkers
 
@@ -31,7 +30,7 @@ WORTHWHILE = 1.1
 class Detours:
     def __init__(self, surface: Surface, model: Parameters) -> None:
         self.surface, self.model = surface, model
-        self.area = np.maximum(np.bincount(surface.block) * CELL**2, 0.6)
+        self.area = np.maximum(surface.block_areas, 0.6)
         self.density = np.zeros(len(self.area), np.float32)
         self.drift = np.zeros(len(self.area), np.complex64)
         """The sum of everybody's direction, per m2."""
@@ -71,7 +70,7 @@ class Detours:
         crowded = 1 + self.model.crowd_aversion * density * density * density
         for _ in range(LEGS):
             ahead = position[going] + stride[going]
-            reached = self.surface.follow_far(cell[going], position[going], ahead)
+            reached = self.surface.follow(cell[going], position[going], ahead)
             free = (reached >= 0) & (routes.terrain.danger[reached] == 0)
             going, ahead, reached = (values[free] for values in (going, ahead, reached))
             cell[going], position[going] = reached, ahead

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, pick
 
 PAGE_BITS = 6
 PAGE = 1 << PAGE_BITS
@@ -79,7 +79,7 @@ class Fields:
 
     def index(self, way: Ints | int, cell: Ints) -> Ints:
         page = way * self.start.shape[1] + (cell >> PAGE_BITS)
-        return np.asarray(self.start.take(page) + (cell & (PAGE - 1)))
+        return np.asarray(pick(self.start, page) + (cell & (PAGE - 1)))
 
     def pages_of(self, way: int) -> Ints:
         return np.flatnonzero(self.start[way])

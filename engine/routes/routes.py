@@ -1,10 +1,11 @@
 """The routes of a building, and the questions that later stages ask of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points
+from ..core.arrays import Floats, Ints, Mask, Points, pick
 from ..rooms import Layout, Link
 from ..rooms.thresholds import Threshold
 from ..scenario import Exit
@@ -60,16 +61,16 @@ class Routes:
     ceiling: Floats | None = None
     assigned: frozenset[int] = frozenset()
 
-    @property
+    @cached_property
     def exit_of_way(self) -> Ints:
         """With -1 at the end, so that no way leads to no exit."""
         return np.array([*(way.exit for way in self.ways), -1])
 
     def heading(self, way: Ints, cell: Ints) -> Points:
-        return np.asarray(COMPASS.take(self.fields.bearing.take(self.fields.index(way, cell))))
+        return pick(COMPASS, pick(self.fields.bearing, self.fields.index(way, cell)))
 
     def remaining(self, way: Ints | int, cell: Ints) -> Floats:
-        return np.asarray(self.fields.distance.take(self.fields.index(way, cell)))
+        return pick(self.fields.distance, self.fields.index(way, cell))
 
     def next_crossing(self, way: Ints, cell: Ints) -> Ints:
         """Where the way next crosses a gate, as an index of the terrain's `line_cell`, or -1."""

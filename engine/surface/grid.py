@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, components, dot, expand_ranges
+from ..core.arrays import Floats, Ints, Mask, Points, components, dot, expand_ranges, pick
 from ..scenario.areas import Prism, Rectangle
 from .floors import EAST, NORTH, SIDES, STAY
 from .frame import Frame
 from .raster import ROW, column_at, key, touched
-from .sizes import CELL, STEP
+from .sizes import CELL
 
 SIDLING_ROOM = 0.2
 """m that someone in the middle of a narrow gap seems to have on each side, so no wall pushes."""
@@ -89,17 +89,9 @@ class Surface:
         return records
 
     @cached_property
-    def _atlas(self) -> Ints | None:
-        """(storeys, x, y): a cell at each place or -1; None where that would be mostly empty."""
-        x, y = np.divmod(self.column, ROW)
-        shape = (len(self.levels), int(x.max()) + 2, int(y.max()) + 2)
-        if np.prod(shape) > 6 * len(self) + 1_000_000:
-            return None
-        atlas = np.full(shape, -1, np.int32)
-        # Of several cells at one place, that on the storey's own level comes last, and stays.
-        order = np.argsort(np.abs(self.height - self.levels[self.storey]) < STEP, kind="stable")
-        atlas[self.storey[order], x[order], y[order]] = order
-        return atlas
+    def block_areas(self) -> Floats:
+        """m2."""
+        return np.asarray(np.bincount(self.block) * CELL**2)
 
     def floor_area(self, cells: Ints) -> float:
         return float(self.areas(cells).sum(dtype=np.float64))
@@ -183,36 +175,26 @@ class Surface:
                 break
         return np.minimum(run * np.abs(stride), reach), last
 
-    def follow_far(self, cell: Ints, start: Points, end: Points) -> Ints:
-        """`follow`, quicker for many long walks: across open, level floor it looks the end up."""
-        if len(cell) < 1000 or (atlas := self._atlas) is None:
-            return self.follow(cell, start, end)
-        here = self.underfoot.take(cell)
-        x, y = ((axis * (1 / CELL)).astype(np.int32) for axis in (end.real, end.imag))
-        place = (self.storey.take(cell) * np.int64(atlas.shape[1]) + x) * atlas.shape[2] + y
-        reached = atlas.take(place, mode="clip")
-        sure = (here["clearance"] > np.abs(end - start) + 2 * CELL) & (reached >= 0)
-        sure &= np.abs(self.ground.take(reached) - here["ground"]) < STEP
-        unsure = np.flatnonzero(~sure)
-        reached[unsure] = self.follow(cell[unsure], start[unsure], end[unsure])
-        return np.asarray(reached, np.int64)
-
     def follow(self, cell: Ints, start: Points, end: Points) -> Ints:
         """The cell reached by walking straight from `start` in `cell` to `end`, or -1."""
         if len(cell) == 0:
             return cell
-        first, span = self.centre[cell], end - start
-        longest = max(np.abs(span.real).max(), np.abs(span.imag).max())
-        count = int(longest / CELL * 1.01) + 1
-        shares = (np.arange(count + 1) / count).astype(np.float32)[:, None]
-        start, span = (start - first) * (1 / CELL), span * (1 / CELL)
-        # One row for each share of the way, with every x and then every y.
-        places = shares * np.concatenate([span.real, span.imag])
-        places += np.concatenate([start.real, start.imag])
-        np.rint(places, out=places)
-        places[0] = 0
-        steps = np.sign(places[1:] - places[:-1]).astype(np.int32)
+        span, start = (end - start) * (1 / CELL), (start - pick(self.centre, cell)) * (1 / CELL)
+        strides = np.floor(np.maximum(np.abs(span.real), np.abs(span.imag)) * 1.01) + 1
+        # One row for each stride. Whoever needs fewer than the others then stays.
+        done = np.minimum(np.arange(1, strides.max() + 1, dtype=np.float32)[:, None], strides)
+        x, y = done * (span.real / strides), done * (span.imag / strides)
+        x += start.real.copy()
+        y += start.imag.copy()
+        x, y = np.rint(x, out=x), np.rint(y, out=y)
+        first = 3 * np.sign(x[0]) + np.sign(y[0])
+        x *= 3
+        x += y
+        np.subtract(x[1:], x[:-1], out=y[1:])
+        y[0] = first
+        y += STAY
         links = self.links.ravel()
-        for move in 3 * steps[:, : len(cell)] + steps[:, len(cell) :] + STAY:
-            cell = links.take(cell * 9 + move)
+        for move in y.astype(np.intp):
+            move += cell * 9
+            cell = pick(links, move)
         return cell
