@@ -47,7 +47,9 @@ class Crowding:
         beside = coo_matrix((np.full(len(a), NEIGHBOUR_WEIGHT), (a, b)), (count, count))
         self._smoothing = (beside + beside.T + identity(count)).tocsr()
         margins = (self.surface.links[:-1, 1::2] < 0).sum(axis=1) / 2
-        self._area = np.maximum(self._smoothing @ (np.bincount(block, 1 + margins) * CELL**2), 1.5)
+        self._area = np.maximum(
+            self._smoothing @ (np.bincount(block, self.surface.squares() + margins) * CELL**2), 1.5
+        )
         self._every = max(round(result.tracks.fps), 1)
         self.peak, self.congested = np.zeros(count), np.zeros(count)
         self.last_occupied = np.full(count, -np.inf)

@@ -81,8 +81,8 @@ def smoke_of(result: Result) -> Row | None:
         }
     fire, worst = plan.scenario.fire, np.maximum(doses.gas, doses.heat)
     return found | {
-        "area_below": round(np.count_nonzero(late) * CELL**2, 1),
-        "deficit": round(float(late.sum()) * CELL**2),
+        "area_below": round(int(surface.squares(late < 0).sum()) * CELL**2, 1),
+        "deficit": round(float((late * surface.squares()).sum()) * CELL**2),
         "dose": round(float(doses.gas.max()), 4) if air.gives("co", "o2") else None,
         "heat_dose": round(float(doses.heat.max()), 4) if air.gives("temperature") else None,
         "least_visibility": _tenths(doses.least_visibility.min())

@@ -74,16 +74,26 @@ def distinct(values: Ints) -> Ints:
     return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0])
 
 
+def holds(ordered: Ints, values: Ints) -> Mask:
+    """As `np.isin(values, ordered)`, for a sorted array."""
+    if len(ordered) == 0:
+        return np.zeros(values.shape, bool)
+    return np.asarray(ordered.take(np.searchsorted(ordered, values), mode="clip") == values)
+
+
 def least_per_label(labels: Ints, values: Floats) -> Ints:
     """For each distinct label, in ascending order, the index of its least value."""
     order = np.lexsort((values, labels))
     return np.asarray(order[np.diff(labels[order], prepend=-1) != 0])
 
 
-def mean_per_label(labels: Ints, values: Floats, count: int = 0) -> Floats:
+def mean_per_label(
+    labels: Ints, values: Floats, count: int = 0, weights: Ints | None = None
+) -> Floats:
     """The mean value of each label from 0 up, and 0 for a label that does not occur."""
-    members = np.maximum(np.bincount(labels, minlength=count), 1)
-    return np.asarray(np.bincount(labels, values, count) / members)
+    members = np.maximum(np.bincount(labels, weights, count), 1)
+    weighed = values if weights is None else values * weights
+    return np.asarray(np.bincount(labels, weighed, count) / members)
 
 
 def rank_within_label(labels: Ints, values: Floats) -> Ints:

@@ -61,7 +61,8 @@ def haze_of(plan: Plan, duration: float) -> Layer:
     found.append((lasting, since[lasting], np.full(len(lasting), 1e9)))
     tile, start, end = map(np.concatenate, zip(*found, strict=True))
     sheet, own = np.divmod(tile, len(starts))
-    (x0, y0, _), (x1, y1, z) = low[:, own] - CELL / 2, high[:, own] + CELL / 2
+    half = surface.sides(cells[starts[own]]) / 2
+    (x0, y0), (x1, y1), z = low[:2, own] - half, high[:2, own] + half, high[2, own] + CELL / 2
     corners = np.column_stack([x0 + 1j * y0, x1 + 1j * y0, x1 + 1j * y1, x0 + 1j * y1])
     height = np.repeat(z + np.array(HEIGHTS)[sheet], 4)
     quads = surface.to_scene(corners.ravel(), height).reshape(-1, 4, 3)

@@ -16,6 +16,7 @@ from ..routes.terrain import hazard_cells
 from ..simulation.results import Plan, Result
 from ..surface import Surface
 from ..surface.floors import NORTH
+from ..surface.raster import ROW
 from ..surface.sizes import CELL
 from .colours import CELL_VALUES, FRUIN_COLOURS, HAZARD_COLOURS, QUEUE_COLOURS, palette, srgb
 
@@ -89,16 +90,15 @@ def sample_paths(plan: Plan) -> tuple[Ints, list[Floats]]:
 def _sheet(surface: Surface, shade: Ints, colours: Floats, lift: float) -> Layer:
     """The cells with a shade of 0 or more. Level rows of one shade are joined into one quad."""
     cells = np.flatnonzero(shade >= 0)
-    x = np.rint(surface.centre.real[cells] / CELL - 0.5)
+    x = surface.column[cells] // ROW
     cells = cells[np.lexsort((cells, np.round(surface.height[cells], 2), x))]
     joined = (surface.links[cells[:-1], NORTH] == cells[1:]) & (np.diff(shade[cells]) == 0)
-    joined &= np.abs(np.diff(surface.height[cells])) < 0.005
+    joined &= (np.abs(np.diff(surface.height[cells])) < 0.005) & ~np.diff(surface.large[cells])
     first, last = (cells[np.insert(~joined, at, True)[: len(cells)]] for at in (0, len(joined)))
     ends = np.column_stack([first, first, last, last]).ravel()
-    corners = (
-        surface.centre[ends] + np.tile([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j], len(first)) * CELL / 2
-    )
-    quads = surface.to_scene(corners, surface.height[ends] + lift).reshape(-1, 4, 3)
+    offsets = np.tile([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j], len(first)) * surface.sides(ends) / 2
+    height = surface.height[ends] + dot(surface.slope[ends] * surface.large[ends], offsets) + lift
+    quads = surface.to_scene(surface.centre[ends] + offsets, height).reshape(-1, 4, 3)
     return Layer(quads, shade[first], colours)
 
 
@@ -117,7 +117,9 @@ def _queues(surface: Surface, crowding: Crowding) -> Layer:
     starts, centre = np.searchsorted(surface.block[cells], blocks), surface.centre[cells]
     places = np.array([centre.real, centre.imag, surface.height[cells]])
     low, high = (extreme.reduceat(places, starts, axis=1) for extreme in (np.minimum, np.maximum))
-    (x0, y0, z0), (x1, y1, z1) = low[:, own] - CELL / 2, high[:, own] + CELL / 2
+    half = surface.sides(cells[starts[own]]) / 2
+    (x0, y0), (x1, y1) = low[:2, own] - half, high[:2, own] + half
+    z0, z1 = low[2, own], high[2, own]
     corners = np.column_stack([x0 + 1j * y0, x1 + 1j * y0, x1 + 1j * y1, x0 + 1j * y1])
     slope = np.add.reduceat(surface.slope[cells], starts) / np.diff(starts, append=len(cells))
     slope = slope[own, None]

@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 
 from ..analysis.summary import EXPORTS
-from ..core.arrays import Floats, Ints, to_plan
+from ..core.arrays import Floats, Ints, distinct, to_plan
 from ..core.errors import require_choice
 from ..motion.tracks import Frames
 from ..simulation.results import Result
@@ -112,7 +112,7 @@ def _write_sqlite(result: Result, inside: Ints, path: Path) -> None:
 def _outline(result: Result, inside: Ints) -> shapely.Geometry:
     """One polygon round the cells, grown by the half cell that on average lies before a wall."""
     surface, people = result.plan.surface, result.plan.people
-    column = np.unique(surface.column[inside])
+    column = distinct(surface.small_columns(np.flatnonzero(inside))[1])
     breaks = np.flatnonzero(np.diff(column) != 1)
     ends = column[np.append(0, breaks + 1)], column[np.append(breaks, -1)]
     half = CELL / 2 * (1 + 1j)

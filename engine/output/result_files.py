@@ -21,6 +21,7 @@ from ..motion.tracks import Tracks
 from ..scenario.profiles import PROFILES
 from ..scenario.tables import AIR
 from ..simulation.results import STATUSES, Plan, Result
+from ..surface.raster import centre_of
 
 OWN_FILES = (
     r"trajectories(_storey\d+(_area\d+)?)?\.(npz|sqlite|txt|csv)|(plan|rooms)_storey_\d+\.png"
@@ -86,7 +87,9 @@ def write_files(source: Plan | Result, folder: Path, exports: Iterable[str] = ()
 
 def _write_margins(plan: Plan, margins: Margins, path: Path) -> None:
     surface, cells = plan.surface, np.flatnonzero(plan.surface.roomy & plan.routes.has_way_out)
-    place = surface.to_scene(surface.centre[cells], surface.height[cells])
+    row, column = surface.small_columns(cells)
+    cells = cells[row]
+    place = surface.to_scene(centre_of(column), surface.height[cells])
     np.savez_compressed(
         path, position=place.round(3), aset=margins.aset[cells], rset=margins.rset[cells]
     )

@@ -30,7 +30,7 @@ def factor_of(crowd: Crowd, room: Room) -> float | None:
 def loads_of(crowd: Crowd, cells: Ints, surface: Surface, layout: Layout) -> tuple[Ints, list[str]]:
     """For each room, with warnings."""
     count = len(layout.rooms)
-    share = np.bincount(layout.room[cells], minlength=count) / np.bincount(layout.room).clip(1)
+    share = surface.count(layout.room[cells], cells, count) / surface.count(layout.room).clip(1)
     loads, guessed, unknown = np.zeros(count, np.int64), [], []
     for index in np.flatnonzero(share).tolist():
         room = layout.rooms[index]

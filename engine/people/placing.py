@@ -50,7 +50,8 @@ def floor_of(crowd: Crowd, surface: Surface, routes: Routes) -> tuple[Ints, list
         empty = np.setdiff1d(
             marked[routes.has_way_out[marked] & (crowd.people is None)], cells, assume_unique=True
         )
-        empty, why = empty[: len(empty) * (len(empty) > len(cells) / 3)], ""
+        much = surface.squares(empty).sum() > surface.squares(cells).sum() / 3
+        empty, why = empty[: len(empty) * much], ""
     if (area := surface.floor_area(empty)) < LEAST_ROOM:
         return cells, []
     at = empty[[surface.clearance[empty].argmax()]]
@@ -65,11 +66,11 @@ def _within_area(cells: Ints, surface: Surface, routes: Routes) -> Ints:
     """Its rooms, unless it only grazes them: then it marks a yard, a roof or a platform."""
     layout, patch = routes.layout, surface.patch[cells]
     room, floor = layout.room[cells], layout.floor[cells] | routes.has_way_out[cells]
-    held = np.bincount(room, minlength=len(layout.rooms)) / np.maximum(np.bincount(layout.room), 1)
-    indoors = room != OUTSIDE
-    if indoors.sum() > 0.5 * floor.sum() or (held[1:] > 0.5).any():
+    held = surface.count(room, cells, len(layout.rooms)) / np.maximum(surface.count(layout.room), 1)
+    indoors, squares = room != OUTSIDE, surface.squares(cells)
+    if squares[indoors].sum() > 0.5 * squares[floor].sum() or (held[1:] > 0.5).any():
         return np.asarray(cells[indoors])
-    much = np.bincount(patch, floor, 1)[patch] > 0.25 * floor.sum()
+    much = np.bincount(patch, floor * squares, 1)[patch] > 0.25 * squares[floor].sum()
     return np.asarray(cells[indoors | (floor & (much | routes.has_way_out[cells]))])
 
 
@@ -81,7 +82,7 @@ def parking(crowd: Crowd, cells: Ints, surface: Surface, routes: Routes) -> Ints
         return cells
     roomy, room = np.flatnonzero(floor.roomy), routes.layout.room[own]
     piece = floor.pieces(roomy)
-    extent = np.bincount(piece)[piece[np.searchsorted(roomy, own)]]
+    extent = surface.count(piece, roomy)[piece[np.searchsorted(roomy, own)]]
     largest = np.zeros(room.max() + 1, np.int64)
     np.maximum.at(largest, room, extent)
     return np.asarray(own[extent > 0.3 * largest[room]])

@@ -79,7 +79,7 @@ def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
     crowds, settings = scenario.crowds, scenario.settings
     found = [floor_of(crowd, surface, routes) for crowd in crowds]
     floors = [cells for cells, _ in found]
-    streams = streams_of(floors, routes.layout, settings.seed)
+    streams = streams_of(floors, surface, routes.layout, settings.seed)
     placed, notices = place_all(scenario, floors, streams, surface, routes)
     sizes = [len(one.spots) for one in placed]
     if sum(sizes) == 0:

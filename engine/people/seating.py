@@ -54,7 +54,7 @@ def seated(
     floor = np.setdiff1d(floor, routes.marked_cells())
     free = clear_of(surface, StartPositions(floor, surface.centre[floor]), taken, TIGHTEST)
     # A pocket between a chair and its table is no place to start.
-    area = np.bincount(surface.patch)[surface.patch[free.cell]]
+    area = surface.count(surface.patch)[surface.patch[free.cell]]
     free = free.where(routes.has_way_out[free.cell] | (area > 200))
     points = free.points(surface)
     distance, near = nearest_points(points, local, 400, REACH)

@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 from ..core.arrays import Floats, Ints, Mask, Points
 from ..surface import Surface
 from ..surface.sizes import CELL, NARROWEST
+from .floor_squares import Squares
 
 WALL_GAP = 0.17
 """m from a wall to the centre of somebody placed by it."""
@@ -46,17 +47,20 @@ def scatter(
     surface: Surface, cells: Ints, wanted: int, taken: StartPositions, random: np.random.Generator
 ) -> StartPositions:
     """Places all over the cells, clear of those taken: at least `wanted`, if so many fit."""
-    area = len(cells) * CELL**2
+    squares = Squares(surface, cells)
+    area = squares.count * CELL**2
     spacing = float(np.clip(np.sqrt(0.45 * area / max(wanted, 1)), TIGHTEST, LOOSEST))
     spots, centre, others = NOBODY, surface.centre[cells], taken.position
     for own, other in ((centre.real, others.real), (centre.imag, others.imag)):
-        others = np.where((other > own.min() - 1) & (other < own.max() + 1), others, np.nan)
+        others = np.where((other > own.min() - 2) & (other < own.max() + 2), others, np.nan)
     taken = taken.where(~np.isnan(others))
     while True:
         for _ in range(6):
-            cell = random.choice(cells, int(0.8 * area / spacing**2) + 4)
+            cell, middle = squares.at(
+                random.choice(squares.count, int(0.8 * area / spacing**2) + 4)
+            )
             offset = random.uniform(-0.49, 0.49, (2, len(cell))) * CELL
-            darts = StartPositions(cell, surface.centre[cell] + offset[0] + 1j * offset[1])
+            darts = StartPositions(cell, middle + offset[0] + 1j * offset[1])
             darts = clear_of(surface, darts, spots, spacing)
             darts = clear_of(surface, darts, taken, TIGHTEST) if len(taken) else darts
             clashes = cKDTree(darts.points(surface)).query_pairs(spacing, output_type="ndarray")
@@ -64,7 +68,7 @@ def scatter(
         if len(spots) >= wanted:
             return spots
         if spacing == TIGHTEST:
-            return max(spots, _packed(surface, cells, wanted, taken, random), key=len)
+            return max(spots, _packed(surface, squares, wanted, taken, random), key=len)
         spacing = max(0.9 * spacing, TIGHTEST)
 
 
@@ -79,10 +83,15 @@ def clear_of(
 
 
 def _packed(
-    surface: Surface, cells: Ints, wanted: int, taken: StartPositions, random: np.random.Generator
+    surface: Surface,
+    squares: Squares,
+    wanted: int,
+    taken: StartPositions,
+    random: np.random.Generator,
 ) -> StartPositions:
     """A honeycomb, for crowds denser than chance can pack: the widest one that has room."""
-    centre, best = surface.centre[cells].astype(np.complex128), NOBODY
+    cells, centre = squares.at(np.arange(squares.count))
+    centre, best = centre.astype(np.complex128), NOBODY
     sixty = np.exp(1j * np.pi / 3)
     for spacing in np.linspace(1.3 * TIGHTEST, TIGHTEST, 8):
         for turn in (1, 1j) * 3:

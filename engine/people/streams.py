@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..rooms import Layout
+from ..surface import Surface
 
 STRATIFIED_FROM = 1000
 """Draws from which each takes its own slice of a distribution, so that every run has its tails."""
@@ -24,10 +25,11 @@ class Streams:
         return np.random.default_rng([self.seed, *self.floor, zlib.crc32(trait.encode())])
 
 
-def streams_of(floors: list[Ints], layout: Layout, seed: int) -> list[Streams]:
+def streams_of(floors: list[Ints], surface: Surface, layout: Layout, seed: int) -> list[Streams]:
     seen, found = Counter[tuple[int, ...]](), []
     for cells in floors:
-        floor = len(cells), int(layout.room[cells].sum(dtype=np.int64))
+        squares = surface.squares(cells).astype(np.int64)
+        floor = int(squares.sum()), int(squares @ layout.room[cells])
         seen[floor] += 1
         found.append(Streams((*floor, seen[floor]), seed))
     return found

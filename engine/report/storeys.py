@@ -78,7 +78,8 @@ def paint(
     """Colour surface cells by value. Where several share a pixel the greatest shows."""
     if len(cells) == 0:
         return None
-    x, y = np.divmod(plan.surface.column[cells], ROW)
+    own, columns = plan.surface.small_columns(cells)
+    (x, y), values = np.divmod(columns, ROW), values[own]
     stride = max(np.ptp(x), np.ptp(y)) // _MAX_PIXELS + 1
     column, row = (x - x.min()) // stride, (y - y.min()) // stride
     image = np.full((row.max() + 1, column.max() + 1), np.nan, np.float32)

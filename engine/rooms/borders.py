@@ -57,7 +57,7 @@ class Brinks:
 
 def floor_below(surface: Surface, column: Ints, height: Floats, *, solids: bool = False) -> Ints:
     """The highest cell in each column up to a height, or -1. One inside a solid counts if asked."""
-    first, stop = between(surface.keys, column, 0, height)
+    first, stop = between(surface.keys, surface.tiles.holder(column), 0, height)
     found = np.where(stop > first, stop - 1, -1)
     return found if solids else np.where(surface.in_solid[found], -1, found)
 

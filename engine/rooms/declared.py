@@ -35,7 +35,7 @@ def with_doors(surface: Surface, doors: tuple[Part, ...]) -> Joints:
 def spaces_of(surface: Surface, held: list[Ints]) -> Ints:
     """Each cell's space, or -1. Where they overlap, as a flat does its rooms, the smallest."""
     space = np.full(len(surface), -1, np.int32)
-    for number in sorted(range(len(held)), key=lambda one: -len(held[one])):
+    for number in sorted(range(len(held)), key=lambda one: -int(surface.squares(held[one]).sum())):
         space[held[number]] = number
     return space
 

@@ -17,7 +17,7 @@ from ..scenario.building import ifc_class
 from ..surface import Surface
 from ..surface.faces import Faces
 from ..surface.floors import MOVES, SIDES, TRIANGLE_BITS, floors_of, is_clear, link, piece_keys
-from ..surface.raster import ROW, between, centre_of, fragments_of
+from ..surface.raster import ROW, between, centre_of, fragments_of, key
 from ..surface.sizes import CELL, HEADROOM, NARROWEST, STEP
 from ..surface.terrain import without
 from .chords import HEIGHTS, Ruler
@@ -62,7 +62,9 @@ def diagnose(
     faces: Faces, surface: Surface, layout: Layout, free: Mask, cells: Mask
 ) -> list[CutOff]:
     """The largest of the patches that hold the given cells. `free` ones have a way out."""
-    sizes = np.bincount(surface.patch[cells], 1 + 1e6 * layout.indoors[cells])
+    sizes = np.bincount(
+        surface.patch[cells], surface.squares(cells) * (1 + 1e6 * layout.indoors[cells])
+    )
     patches = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_LISTED)]
     if len(patches) == 0:
         return []
@@ -113,21 +115,18 @@ class _Search:
             for x in range(x0, x1 + 1)
             for y in range(y0, y1 + 1)
         }
-
-        def inside(column: Ints) -> Mask:
-            x, y = np.divmod(column, ROW)
-            return np.isin((x >> _COARSE) * ROW + (y >> _COARSE), list(squares))
-
+        side = np.arange(1 << _COARSE)
+        within = (side[:, None] * ROW + side).ravel()
+        columns = np.sort((np.array(list(squares))[:, None] << _COARSE) + within, axis=None)
         column, triangle = np.divmod(surface.buried, 1 << TRIANGLE_BITS)
         here = np.isin(triangle, self.near)
         buried = piece_keys(column[here], np.searchsorted(self.near, triangle[here]))
         self.triangles = faces.triangles[self.near]
-        self.fragments = without(fragments_of(self.triangles), buried)
-        floors = floors_of(self.triangles, buried)
-        self.floors = floors = floors.where(inside(floors.column))
-        self.fragments = self.fragments.where(inside(self.fragments.column))
-        cell = np.minimum(np.searchsorted(surface.keys, floors.keys()), len(surface) - 1)
-        self.cell = np.where((surface.keys[cell] == floors.keys()) & surface.roomy[cell], cell, -1)
+        self.fragments = without(fragments_of(self.triangles, columns), buried)
+        self.floors = floors = floors_of(self.triangles, buried, columns)
+        keys = key(surface.tiles.holder(floors.column), floors.height)
+        cell = np.minimum(np.searchsorted(surface.keys, keys), len(surface) - 1)
+        self.cell = np.where((surface.keys[cell] == keys) & surface.roomy[cell], cell, -1)
         self.stands = is_clear(floors, self.fragments)
         sources = np.flatnonzero((self.cell >= 0) & free[self.cell])
         self.price, self.previous = np.full(len(cell), np.inf), cell

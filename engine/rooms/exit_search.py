@@ -41,7 +41,7 @@ def at_ground_level(
     piece = joints.pieces(len(surface), outdoors[joints.a] & outdoors[joints.b])
     cells = np.flatnonzero(outdoors)
     under = floor_below(surface, surface.column[cells], height[cells] - STEP)
-    free = np.bincount(piece[cells[under < 0]], minlength=piece.max() + 1) * CELL**2
+    free = surface.count(piece[cells[under < 0]], cells[under < 0], piece.max() + 1) * CELL**2
     wide = free >= OPEN_GROUND
     near = (height[brinks.cell] - height[brinks.beyond] <= HIGHEST_DROP) & outdoors[brinks.beyond]
     steps_off = np.where(brinks.beyond < 0, low[brinks.cell] | wide[piece[brinks.cell]], near)

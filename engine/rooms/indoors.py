@@ -55,8 +55,8 @@ def usable_patches(surface: Surface) -> Mask:
     """For each cell, whether its patch is large, wide and high enough somewhere to be a floor."""
     patch = surface.patch
     standing = (surface.clearance >= LEAST_WIDTH / 2) & (surface.headroom >= ROOM_HEIGHT)
-    high = mean_per_label(patch, surface.headroom >= ROOM_HEIGHT) > 0.2
-    large = np.bincount(patch) * CELL**2 >= 1
+    high = surface.mean(patch, surface.headroom >= ROOM_HEIGHT) > 0.2
+    large = surface.count(patch) * CELL**2 >= 1
     return np.asarray(
         (large & high & (np.bincount(patch, standing) > 0))[patch] & ~surface.in_solid
     )
@@ -84,12 +84,12 @@ def shelter_of(
         forced = np.where(hall >= 0, 2, said)
         enclosed, walls = _enclosed(surface, region, kinds, brinks, usable, forced)
     inside, covered = enclosed[region], np.isfinite(surface.headroom)
-    roofless = inside & (mean_per_label(region, covered) < 0.5)[region]
+    roofless = inside & (surface.mean(region, covered) < 0.5)[region]
     yard = np.zeros(len(surface), bool)
     if roofless.any():
         galleries = _galleries(surface, region, inside, roofless) & usable & (said >= 0)
         if _has_roof(surface, inside & ~roofless, roofless | galleries):
-            yard = roofless & (mean_per_label(region, said) < 0.5)[region]
+            yard = roofless & (surface.mean(region, said) < 0.5)[region]
         else:
             inside |= galleries
     inside &= ~yard
@@ -115,8 +115,8 @@ def _enclosed(
     beyond = np.full((len(surface), 4), -1, np.int32)
     beyond[brinks.cell, brinks.side] = brinks.beyond
     below, falls = beyond[cell, side], kinds[cell] == EDGE
-    covered = mean_per_label(region, np.isfinite(surface.headroom)) > 0.5
-    declared = mean_per_label(region, said)
+    covered = surface.mean(region, np.isfinite(surface.headroom)) > 0.5
+    declared = surface.mean(region, said)
     enclosed: Mask = (mean_per_label(region, usable) > 0) & (declared > -0.5)
     # An edge with a room below it is a gallery's or a stair's. One region after another drops out.
     for _ in range(4):
@@ -146,7 +146,7 @@ def _halls(surface: Surface, joints: Joints, kinds: Ints, outside: Mask) -> tupl
     label = spread_over(surface.links, label, EAVES, covered)
     cell, side = outline(surface, label, label >= 0)
     walled = (surface.links[cell, np.array(SIDES)[side]] < 0) & (kinds[cell] == TALL_WALL)
-    area = np.bincount(label[label >= 0], minlength=len(surface)) * CELL**2
+    area = surface.count(label[label >= 0], label >= 0, len(surface)) * CELL**2
     large = area >= LEAST_ROOF
     is_hall = large & (mean_per_label(label[cell], walled, len(surface)) >= 0.6)
     return np.where((label >= 0) & is_hall[label], label, -1), (label >= 0) & large[label]
@@ -161,7 +161,7 @@ def _nooks(surface: Surface, joints: Joints, brinks: Brinks, inside: Mask, allow
     falls = np.bincount(
         piece[brinks.cell[(brinks.beyond < 0) | ~inside[brinks.beyond]]], None, count
     )
-    roofed = mean_per_label(piece, allowed & np.isfinite(surface.headroom)) > 0.98
+    roofed = surface.mean(piece, allowed & np.isfinite(surface.headroom)) > 0.98
     return np.asarray(((entries > 0) & (falls * CELL < 0.5) & roofed)[piece])
 
 
@@ -170,19 +170,19 @@ def _galleries(surface: Surface, region: Ints, inside: Mask, roofless: Mask) -> 
     place = surface.patch.astype(np.int64) * 10_000 + (surface.height / STEP).astype(np.int64)
     cells = np.flatnonzero(~inside & np.isin(place, distinct(place[roofless])))
     under = floor_below(surface, surface.column[cells], surface.height[cells] - ROOM_HEIGHT)
-    over_rooms = np.bincount(region[cells], (under >= 0) & inside[under], region.max() + 1)
-    return np.asarray((over_rooms > 0.5 * np.bincount(region))[region])
+    cells = cells[(under >= 0) & inside[under]]
+    over_rooms = surface.count(region[cells], cells, region.max() + 1)
+    return np.asarray((over_rooms > 0.5 * surface.count(region))[region])
 
 
 def _has_roof(surface: Surface, covered: Mask, roofless: Mask) -> bool:
     """Whether rooms have a roof over them, and not just the open floor of the next storey."""
     cells = np.flatnonzero(covered & np.isfinite(surface.headroom))
     top = np.searchsorted(surface.column, surface.column[cells], side="right") - 1
-    top = np.unique(top)
-    roofed = (
-        np.count_nonzero(~((covered | roofless)[top] & np.isinf(surface.headroom[top]))) * CELL**2
-    )
-    return bool(roofed >= min(LEAST_ROOF, 0.25 * np.count_nonzero(roofless) * CELL**2))
+    top = distinct(top)
+    top = top[~((covered | roofless)[top] & np.isinf(surface.headroom[top]))]
+    roofed, open_ = (surface.squares(own).sum() * CELL**2 for own in (top, roofless))
+    return bool(roofed >= min(LEAST_ROOF, 0.25 * open_))
 
 
 def _floors(
@@ -197,7 +197,7 @@ def _floors(
     cells = np.flatnonzero(inside)
 
     def share(values: Mask | Floats) -> Floats:
-        return mean_per_label(patch[cells], values, count)
+        return surface.mean(patch[cells], values, cells, count)
 
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     steep = np.flatnonzero(
@@ -223,13 +223,15 @@ def _floors(
     # Where the model names the rooms at a level, a sealed void that it does not name is none.
     metre = surface.height[cells].astype(np.int64)
     named, used = (
-        np.convolve(np.bincount(metre, of, 3), [1, 1, 1], "same")
+        np.convolve(
+            surface.count(metre[of], cells[of], max(metre.max(initial=0) + 1, 3)), [1, 1, 1], "same"
+        )
         for of in (said[cells] != 0, meant[patch[cells]])
     )
     unnamed = share(((named > 0.5 * used) & (used > 0))[metre]) > 0.5
     plain = (walled | ~over_air) & ~raised & ~unnamed
     area = np.bincount(patch[cells], surface.areas(cells), count)
-    leads_out = area < 0.95 * np.bincount(patch) * CELL**2
+    leads_out = area < 0.95 * surface.count(patch) * CELL**2
     above = np.minimum(cells + 1, len(surface) - 1)
     soffit = (surface.column[above] == surface.column[cells]) & np.isin(above, steep)
     under_a_stair = (share(soffit) > 0.15) & ~has_door & ~has_stair

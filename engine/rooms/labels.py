@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Ints, distinct
 from ..core.errors import InputError, some_of
 from ..scenario import RoomLabel
 from ..scenario.areas import Area
@@ -43,7 +43,8 @@ def _cells_by_room(area: Area, layout: Layout, surface: Surface) -> Ints:
     """A small marker may stand on a table, so it grows until it finds a room's floor."""
     for depth in (0.3, 0.8, 1.5, 3):
         cells = np.concatenate([surface.cells_in(prism, depth) for prism in area])
-        counts = np.bincount(layout.room[np.unique(cells)], minlength=len(layout.rooms))
+        cells = distinct(cells)
+        counts = surface.count(layout.room[cells], cells, len(layout.rooms))
         counts[OUTSIDE] = 0
         if counts.any():
             break
@@ -55,7 +56,7 @@ def labelled(
 ) -> tuple[Layout, list[str]]:
     """With warnings. Areas give their names first, so that any pattern can match those."""
     rooms, warnings, held = list(layout.rooms), [], {}
-    sizes = np.bincount(layout.room, minlength=len(rooms))
+    sizes = surface.count(layout.room, least=len(rooms))
     for number, label in enumerate(labels):
         if label.area:
             counts = _cells_by_room(label.area, layout, surface)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, least_per_label, mean_per_label
+from ..core.arrays import Floats, Ints, Mask, least_per_label
 from ..scenario import Exit
 from ..scenario.areas import Prism, Rectangle
 from ..surface import Surface
@@ -106,7 +106,7 @@ def lay_out(faces: Faces, surface: Surface) -> tuple[Surface, Layout]:
         warnings=(
             *faces.warnings,
             *about_terrain(faces, surface),
-            *about_spaces(faces, held, room),
+            *about_spaces(faces, surface, held, room),
             *about_doors(faces, surface, room, links),
         ),
     )
@@ -126,7 +126,7 @@ def _with_passages(ruler: Ruler, joints: Joints, region: Ints) -> Ints:
             if len(cells) and np.ptp(surface.height[cells]) < 0.5:
                 region[cells] = region.max() + 1
     region = joints.pieces(len(region), region[joints.a] == region[joints.b])
-    return merged(joints, region, np.bincount(region) * CELL**2 < 0.6)
+    return merged(joints, region, surface.count(region) * CELL**2 < 0.6)
 
 
 def _rooms(
@@ -147,19 +147,20 @@ def _rooms(
     )
     member = np.empty(label.max() + 1, np.int64)
     member[label] = np.arange(len(label))
-    small = np.bincount(label, np.abs(surface.slope) < STAIR_GRADE) * CELL**2 < LEAST_LEVEL
+    level = np.abs(surface.slope) < STAIR_GRADE
+    small = surface.count(label[level], level, len(member)) * CELL**2 < LEAST_LEVEL
     behind_door = (
         np.bincount(label[np.append(a, b)[np.tile(joints.door >= 0, 2)]], minlength=len(small)) > 0
     )
     small &= indoors[member] & ~(
-        behind_door & (np.bincount(label) * CELL**2 >= 0.6) & (space[member] >= 0)
+        behind_door & (surface.count(label) * CELL**2 >= 0.6) & (space[member] >= 0)
     )
     label = merged(joints, label, small, np.where(indoors[member], surface.storey[member], -1))
 
     cells = np.flatnonzero(indoors)
     index = np.unique(label[cells], return_inverse=True)[1]
-    centre = mean_per_label(index, surface.centre.real[cells]) + 1j * mean_per_label(
-        index, surface.centre.imag[cells]
+    centre = surface.mean(index, surface.centre.real[cells], cells) + 1j * surface.mean(
+        index, surface.centre.imag[cells], cells
     )
     aside = np.abs(surface.centre[cells] - centre[index])
     heart = cells[least_per_label(index, 0.2 * aside - np.minimum(surface.clearance[cells], 1.5))]

@@ -22,13 +22,14 @@ def about_terrain(faces: Faces, surface: Surface) -> Iterator[str]:
         yield f"Taken for terrain, and cut out where it runs through rooms: {some_of(names)}."
 
 
-def about_spaces(faces: Faces, held: list[Ints], room: Ints) -> Iterator[str]:
+def about_spaces(faces: Faces, surface: Surface, held: list[Ints], room: Ints) -> Iterator[str]:
     """Rooms that the model names, and that nobody can be put in."""
     floorless, unused = list[str](), list[str]()
     for space, cells in zip(faces.spaces, held, strict=True):
         little = 0.1 * (area := plan_area(space)) / CELL**2
-        if not space.external and area >= LEAST_ROOM and np.count_nonzero(room[cells]) < little:
-            (unused if len(cells) > little else floorless).append(space.title)
+        squares = surface.squares(cells)
+        if not space.external and area >= LEAST_ROOM and squares[room[cells] > 0].sum() < little:
+            (unused if squares.sum() > little else floorless).append(space.title)
     if floorless:
         yield f"The model has no floor to stand on in {some_of(floorless)}: is a slab missing?"
     if unused:

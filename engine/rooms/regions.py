@@ -21,7 +21,7 @@ from ..core.arrays import (
     unit,
 )
 from ..surface import Surface
-from ..surface.floors import EAST, MOVES, NORTH, SIDES
+from ..surface.floors import EAST, MOVES, NORTH, SIDES, SOUTH, WEST
 from ..surface.raster import column_at
 from ..surface.sizes import CELL, ROOM_HEIGHT, STEP, WALL_RANGE
 from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
@@ -52,8 +52,21 @@ class Joints:
     def of(cls, surface: Surface) -> "Joints":
         beside = surface.links[:-1, [EAST, NORTH]]
         a, side = np.nonzero(beside >= 0)
+        b = beside[a, side]
+        if len(surface.tiles):
+            # A large cell has a link to only one of the small ones along its side.
+            before = surface.links[:-1, [WEST, SOUTH]]
+            small, way = np.nonzero((before >= 0) & surface.large[before])
+            large = before[small, way]
+            more = beside[large, way] != small
+            order = np.argsort(a := np.append(a, large[more]), kind="stable")
+            a, b, side = (
+                a[order],
+                np.append(b, small[more])[order],
+                np.append(side, way[more])[order],
+            )
         towards = np.array([1, 1j], np.complex64)[side]
-        return cls(a.astype(np.int32), beside[a, side], towards, np.full(len(a), -1, np.int32))
+        return cls(a.astype(np.int32), b.astype(np.int32), towards, np.full(len(a), -1, np.int32))
 
     def pieces(self, count: int, joined: Mask) -> Ints:
         return components(count, self.a[joined], self.b[joined])
@@ -119,7 +132,7 @@ def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> I
         _narrowing_needed(surface, col, away[col], distance[col]),
         np.where(at_edge, WALL_RANGE, distance[summit]),
     )[hill]
-    return merged(joints, region, np.bincount(region) * CELL**2 < SMALLEST)
+    return merged(joints, region, surface.count(region) * CELL**2 < SMALLEST)
 
 
 class _TallWalls:

@@ -19,9 +19,10 @@ _BIN = 0.1
 def storeys(surface: Surface, floor: Mask) -> tuple[Ints, Floats]:
     """Each cell's storey, and the storeys' heights. Stairs and tiers go with the one below."""
     height = surface.height
-    level = height[floor & (np.abs(surface.slope) < 0.02)]
+    cells = np.flatnonzero(floor & (np.abs(surface.slope) < 0.02))
+    level = height[cells]
     bins = (level / _BIN).astype(np.int64)
-    area = np.bincount(bins, minlength=1) * CELL**2
+    area = surface.count(bins, cells, 1) * CELL**2
     least = max(STOREY_AREA, 0.02 * area.max())
     gap = round(STOREY_GAP / _BIN)
     found = []
@@ -30,7 +31,8 @@ def storeys(surface: Surface, floor: Mask) -> tuple[Ints, Floats]:
         # A wide gallery or tier must not claim the storey of a smaller floor just below it.
         start = max(peak - gap // 2, 0)
         lowest = start + np.argmax(area[start : peak + 1] >= 0.2 * area[peak])
-        found.append(np.median(level[bins == lowest]))
+        own = bins == lowest
+        found.append(np.median(np.repeat(level[own], surface.squares(cells[own]))))
         area[max(peak - gap, 0) : peak + gap] = 0
     levels = np.sort(found or [height[floor if floor.any() else ...].min()])
     return np.maximum(np.searchsorted(levels, height + STEP) - 1, 0).astype(np.int16), levels

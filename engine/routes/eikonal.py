@@ -2,14 +2,24 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Points, unit
+from ..core.arrays import Floats, Ints, Points, pick, rows_of, unit
+from .rings import Rings
 
 BAND = 0.08
 """m of cost that the front advances in one round: under a cell, so few cells are solved twice."""
 
+RING_TOLERANCE = 1e-3
+"""m. Cells on each other's rings would go on for long trading smaller gains."""
+
 
 def solve(
-    sides: Ints, onward: Ints, cost: Floats, total: Floats, front: Ints, ceiling: Floats | None
+    sides: Ints,
+    onward: Ints,
+    cost: Floats,
+    total: Floats,
+    front: Ints,
+    ceiling: Floats | None,
+    rings: Rings | None,
 ) -> None:
     """Lower `total`, (fields, cells + 1), to the least cost of reaching the cells of the `front`.
 
@@ -17,41 +27,55 @@ def solve(
     `sides` is (4, cells + 1): the west, east, south and north neighbour, with the last cell
     standing for none. `onward` is those of them that a way may go on to. `cost` is that of
     crossing each cell, and infinite for the last. No cell goes over its `ceiling`.
+    The cells of `rings` are solved by those, and their `cost` is infinite here.
     """
     size, several, total = len(cost), len(total) > 1, total.reshape(-1)
     stamp = np.zeros(len(total), np.int32)
 
     def around(neighbours: Ints, places: Ints) -> tuple[Ints, Ints]:
         if not several:
-            return places, neighbours.take(places, axis=1)
+            return places, neighbours.take(places, axis=1, mode="wrap")
         first = places // size * size
-        return places - first, neighbours.take(places - first, axis=1) + first
+        return places - first, neighbours.take(places - first, axis=1, mode="wrap") + first
+
+    def lowered(places: Ints, cell: Ints, value: Floats, tolerance: float) -> Ints:
+        better = value < pick(total, places) - tolerance
+        if ceiling is not None:
+            better &= value <= pick(ceiling, cell)
+        places = pick(places, rows := rows_of(better))
+        total[places] = pick(value, rows)
+        return places
 
     with np.errstate(invalid="ignore"):
         while len(front):
-            value = total.take(front)
+            value = pick(total, front)
             due = value <= value.min() + BAND
-            target = around(sides, front[due])[1]
-            target = _distinct(target[total.take(target) > value[due]], stamp)
+            now = rows_of(due)
+            sources = pick(front, now)
+            source, target = around(sides, sources)
+            higher = rows_of((pick(total, target) > pick(value, now)).ravel())
+            target = _distinct(pick(target, higher), stamp)
 
             cell, beside = around(onward, target)
-            west, east, south, north = total.take(beside)
-            x, y, crossing = np.minimum(west, east), np.minimum(south, north), cost.take(cell)
+            west, east, south, north = pick(total, beside)
+            x, y, crossing = np.minimum(west, east), np.minimum(south, north), pick(cost, cell)
             gap = np.minimum(np.abs(x - y), crossing)
             value = np.minimum(x, y) + (gap + np.sqrt(2 * crossing * crossing - gap * gap)) * 0.5
-            better = value < total.take(target) - 1e-4
-            if ceiling is not None:
-                better &= value <= ceiling.take(cell)
-            target = target[better]
-            total[target] = value[better]
-            front = _distinct(np.concatenate([front[~due], target]), stamp)
+            parts = [pick(front, rows_of(~due)), lowered(target, cell, value, 1e-4)]
+            if rings:
+                index, cell = rings.users(source)
+                target = _distinct(cell + pick(sources - source, index), stamp)
+                cell = target % size
+                value = rings.totals(total, cell, target - cell)
+                parts.append(lowered(target, cell, value, RING_TOLERANCE))
+            front = _distinct(np.concatenate(parts), stamp)
 
 
 def _distinct(indices: Ints, stamp: Ints) -> Ints:
     """The indices without repeats, unsorted. `stamp` is scratch space."""
     place = np.arange(len(indices), dtype=np.int32)
     stamp[indices] = place
-    return np.asarray(indices[stamp.take(indices) == place])
+    return pick(indices, rows_of(pick(stamp, indices) == place))
 
 
 def downhill(sides: Ints, total: Floats, cells: Ints) -> Points:

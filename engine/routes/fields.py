@@ -10,6 +10,7 @@ from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
 from . import eikonal
 from .field_store import COMPASS, PAGE_BITS, Field, cells_on
+from .rings import Rings
 
 THROUGH_EXIT = 5000.0
 """m charged for another exit's doorway: whoever passes there is out already."""
@@ -21,9 +22,10 @@ CLEAR, EDGE_OF_DANGER, IN_DANGER = 0, 1, 2
 class Terrain:
     """What the fields are solved over.
 
-    Each cell has a `cost` to cross, a `danger` that no way may rise to from a lower one, and a
-    `speed_factor`. `line_cell` lists the cells on gates, and `line_gate` says on which. `cuts` is
-    (2, n): the index among `SIDES` and the cell of each step that a door or an escalator forbids.
+    Each cell has a `cost` for the width of a small cell, a `danger` that no way may rise to from
+    a lower one, and a `speed_factor`. `line_cell` lists the cells on gates, and `line_gate` says on
+    which. `cuts` is (2, n): the index among `SIDES` and the cell of each step that a door or an
+    escalator forbids.
     """
 
     cost: Floats
@@ -53,6 +55,9 @@ class Solver:
             self.onward = self.onward.copy()
             self.onward[tuple(terrain.cuts)] = size
         self.cost = np.append(terrain.cost, np.inf).astype(np.float32)
+        self.rings = Rings(surface, self.cost) if surface.large.any() else None
+        if self.rings:
+            self.cost[self.rings.cells] = np.inf
         self.line = np.full(size + 1, -1, np.min_scalar_type(-len(terrain.line_cell) - 1))
         self.line[terrain.line_cell] = np.arange(len(terrain.line_cell))
         self.gate = np.append(terrain.line_gate, -1).astype(np.int32)[self.line]
@@ -61,7 +66,7 @@ class Solver:
         total = np.full((len(goals), len(self.cost)), np.inf, np.float32)
         front = np.concatenate([goal + row * len(self.cost) for row, goal in enumerate(goals)])
         total.flat[front] = 0
-        eikonal.solve(self.sides, self.onward, self.cost, total, front, ceiling)
+        eikonal.solve(self.sides, self.onward, self.cost, total, front, ceiling, self.rings)
         return total
 
     def amended(self, total: Floats, dearer: Ints, ceiling: Floats) -> Floats:
@@ -70,12 +75,17 @@ class Solver:
         cells = np.flatnonzero(np.isfinite(total) & (total > least))
         beside, pointer = self.onward.take(cells, axis=1), np.arange(len(total), dtype=np.int32)
         pointer[cells] = np.take_along_axis(beside, total.take(beside).argmin(axis=0)[None], 0)[0]
+        if self.rings:
+            own = cells[self.rings.row[cells] >= 0]
+            pointer[own] = self.rings.lowest(total, own)
         pointer[dearer] = len(total) - 1
         stale = _ends(pointer, cells) == len(total) - 1
         total = np.where(stale | (total > ceiling), np.float32(np.inf), total)
         front = self.sides.take(np.flatnonzero(stale), axis=1)
+        if self.rings:
+            front = np.append(front, self.rings.ring[:, stale[self.rings.cells]])
         front = distinct(front[np.isfinite(total.take(front))])
-        eikonal.solve(self.sides, self.onward, self.cost, total[None], front, ceiling)
+        eikonal.solve(self.sides, self.onward, self.cost, total[None], front, ceiling, self.rings)
         return total
 
     def fields(self, goals: list[Ints], ceiling: Floats | None = None) -> list[Field]:
@@ -97,6 +107,9 @@ class Solver:
         rim = np.flatnonzero((self.inner[anchor] != anchor) & (heading != 0))
         inner = eikonal.downhill(self.onward, total, self.inner[anchor[rim]])
         heading[rim] = np.where(dot(inner, heading[rim]) > 0.5, inner, heading[rim])
+        if self.rings:
+            own = np.flatnonzero(self.rings.row[anchor] >= 0)
+            heading[own] = self.rings.downhill(total, anchor[own])
         heading += comeback
         turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
         bearing = np.where(heading == 0, points, turn).astype(np.uint8)
@@ -112,6 +125,9 @@ class Solver:
         astray = np.flatnonzero(~(total[step] < total[cells]))
         beside = links[cells[astray]][:, SIDES]
         step[astray] = beside[np.arange(len(astray)), total[beside].argmin(axis=1)]
+        if self.rings:
+            own = astray[self.rings.row[cells[astray]] >= 0]
+            step[own] = self.rings.lowest(total, cells[own])
         steps_on = (self.gate[step] >= 0) & (self.gate[step] != self.gate[cells])
         found, pointer = np.full(size, -1, self.line.dtype), np.arange(size, dtype=np.int32)
         found[cells[steps_on]] = self.line[step[steps_on]]

@@ -112,7 +112,7 @@ def _found(shaft: Prism, surface: Surface, layout: Layout, gates: Openings) -> c
 def undeclared_shafts(lifts: Sequence[Lift], surface: Surface, layout: Layout) -> Iterator[Prism]:
     """In the scene: small floors that are named so, two storeys high, or sealed and stacked."""
     label = np.where(layout.idle, len(layout.rooms) + surface.patch, layout.room)
-    areas = np.bincount(label) * CELL**2
+    areas = surface.count(label) * CELL**2
     cells = np.flatnonzero(
         ((areas > SHAFT_AREAS[0]) & (areas < SHAFT_AREAS[1]))[label] & (label > 0)
     )

@@ -88,6 +88,10 @@ def spread(
         for move in (*SIDES, 0, 2, 6, 8):
             target = surface.links[front, move]
             offer = left[front] - CELL * (1 if move in SIDES else 2**0.5)
+            if len(surface.tiles):
+                wide = np.flatnonzero(surface.large[front] | surface.large[target])
+                apart = np.abs(surface.centre[target[wide]] - surface.centre[front[wide]])
+                offer[wide] = left[front[wide]] - apart
             better = offer > left[target] + 1e-3
             if heights is not None:
                 low, high = heights[:, owner[front]]

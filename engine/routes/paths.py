@@ -32,10 +32,14 @@ def trace_cells(
     cell = surface.anchor[cell]
     position, path = surface.centre[cell], np.arange(len(cell))
     visited, before = [], np.full(len(cell), np.inf)
+    longest = 100 + np.nan_to_num(routes.remaining(way, cell), posinf=0).max() / CELL
     while len(path):
         visited.append((path, cell, position, surface.foot_height(cell, position)))
         left = routes.remaining(way[path], cell)
-        going, before = (left > 0) & (left < before), left
+        # In and beside a large cell a step gains on the exit, though the cell's distance may not.
+        around = surface.large[surface.links[cell]] & (surface.links[cell] >= 0)
+        in_the_open = around.any(axis=1) & (len(visited) < longest)
+        going, before = (left > 0) & (left < before), np.where(in_the_open, np.inf, left)
         path, cell, position, left, before = (
             values[going] for values in (path, cell, position, left, before)
         )
@@ -48,6 +52,7 @@ def trace_cells(
         offers = np.where(allowed, routes.remaining(target[:, None], beside), np.inf)
         best = beside[np.arange(len(cell)), offers.argmin(axis=1)]
         straight = roomy[reached] & (routes.remaining(target, reached) < left)
+        straight |= np.isinf(before)
         straight &= danger[reached] <= danger[cell]
         cell = np.where(straight, reached, best)
         position = np.where(straight, ahead, surface.centre[best])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, pick
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick
 from ..rooms import Layout, Link
 from ..rooms.thresholds import Threshold
 from ..scenario import Exit
@@ -71,6 +71,14 @@ class Routes:
 
     def remaining(self, way: Ints | int, cell: Ints) -> Floats:
         return pick(self.fields.distance, self.fields.index(way, cell))
+
+    def remaining_from(self, surface: Surface, way: Ints, cell: Ints, position: Points) -> Floats:
+        """`remaining`, but in a large cell it is that from the position and not from the centre."""
+        left = self.remaining(way, cell)
+        if len(surface.tiles):
+            ahead = dot(position - pick(surface.centre, cell), self.heading(way, cell))
+            left -= ahead * pick(surface.large, cell)
+        return left
 
     def next_crossing(self, way: Ints, cell: Ints) -> Ints:
         """Where the way next crosses a gate, as an index of the terrain's `line_cell`, or -1."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import distinct, holds
 from ..core.digests import digest
 from ..core.errors import InputError, some_of, warned
 from ..core.progress import Progress, silent
@@ -21,11 +21,16 @@ from ..rooms.thresholds import mark_exits
 from ..routes import Routes, plan_routes
 from ..routes.planning import MANY_EXITS
 from ..scenario import Exit, Scenario
+from ..scenario.areas import Prism
 from ..smoke import Air, air_of
 from ..surface import Surface, build_surface
 from ..surface.faces import Faces, faces_of
+from ..surface.open_floor import tiles_of
 from ..surface.plausibility import suspicion
+from ..surface.sizes import WALL_RANGE
+from ..surface.tiles import NO_TILES
 from .cache import Cache
+from .marks import marked_points, marks_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +70,30 @@ def explained(scenario: Scenario) -> Iterator[None]:
 
 def floors_of(scenario: Scenario, cache: Cache) -> tuple[str, Floors]:
     """With the key under which they are kept."""
-    faces = faces_of(scenario.building, _marks(scenario))
+    faces = faces_of(scenario.building, marked_points(scenario))
     require_few_by_density(scenario.crowds, faces)
-    if not isinstance(floors := cache.get("surface", key := digest(faces)), Floors):
-        cache.put("surface", key, floors := Floors(faces, *lay_out(faces, build_surface(faces))))
+    marks = marks_of(scenario)
+    tiles = tiles_of(faces, marks) if marks else NO_TILES
+    level = tiles_of(faces, marks, roofs=False) if marks and len(tiles) else tiles
+    goals = marks.goals if marks and len(level) < len(tiles) else ()
+    if not isinstance(floors := cache.get("surface", key := digest(faces, tiles, goals)), Floors):
+        floors = Floors(faces, *lay_out(faces, build_surface(faces, tiles)))
+        if _walks_on_a_roof(floors, goals):
+            floors = Floors(faces, *lay_out(faces, build_surface(faces, level)))
+        cache.put("surface", key, floors)
     return key, floors
+
+
+def _walks_on_a_roof(floors: Floors, goals: tuple[Prism, ...]) -> bool:
+    """Whether a slope of large cells leads to a room or a goal, as a raked tier would."""
+    surface = floors.surface
+    if not len(roofs := distinct(surface.patch[surface.large & (surface.slope != 0)])):
+        return False
+    used = floors.layout.indoors
+    for prism in map(surface.frame.local_prism, goals):
+        near = surface.cells_in_rectangle(prism.rectangle().grown(WALL_RANGE + 1))
+        used[near[prism.spans(surface.height[near])]] = True
+    return bool(holds(roofs, surface.patch[used]).any())
 
 
 def found_exits(floors: Floors) -> tuple[Exit, ...]:
@@ -146,12 +170,3 @@ def _hollowed(surface: Surface, exits: tuple[Exit, ...]) -> Surface | None:
             ).tolist()
     in_solid = surface.in_solid & ~np.isin(surface.patch, patches)
     return replace(surface, in_solid=in_solid) if patches else None
-
-
-def _marks(scenario: Scenario) -> Floats:
-    areas = [one.area or () for one in scenario.crowds]
-    areas += [one.area for one in scenario.hazards] + [one.area for one in scenario.exits]
-    areas += [one.area for one in scenario.places] + [one.area for one in scenario.refuges]
-    listed = [one.people.position[:, :2] for one in scenario.crowds if one.people]
-    corners = [prism.points() for area in areas for prism in area]
-    return np.vstack([np.empty((0, 2)), *listed, *corners])

@@ -5,9 +5,7 @@ import numpy as np
 from ..core.arrays import Ints, components
 from .floors import EAST, NORTH
 from .raster import ROW
-
-BLOCK_CELLS = 12
-"""Cells along the side of a block."""
+from .sizes import TILE
 
 
 def connected_squares(square: Ints, links: Ints) -> Ints:
@@ -20,7 +18,7 @@ def connected_squares(square: Ints, links: Ints) -> Ints:
 def blocks_of(column: Ints, links: Ints) -> Ints:
     """Each cell's block. No block reaches through a wall or over two storeys."""
     x, y = np.divmod(column, ROW)
-    return connected_squares(x // BLOCK_CELLS * ROW + y // BLOCK_CELLS, links)
+    return connected_squares(x // TILE * ROW + y // TILE, links)
 
 
 def touching(links: Ints, label: Ints) -> tuple[Ints, Ints]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, components, mean_per_label
+from ..core.arrays import Floats, Ints, Mask, Points, components, mean_per_label
 from .blocks import blocks_of
 from .faces import Faces, require_floor
 from .floors import (
@@ -19,11 +19,13 @@ from .floors import (
 )
 from .grid import Surface
 from .levels import smooth
-from .raster import Fragments, centre_of, fragments_of
+from .open_floor import columns_of
+from .raster import Fragments, Planes, fragments_of
 from .seats import is_furniture
-from .sizes import CELL, CRACK, HEADROOM, ROOM_HEIGHT
+from .sizes import CELL, CRACK, HEADROOM, LEVEL, ROOM_HEIGHT, TILE
 from .solids import solids_round
 from .terrain import terrain_indoors, without
+from .tiles import NO_TILES, Tiles
 from .walls import TALL_WALL, find_walls
 
 MARGIN_CELLS = 3
@@ -35,38 +37,52 @@ FURNITURE_CELLS = 30
 _SHARES = np.linspace(0.1, 0.9, 5)
 
 
-def build_surface(faces: Faces) -> Surface:
+def build_surface(faces: Faces, tiles: Tiles = NO_TILES) -> Surface:
     """With every cell on one storey: the storeys are those of the rooms, which come later."""
-    triangles, uncut = faces.triangles, fragments_of(faces.triangles)
-    terrain, buried = terrain_indoors(faces, uncut)
+    triangles, columns = faces.triangles, columns_of(faces.triangles, tiles)
+    uncut = fragments_of(triangles, columns)
+    terrain, buried = terrain_indoors(faces, uncut, tiles)
+    if len(buried) and len(tiles):
+        # The cut makes edges that the faces do not have.
+        return build_surface(faces)
     fragments = without(uncut, buried)
-    everywhere = floors_of(triangles, buried)
+    everywhere = floors_of(triangles, buried, columns)
     stands = is_clear(everywhere, fragments)
     floors = everywhere.where(stands)
     require_floor(len(floors.column) > 0)
-    links = link(floors)
+    links, large = link(floors), tiles.are_at(floors.column)
+    if len(tiles):
+        tiles.stitch(links, floors, _gradients(floors, triangles))
     headroom, lid = overhead(floors, fragments)
     furniture = floors.where(on_top := is_furniture(floors, links))
-    stands[stands] = keep = ~on_top & ~_is_void(floors, links, headroom)
-    floors, headroom, lid = floors.where(keep), headroom[keep], lid[keep]
-    add_diagonals(links := _renumbering(keep)[links[np.append(keep, True)]])
+    stands[stands] = keep = ~on_top & ~_is_void(floors, links, headroom, large)
+    floors, headroom, lid, large = floors.where(keep), headroom[keep], lid[keep], large[keep]
+    add_diagonals(links := _renumbering(keep)[links[np.append(keep, True)]], large)
+    if (links[:-1][large] < 0).any():
+        # No floor may end at a large cell, whatever rounding or an odd model has led to it.
+        return build_surface(faces)
     require_floor(len(floors.column) > 0)
-    walls = find_walls(floors, links, fragments, triangles, furniture)
+    centre = tiles.centres(floors.column)
+    walls = find_walls(floors, centre, links, fragments, triangles, furniture)
     roomy = walls.roomy
     require_floor(bool(roomy.any()))
-    ground, slope = smooth(floors.height, links)
+    ground, slope = smooth(floors.height, links, large)
+    slope[large] = _gradients(floors.where(large), triangles)
 
     anchor, patch = _patches(roomy, walls.clearance, links)
     keep = anchor >= 0
     renumber, headroom, lid = _renumbering(keep), headroom[keep], lid[keep]
     floors, patch, stands[stands] = floors.where(keep), patch[keep], keep
-    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch)
+    large = large[keep]
+    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch, large)
     rim = np.flatnonzero((links[:-1, SIDES] < 0).any(axis=1) & (walls.kind[keep] == TALL_WALL))
     wall_faces = rim, walls.triangle[keep][rim]
     return Surface(
         frame=faces.frame,
         column=floors.column,
-        centre=centre_of(floors.column).astype(np.complex64),
+        tiles=tiles,
+        large=large,
+        centre=centre[keep].astype(np.complex64),
         height=floors.height,
         ground=ground[keep],
         slope=slope[keep],
@@ -95,12 +111,19 @@ def _renumbering(keep: Mask) -> Ints:
     return np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
 
 
-def _is_void(floors: Floors, links: Ints, headroom: Floats) -> Mask:
+def _gradients(floors: Floors, triangles: Floats) -> Points:
+    planes = Planes(triangles)
+    return np.where(planes.high - planes.low < LEVEL, 0, planes.gradient)[floors.triangle]
+
+
+def _is_void(floors: Floors, links: Ints, headroom: Floats, large: Mask) -> Mask:
     """The top of a suspended ceiling: low nearly all over, and above another floor."""
     low = (headroom < ROOM_HEIGHT) & (np.diff(floors.column, prepend=-1) == 0)
     cell, side = np.nonzero((beside := links[:-1, [EAST, NORTH]]) >= 0)
     piece = components(len(low), cell, beside[cell, side])
-    return np.asarray((mean_per_label(piece, low) > 0.9)[piece])
+    return np.asarray(
+        (mean_per_label(piece, low, weights=np.where(large, TILE**2, 1)) > 0.9)[piece]
+    )
 
 
 def _in_solid(
@@ -166,9 +189,9 @@ def _patches(roomy: Mask, clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
     return anchor[:-1], patch[anchor[:-1]]
 
 
-def _links_within_patches(links: Ints, patch: Ints) -> Ints:
+def _links_within_patches(links: Ints, patch: Ints, large: Mask) -> Ints:
     """Nobody may be squeezed through a gap that no route leads back through."""
     for side in SIDES:
         links[:-1, side][patch[links[:-1, side]] != patch] = -1
-    add_diagonals(links)
+    add_diagonals(links, large)
     return links

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, distinct, to_plan
+from ..core.arrays import Floats, Ints, Mask, distinct, pick, to_plan
 from .raster import ROW, Fragments, Planes, between, centre_of, is_mild, key, touched
 from .sizes import CRACK, HEADROOM, STEP
 
@@ -32,7 +32,7 @@ class Floors:
         return key(self.column, self.height)
 
 
-def floors_of(triangles: Floats, without: Ints | None = None) -> Floors:
+def floors_of(triangles: Floats, without: Ints | None = None, among: Ints | None = None) -> Floors:
     """Every mild face, whichever way it faces. Of two within a step, the upper one counts.
 
     `without` lists pieces of faces to leave out, as `piece_keys` gives them.
@@ -40,7 +40,7 @@ def floors_of(triangles: Floats, without: Ints | None = None) -> Floors:
     index = np.flatnonzero(is_mild(triangles)).astype(np.int32)
     planes = Planes(triangles[index])
     found = [(np.empty(0, np.int64), np.empty(0, np.float32), index[:0])]
-    for triangle, column in touched(to_plan(planes.triangles), CRACK / 2):
+    for triangle, column in touched(to_plan(planes.triangles), CRACK / 2, among):
         height = planes.height(triangle, centre_of(column)).astype(np.float32)
         found.append((column, height, index[triangle]))
     floors = Floors(*map(np.concatenate, zip(*found, strict=True)))
@@ -95,11 +95,24 @@ def link(floors: Floors) -> Ints:
     return links
 
 
-def add_diagonals(links: Ints) -> None:
-    """A diagonal is two steps to the side in either order, so it never slips through a wall."""
+def add_diagonals(links: Ints, large: Mask | None = None) -> None:
+    """A diagonal is two steps to the side in either order, so it never slips through a wall.
+
+    That does not hold in and beside `large` cells, which keep the diagonals that they have.
+    """
+    seam = np.empty(0, np.int64) if large is None else with_large_neighbours(links, large)
+    kept = links[seam]
     for x in (WEST, EAST):
         for y in (SOUTH, NORTH):
             links[:, x + y - STAY] = np.maximum(links[links[:, x], y], links[links[:, y], x])
+    links[seam] = kept
+
+
+def with_large_neighbours(links: Ints, large: Mask) -> Ints:
+    """The large cells, and the small ones that touch any."""
+    if not large.any():
+        return np.empty(0, np.int64)
+    return distinct(np.flatnonzero(pick(np.append(large, False), links)) // 9)
 
 
 def spread_over(links: Ints, label: Ints, steps: int, allowed: Mask | None = None) -> Ints:

@@ -5,12 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, components, dot, expand_ranges, pick
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Points,
+    components,
+    dot,
+    expand_ranges,
+    holds,
+    mean_per_label,
+    pick,
+    rows_of,
+)
 from ..scenario.areas import Prism, Rectangle
 from .floors import EAST, NORTH, SIDES, STAY
 from .frame import Frame
 from .raster import ROW, column_at, key, touched
-from .sizes import CELL
+from .sizes import CELL, TILE
+from .tiles import WITHIN, Tiles, same_floor
 
 SIDLING_ROOM = 0.2
 """m that someone in the middle of a narrow gap seems to have on each side, so no wall pushes."""
@@ -22,6 +35,8 @@ class Surface:
 
     Positions are local, in `frame`. Arrays have one entry per cell.
 
+    - A cell in one of the `tiles` is `large`. It is on open floor, far from anything marked, so
+      all its links exist. It slopes only on a roof that has no way out.
     - `height` is the floor at the cell's centre; `ground` is the same with stairs smoothed into
       ramps, and `slope` is its gradient.
     - `links` is (cells + 1, 9): the neighbour at 3 dx + dy + 4, or -1. Row -1 leads nowhere.
@@ -36,6 +51,8 @@ class Surface:
 
     frame: Frame
     column: Ints
+    tiles: Tiles
+    large: Mask
     centre: Points
     height: Floats
     ground: Floats
@@ -91,7 +108,34 @@ class Surface:
     @cached_property
     def block_areas(self) -> Floats:
         """m2."""
-        return np.asarray(np.bincount(self.block) * CELL**2)
+        return np.asarray(self.count(self.block) * CELL**2)
+
+    def sides(self, cells: Ints | slice) -> Floats:
+        """m."""
+        return np.where(self.large[cells], np.float32(TILE * CELL), np.float32(CELL))
+
+    def squares(self, cells: Ints | Mask | slice = slice(None)) -> Ints:
+        """How many small cells each stands for."""
+        return np.where(self.large[cells], TILE**2, 1)
+
+    def count(self, label: Ints, cells: Ints | Mask | slice = slice(None), least: int = 0) -> Ints:
+        """`np.bincount` in small cells, of labels that belong to the `cells`."""
+        counts = np.bincount(label, minlength=least)
+        if len(self.tiles):
+            counts += (TILE**2 - 1) * np.bincount(label[self.large[cells]], minlength=len(counts))
+        return counts
+
+    def mean(
+        self, label: Ints, values: Floats, cells: Ints | slice = slice(None), least: int = 0
+    ) -> Floats:
+        """For each label, by area. Labels and values belong to the `cells`."""
+        weights = self.squares(cells) if len(self.tiles) else None
+        return mean_per_label(label, values, least, weights)
+
+    def small_columns(self, cells: Ints) -> tuple[Ints, Ints]:
+        """(row, column) for all the small cells that the `cells` are or stand for."""
+        row, within = expand_ranges(np.zeros(len(cells), np.int64), self.squares(cells))
+        return row, self.column[cells][row] + WITHIN[within] * self.large[cells][row]
 
     def floor_area(self, cells: Ints) -> float:
         return float(self.areas(cells).sum(dtype=np.float64))
@@ -100,7 +144,7 @@ class Surface:
         """m2 of each, with the strips between the outermost cells and their walls."""
         open_sides = (self.links[cells][:, SIDES] < 0).sum(axis=1)
         strips = open_sides * np.clip(self.clearance[cells] - CELL / 2, -CELL / 2, CELL)
-        return np.asarray((CELL + strips) * CELL)
+        return np.where(self.large[cells], (TILE * CELL) ** 2, (CELL + strips) * CELL)
 
     def to_scene(self, position: Points, height: Floats) -> Floats:
         """Local positions as (n, 3) float64 scene coordinates."""
@@ -113,7 +157,8 @@ class Surface:
         return np.asarray(self.clearance[cell] + dot(self.away[cell], position - self.centre[cell]))
 
     def in_columns(self, column: Ints) -> tuple[Ints, Ints]:
-        """(query, cell) for every cell in the given columns."""
+        """(query, cell) for every cell over the given columns."""
+        column = self.tiles.holder(column)
         first = np.searchsorted(self.column, column)
         return expand_ranges(first, np.searchsorted(self.column, column, side="right"))
 
@@ -145,8 +190,9 @@ class Surface:
         cells = cells[local.spans(self.height[cells])]
         if thin or len(cells) == 0 or local.is_rectangle():
             return np.asarray(cells)
-        columns = [column for _, column in touched(local.footprint, 1e-6)]
-        return np.asarray(cells[np.isin(self.column[cells], np.concatenate([cells[:0], *columns]))])
+        own = self.column[cells]
+        columns = [column for _, column in touched(local.footprint, 1e-6, own)]
+        return np.asarray(cells[holds(np.sort(np.concatenate([own[:0], *columns])), own)])
 
     def pieces(self, cells: Ints, *, diagonally: bool = False) -> Ints:
         """A label for each of the sorted `cells`, equal where they hang together."""
@@ -169,6 +215,10 @@ class Surface:
                 for axis in (stride.real, stride.imag)
             )
             ahead = links.take(last[going] * 9 + (3 * x + y + STAY).astype(np.int64))
+            if len(self.tiles) and len(wide := rows_of(self.large[last[going]])):
+                own = going[wide]
+                place = self.centre[cell[own]] + number * CELL * stride[own]
+                ahead[wide] = self.step(last[own], place)
             going = going[ahead >= 0]
             last[going], run[going] = ahead[ahead >= 0], number * CELL
             if len(going) == 0:
@@ -179,7 +229,49 @@ class Surface:
         """The cell reached by walking straight from `start` in `cell` to `end`, or -1."""
         if len(cell) == 0:
             return cell
-        span, start = (end - start) * (1 / CELL), (start - pick(self.centre, cell)) * (1 / CELL)
+        if len(self.tiles) == 0:
+            return np.asarray(self._trail(cell, start, end, 1 / CELL)[-1])
+        # A walk that keeps to cells of one size can be taken in strides of that size.
+        trail, large = self._trail(cell, start, end, 1 / self.sides(cell)), self._is_large
+        mixed = rows_of((pick(large, trail) != pick(large, cell)).any(axis=0))
+        reached = trail[-1]
+        if len(mixed):
+            reached[mixed] = self._walk(cell[mixed], start[mixed], end[mixed])
+        return np.asarray(reached)
+
+    def step(self, cell: Ints, position: Points) -> Ints:
+        """The cell under each position, which is at most a small cell beyond `cell`, or -1."""
+        offset = (position - pick(self.centre, cell)) / self.sides(cell)
+        x, y = (np.rint(axis).clip(-1.0, 1.0) for axis in (offset.real, offset.imag))
+        linked = pick(self.links.ravel(), cell * 9 + (3 * x + y + STAY).astype(np.intp))
+        return self.entered(cell, linked, position)
+
+    def entered(self, cell: Ints, linked: Ints, position: Points) -> Ints:
+        """`linked`, but from a large cell to small ones it is the one under the `position`."""
+        rows = rows_of(pick(self._is_large, cell) & ~pick(self._is_large, linked) & (linked >= 0))
+        if len(rows):
+            own, column = cell[rows], self.tiles.holder(column_at(position[rows]))
+            found = same_floor(self.keys, column, self.height[own], self.slope[own])
+            linked[rows] = np.where(found >= 0, found, linked[rows])
+        return linked
+
+    @cached_property
+    def _is_large(self) -> Mask:
+        """With an entry for -1."""
+        return np.append(self.large, False)
+
+    def _walk(self, cell: Ints, start: Points, end: Points) -> Ints:
+        span = end - start
+        strides = np.floor(np.maximum(np.abs(span.real), np.abs(span.imag)) * (1.01 / CELL)) + 1
+        for number in range(1, int(strides.max()) + 1):
+            going = rows_of((strides >= number) & (cell >= 0))
+            place = start[going] + span[going] * (number / strides[going])
+            cell[going] = self.step(cell[going], place)
+        return cell
+
+    def _trail(self, cell: Ints, start: Points, end: Points, scale: Floats | float) -> Ints:
+        """(strides, n): the cells on straight walks over cells that are 1 / `scale` m wide."""
+        span, start = (end - start) * scale, (start - pick(self.centre, cell)) * scale
         strides = np.floor(np.maximum(np.abs(span.real), np.abs(span.imag)) * 1.01) + 1
         # One row for each stride. Whoever needs fewer than the others then stays.
         done = np.minimum(np.arange(1, strides.max() + 1, dtype=np.float32)[:, None], strides)
@@ -193,8 +285,8 @@ class Surface:
         np.subtract(x[1:], x[:-1], out=y[1:])
         y[0] = first
         y += STAY
-        links = self.links.ravel()
-        for move in y.astype(np.intp):
+        links, trail = self.links.ravel(), np.empty(y.shape, np.int32)
+        for move, reached in zip(y.astype(np.intp), trail, strict=True):
             move += cell * 9
-            cell = pick(links, move)
-        return cell
+            cell = links.take(move, out=reached, mode="wrap")
+        return trail

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Points
+from ..core.arrays import Floats, Ints, Mask, Points
 from .floors import EAST, NORTH, SOUTH, WEST
 from .sizes import CELL
 
@@ -10,10 +10,18 @@ SMOOTHING_PASSES = 4
 """Enough to iron out treads up to 0.4 m deep."""
 
 
-def smooth(height: Floats, links: Ints) -> tuple[Floats, Points]:
-    """The height that a walking body follows, and its gradient. Ramps keep their true height."""
+def smooth(height: Floats, links: Ints, large: Mask) -> tuple[Floats, Points]:
+    """The height that a walking body follows, and its gradient. Ramps keep their true height.
+
+    `large` cells take no part, and come out level.
+    """
     own = np.arange(len(height))
     axes = [(links[:-1, back], links[:-1, on]) for back, on in ((WEST, EAST), (SOUTH, NORTH))]
+    if large.any():
+        axes = [
+            (np.where(large | large[back], -1, back), np.where(large | large[on], -1, on))
+            for back, on in axes
+        ]
     ground = height.copy()
     for back, on in axes:
         between = np.flatnonzero((back >= 0) & (on >= 0))

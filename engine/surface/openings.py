@@ -37,6 +37,8 @@ def find_openings(surface: Surface) -> Openings:
     beside = surface.links[:-1, [EAST, NORTH]]
     facing = dot(surface.away[:, None], surface.away[beside]) < FACING
     cell, side = np.nonzero(facing & (beside >= 0))
+    small = ~surface.large[cell] & ~surface.large[beside[cell, side]]
+    cell, side = cell[small], side[small]
     other = beside[cell, side]
     left, right = (
         surface.centre[at] - surface.away[at] * surface.clearance[at] for at in (cell, other)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, batches, dot, expand_ranges, to_plan
+from ..core.arrays import Floats, Ints, Mask, Points, batches, dot, expand_ranges, pick, to_plan
 from .sizes import CELL, MAX_SLOPE
 
 ROW = 1 << 18
@@ -64,10 +64,13 @@ def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple
     return np.maximum(np.minimum(a, b), 0), np.minimum(np.maximum(a, b), 1)
 
 
-def touched(corners: Points, reach: float) -> Iterator[tuple[Ints, Ints]]:
+def touched(
+    corners: Points, reach: float, among: Ints | None = None
+) -> Iterator[tuple[Ints, Ints]]:
     """Batches of (triangle, column) where an (n, 3) plan triangle comes near a cell's centre.
 
     Near is within `reach` in both x and y; half a cell gives every cell that it touches at all.
+    With `among`, which is sorted, no other columns are looked at.
     """
     first, stop = _indices(corners.real.min(axis=1), corners.real.max(axis=1), reach)
     for batch in batches(stop - first + 1, _BATCH):
@@ -79,9 +82,11 @@ def touched(corners: Points, reach: float) -> Iterator[tuple[Ints, Ints]]:
         enter, leave = clip_to_band(start.real, end.real, middle - reach, middle + reach)
         low, high = _extremes(start.imag, end.imag, enter, leave)
         y_first, y_stop = _indices(np.minimum(low, ROW * CELL), np.maximum(high, 0), reach)
-        for strips in batches(np.maximum(y_stop - y_first, 0), _BATCH):
-            strip, y = expand_ranges(y_first[strips], y_stop[strips])
-            yield triangle[strips][strip], x[strips][strip] * ROW + y
+        ends = x * ROW + np.stack([y_first, y_stop]).clip(0, ROW)
+        begin, until = ends if among is None else np.searchsorted(among, ends)
+        for strips in batches(np.maximum(until - begin, 0), _BATCH):
+            strip, at = expand_ranges(begin[strips], until[strips])
+            yield pick(triangle[strips], strip), at if among is None else pick(among, at)
 
 
 def _indices(low: Floats, high: Floats, reach: float) -> tuple[Ints, Ints]:
@@ -119,13 +124,13 @@ class Fragments:
         return query[overlaps], found[overlaps]
 
 
-def fragments_of(triangles: Floats) -> Fragments:
+def fragments_of(triangles: Floats, among: Ints | None = None) -> Fragments:
     mild = is_mild(triangles)
-    found = []
+    found = [(np.empty(0, np.int64), *np.empty((2, 0), np.float32), np.empty(0, np.int32))]
     for chosen, heights in ((mild, _mild_heights), (~mild, _steep_heights)):
         index = np.flatnonzero(chosen).astype(np.int32)
         planes = Planes(triangles[index])
-        for triangle, column in touched(to_plan(planes.triangles), CELL / 2):
+        for triangle, column in touched(to_plan(planes.triangles), CELL / 2, among):
             low, high = heights(planes, triangle, centre_of(column))
             found.append((column, low.astype(np.float32), high.astype(np.float32), index[triangle]))
     fragments = Fragments(*map(np.concatenate, zip(*found, strict=True)))

@@ -3,6 +3,9 @@
 CELL = 0.1
 """Side of a plan cell."""
 
+TILE = 12
+"""Cells along the side of a block, and of a large cell on open floor."""
+
 STEP = 0.301
 """The highest step that people take: 0.3, and a margin for rounding."""
 
@@ -26,6 +29,9 @@ MAX_SLOPE = 1.0
 
 RAMP_GRADE, STAIR_GRADE = 0.1, 0.25
 """Rise over run. People keep their level speed up to the first, and stair speed from the second."""
+
+LEVEL = 1e-4
+"""A face whose corners differ less in height is level."""
 
 CRACK = 0.05
 """Gaps this narrow between floors are bridged."""

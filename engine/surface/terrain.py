@@ -8,38 +8,45 @@ from .faces import Faces
 from .floors import piece_keys
 from .raster import ROW, Fragments, between, is_mild, key
 from .sizes import CELL, HEADROOM, MAX_EXTENT, ROOM_HEIGHT, STEP
+from .tiles import Tiles
 
 _TERRAIN = ("IfcSite", "IfcGeographicElement")
 
 
-def terrain_indoors(faces: Faces, fragments: Fragments) -> tuple[Ints, Ints]:
+def terrain_indoors(faces: Faces, fragments: Fragments, tiles: Tiles) -> tuple[Ints, Ints]:
     """The solids that are such terrain, and its pieces that are in the way, as `piece_keys`."""
     solids, size = faces.solids, np.ptp(faces.solids.bounds, axis=1)
     declared = np.zeros(len(size), bool)
     declared[solids.of[np.isin(list(map(ifc_class, faces.names)), _TERRAIN)[faces.part]]] = True
     solid, mild = solids.of[fragments.triangle], is_mild(faces.triangles)[fragments.triangle]
-    footprint = np.bincount(solid[mild], minlength=len(size))
+    squares = tiles.squares(fragments.column)
+    footprint = np.bincount(solid[mild], squares[mild], len(size))
     largest = np.argsort(-footprint, kind="stable")[:3]
     candidates = np.union1d(largest[footprint[largest] > 0], np.flatnonzero(declared))
     found, pieces = [], [np.empty(0, np.int64)]
     for number in candidates.tolist():
-        own = fragments.where(mild & (solid == number))
+        chosen = np.flatnonzero(mild & (solid == number))
+        own, weight = fragments.where(chosen), squares[chosen]
         if not declared[number] and not (
-            _bare_share(own.column, fragments.column[solid != number]) >= 0.25
+            _bare_share(own.column, weight, fragments.column[solid != number]) >= 0.25
             and _is_built_on(own, fragments)
         ):
             continue
         others = fragments.where(mild & (solid != number) & ~declared[solid])
         is_earth = size[number, 2] > 2 * STEP
-        if (cut := _in_the_way(own, others, declared=declared[number], is_earth=is_earth)).any():
+        if (
+            cut := _in_the_way(own, weight, others, declared=declared[number], is_earth=is_earth)
+        ).any():
             found.append(number)
             pieces.append(piece_keys(own.column[cut], own.triangle[cut]))
     return np.array(found, np.int64), np.concatenate(pieces)
 
 
-def _bare_share(column: Ints, others: Ints) -> float:
+def _bare_share(column: Ints, weight: Ints, others: Ints) -> float:
     """How much of a solid has nothing else above or below it. Both are sorted."""
-    column = column[:: len(column) // 2000 + 1]
+    ends = np.cumsum(weight)
+    total = int(weight.sum())
+    column = column[np.searchsorted(ends, np.arange(0, total, total // 2000 + 1), side="right")]
     alone = np.searchsorted(others, column) == np.searchsorted(others, column, side="right")
     return float(alone.sum() / max(len(alone), 1))
 
@@ -51,7 +58,9 @@ def _is_built_on(own: Fragments, fragments: Fragments) -> bool:
     return bool(len(distinct(walls)) * CELL >= 10)
 
 
-def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: bool) -> Mask:
+def _in_the_way(
+    own: Fragments, weight: Ints, others: Fragments, *, declared: bool, is_earth: bool
+) -> Mask:
     """Pieces that lie low over a built floor which has a ceiling or a roof, or is a basement.
 
     A slab with a terrace looks much the same, so a thin level one counts only if it reaches out
@@ -71,7 +80,7 @@ def _in_the_way(own: Fragments, others: Fragments, *, declared: bool, is_earth: 
     margins = [axis[indoors].min() - axis.min() for axis in places]
     margins += [axis.max() - axis[indoors].max() for axis in places]
     surrounds = sum(margin * CELL > 0.5 for margin in margins) >= 3
-    replaced = any_between(-STEP, ROOM_HEIGHT)[indoors].mean() > 0.8
+    replaced = np.average(any_between(-STEP, ROOM_HEIGHT)[indoors], weights=weight[indoors]) > 0.8
     is_terrain = declared or (surrounds and (replaced or is_earth))
     # A stair well may have nothing over it.
     within = [(axis >= axis[indoors].min()) & (axis <= axis[indoors].max()) for axis in places]

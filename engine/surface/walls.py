@@ -51,10 +51,14 @@ class Walls:
 
 
 def find_walls(
-    floors: Floors, links: Ints, fragments: Fragments, triangles: Floats, furniture: Floors
+    floors: Floors,
+    centre: Points,
+    links: Ints,
+    fragments: Fragments,
+    triangles: Floats,
+    furniture: Floors,
 ) -> Walls:
     """`furniture` is in the way although it is within a step of the floor."""
-    centre = centre_of(floors.column)
     boundary = _boundary(floors, links, fragments, triangles, furniture)
     cell, start, end, kind, triangle = map(np.concatenate, zip(*boundary, strict=True))
     distance = np.abs(centre[cell] - nearest_on_segments(centre[cell], start, end))
