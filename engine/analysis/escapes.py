@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..core.arrays import Floats, Ints, Mask, dot, least_per_label
+from ..core.arrays import Floats, Ints, Mask, distinct, dot, least_per_label
 from ..rooms import OUTSIDE
 from ..routes import Routes
 from ..routes.fields import CLEAR, THROUGH_EXIT
@@ -51,8 +51,9 @@ def escapes_of(plan: Plan) -> dict[int, Escape]:
     if plan not in _found:
         surface, routes, room = plan.surface, plan.routes, plan.routes.layout.room
         cells = np.flatnonzero((room != OUTSIDE) & surface.roomy & (surface.clearance < 0.5))
-        cells = np.union1d(
-            cells, np.append(np.flatnonzero(room != OUTSIDE)[::13], plan.people.cell)
+        inside = np.flatnonzero(room != OUTSIDE)
+        cells = distinct(
+            np.concatenate([cells, inside[::13], inside[surface.large[inside]], plan.people.cell])
         )
         distance, way = nearest_exits(routes, cells)
         cells, distance, way = cells[way >= 0], distance[way >= 0], way[way >= 0]

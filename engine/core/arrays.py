@@ -57,8 +57,10 @@ def nearest_on_segments(points: Points, start: Points, end: Points) -> Points:
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every integer of the ranges [first, stop), as (index of its range, value)."""
     counts = np.maximum(stop - first, 0)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts - first)[owner]
+    owner = np.arange(len(counts)).repeat(counts)
+    values = np.arange(len(owner))
+    values -= pick(counts.cumsum() - counts - first, owner)
+    return owner, values
 
 
 def batches(weights: Floats, budget: float) -> Iterator[slice]:
@@ -83,8 +85,26 @@ def holds(ordered: Ints, values: Ints) -> Mask:
 
 def least_per_label(labels: Ints, values: Floats) -> Ints:
     """For each distinct label, in ascending order, the index of its least value."""
-    order = np.lexsort((values, labels))
+    rows = np.arange(len(labels))
+    if len(rows) > 2000 and labels.min() >= 0 and (count := labels.max() + 1) < 8 * len(rows):
+        # Only those that are not above their label's least need sorting.
+        least = np.full(count, values.max(), values.dtype)
+        np.minimum.at(least, labels, values)
+        rows = rows_of(~(values > pick(least, labels)))
+    order = rows[np.lexsort((values[rows], labels[rows]))]
     return np.asarray(order[np.diff(labels[order], prepend=-1) != 0])
+
+
+def renumbered(labels: Ints) -> Ints:
+    """Labels of 0 or more, counted from 0 in the same order and without gaps."""
+    return pick(np.cumsum(np.bincount(labels) > 0) - 1, labels)
+
+
+def places_of(mask: Mask) -> tuple[Ints, Ints]:
+    """As `np.nonzero` of two dimensions, in a third of the time."""
+    flat = mask.ravel().nonzero()[0]
+    row = flat // mask.shape[1]
+    return row, flat - row * mask.shape[1]
 
 
 def mean_per_label(
@@ -113,5 +133,17 @@ def nearest_points(among: Floats, points: Floats, count: int, reach: float) -> t
 
 def components(count: int, a: Ints, b: Ints) -> Ints:
     """A label for each of `count` nodes, equal where the edges a-b join them."""
-    graph = coo_matrix((np.ones(len(a), bool), (a, b)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    if len(a) < 5000:
+        graph = coo_matrix((np.ones(len(a), bool), (a, b)), shape=(count, count))
+        return np.asarray(connected_components(graph, directed=False)[1])
+    # Hanging each node on any lower neighbour leaves few trees of a floor's cells to be joined.
+    root = np.arange(count)
+    root[np.maximum(a, b)] = np.minimum(a, b)
+    while not np.array_equal(above := pick(root, root), root):
+        root = pick(above, above)
+    number = np.cumsum(root == np.arange(count), dtype=np.int32) - 1
+    tree = pick(number, root)
+    a, b = pick(tree, a), pick(tree, b)
+    apart = rows_of(a != b)
+    graph = coo_matrix((np.ones(len(apart), bool), (a[apart], b[apart])), (number[-1] + 1,) * 2)
+    return pick(connected_components(graph, directed=False)[1], tree)

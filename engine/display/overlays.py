@@ -114,7 +114,8 @@ def _queues(surface: Surface, crowding: Crowding) -> Layer:
     blocks, own = np.unique(block[first], return_inverse=True)
     cells = np.flatnonzero(np.isin(surface.block, blocks))
     cells = cells[np.argsort(surface.block[cells], kind="stable")]
-    starts, centre = np.searchsorted(surface.block[cells], blocks), surface.centre[cells]
+    starts: Ints = np.searchsorted(surface.block[cells], blocks)
+    centre = surface.centre[cells]
     places = np.array([centre.real, centre.imag, surface.height[cells]])
     low, high = (extreme.reduceat(places, starts, axis=1) for extreme in (np.minimum, np.maximum))
     half = surface.sides(cells[starts[own]]) / 2
@@ -181,10 +182,12 @@ def _grid(plan: Plan) -> Layer:
         own = key(surface.storey, x, y)
         cell = order[np.maximum(np.searchsorted(keys[order], own, side="right") - 1, 0)]
         steps = np.rint(grid.value / (grid.value.max() or 1) * (len(CELL_VALUES) - 1)).astype(int)
-        ringed = np.isin(own, keys[cores]) & (margin < max(0.3, 0.06 * grid.side))
+        gap = np.minimum(surface.sides(slice(None)), max(CELL, 0.2 * grid.side)) / 2
+        ring = np.maximum(max(0.3, 0.06 * grid.side), 3 * gap)
+        ringed = np.isin(own, keys[cores]) & (margin < ring)
         shown = (
             (keys[cell] == own)
-            & (margin > 0.5 * CELL)
+            & (margin > gap)
             & (plan.routes.layout.indoors | plan.routes.has_way_out)
         )
         shade = np.where(shown, np.where(ringed, len(CELL_VALUES), steps[cell]), -1)

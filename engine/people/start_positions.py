@@ -63,8 +63,9 @@ def scatter(
             darts = StartPositions(cell, middle + offset[0] + 1j * offset[1])
             darts = clear_of(surface, darts, spots, spacing)
             darts = clear_of(surface, darts, taken, TIGHTEST) if len(taken) else darts
-            clashes = cKDTree(darts.points(surface)).query_pairs(spacing, output_type="ndarray")
-            spots += darts.where(np.setdiff1d(np.arange(len(darts)), clashes[:, 1]))
+            tree = cKDTree(darts.points(surface), balanced_tree=False, compact_nodes=False)
+            clashes = tree.query_pairs(spacing, output_type="ndarray")
+            spots += darts.where(np.delete(np.arange(len(darts)), clashes[:, 1]))
         if len(spots) >= wanted:
             return spots
         if spacing == TIGHTEST:
@@ -77,8 +78,12 @@ def clear_of(
 ) -> StartPositions:
     room = surface.wall_distance(spots.cell, spots.position) + surface.turning_room(spots.cell)
     spots = spots.where((room >= WALL_GAP) & (surface.gap[spots.cell] >= NARROWEST))
-    tree = cKDTree(others.points(surface))
-    distance, _ = tree.query(spots.points(surface), distance_upper_bound=spacing)
+    if len(others) == 0:
+        return spots
+    tree = cKDTree(others.points(surface), balanced_tree=False, compact_nodes=False)
+    # Neighbours asked for in a row find their part of the tree in the processor's cache.
+    order, distance = np.argsort(spots.cell), np.empty(len(spots))
+    distance[order] = tree.query(spots.points(surface)[order], distance_upper_bound=spacing)[0]
     return spots.where(np.isinf(distance))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, components, dot, least_per_label
+from ..core.arrays import Floats, Ints, Mask, components, dot, least_per_label, pick, rows_of
 from ..surface import Surface
 from ..surface.floors import SIDES
 from ..surface.raster import ROW, between
@@ -36,7 +36,9 @@ class Brinks:
 
     @classmethod
     def of(cls, surface: Surface, kinds: Ints) -> "Brinks":
-        cell, side = np.nonzero((surface.links[:-1, SIDES] < 0) & (kinds == EDGE)[:, None])
+        rim = np.flatnonzero((surface.open_sides > 0) & (kinds == EDGE))
+        row, side = np.nonzero(surface.links[rim][:, SIDES] < 0)
+        cell = rim[row]
         # Right at an edge that runs askew, the way away from it is hard to tell.
         back = 8 - np.array(SIDES)[side]
         inner = surface.links[surface.links[cell, back], back]
@@ -73,7 +75,7 @@ def borders_of(
 
     The brinks that are `open_` count as borders with label 0.
     """
-    rows = np.flatnonzero(label[joints.a] != label[joints.b])
+    rows = np.flatnonzero(~joints.alike(label))
     flip = label[joints.a[rows]] < label[joints.b[rows]]
     a, b = np.where(flip, [joints.b[rows], joints.a[rows]], [joints.a[rows], joints.b[rows]])
     towards, door, other = joints.towards[rows] * np.where(flip, -1, 1), joints.door[rows], label[b]
@@ -113,9 +115,9 @@ def borders_of(
 
 def outline(surface: Surface, label: Ints, among: Mask) -> tuple[Ints, Ints]:
     """(cell, side) round the outside of each label: the ends of its rows and columns."""
-    cell, side = np.nonzero(
-        among[:, None] & (np.append(label, -1)[surface.links[:-1, SIDES]] != label[:, None])
-    )
+    beside = np.append(label, -1)
+    ends = [rows_of(among & (pick(beside, surface.links[:-1, side]) != label)) for side in SIDES]
+    cell, side = np.concatenate(ends), np.repeat(np.arange(4), list(map(len, ends)))
     x, y = np.divmod(surface.column[cell], ROW)
     strip, outwards = np.where(side < 2, y, x), np.choose(side, [x, -x, y, -y])
     last = least_per_label((label[cell].astype(np.int64) * 4 + side) * ROW + strip, outwards)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..core.arrays import Floats, Ints, Points, distinct, dot, expand_ranges
+from ..core.arrays import Floats, Ints, Points, distinct, dot, expand_ranges, rows_of
 from ..core.sections import crossings, section
 from ..scenario.areas import Rectangle
 from ..surface import Surface
-from ..surface.raster import clip_to_band
+from ..surface.raster import bounds_of, clip_to_band
 from ..surface.sizes import CELL
 from ..surface.walls import EDGE
 
@@ -47,8 +47,9 @@ class Chord:
 class Ruler:
     def __init__(self, surface: Surface, triangles: Floats) -> None:
         self.surface, self._triangles = surface, triangles
-        self._low, self._high = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
+        self._low, self._high = bounds_of(triangles[..., 2])
         self._sections: dict[int, Points] = {}
+        self._spans: dict[int, tuple[Points, Floats]] = {}
 
     def section(self, height: float) -> Points:
         """(2, n): the ends of the segments at about that height."""
@@ -60,7 +61,10 @@ class Ruler:
 
     def _near(self, height: float, place: complex, reach: float) -> Points:
         start, end = segments = self.section(height)
-        return segments[:, np.abs(start + end - 2 * place) < np.abs(end - start) + 2 * reach]
+        if (step := round(height / CELL)) not in self._spans:
+            self._spans[step] = start + end, np.abs(end - start)
+        both, length = self._spans[step]
+        return segments.take(rows_of(np.abs(both - 2 * place) < length + 2 * reach), axis=1)
 
     def sight(self, place: complex, height: float, direction: complex) -> float:
         """m to the first face."""
@@ -135,7 +139,8 @@ def _points_in(segments: Points, inwards: float) -> Points:
     count = (np.abs(end - start) / 0.01).astype(int) + 1
     row, step = expand_ranges(np.zeros(len(count), int), count + 1)
     points: Points = np.round(start[row] + (end - start)[row] * step / count[row], 4)
-    return np.unique(points)
+    points.sort()
+    return np.asarray(points[np.append(True, points[1:] != points[:-1])[: len(points)]])
 
 
 def _jamb(local: Points, side: int, width: float) -> tuple[float, float]:

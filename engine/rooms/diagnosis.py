@@ -17,7 +17,7 @@ from ..scenario.building import ifc_class
 from ..surface import Surface
 from ..surface.faces import Faces
 from ..surface.floors import MOVES, SIDES, TRIANGLE_BITS, floors_of, is_clear, link, piece_keys
-from ..surface.raster import ROW, between, centre_of, fragments_of, key
+from ..surface.raster import ROW, between, bounds_of, centre_of, fragments_of, key
 from ..surface.sizes import CELL, HEADROOM, NARROWEST, STEP
 from ..surface.terrain import without
 from .chords import HEIGHTS, Ruler
@@ -104,9 +104,8 @@ class _Search:
                 np.any([((high > a) & (low < b)).all(axis=1) for a, b in boxes], axis=0)
             )
 
-        self.near = np.flatnonzero(
-            reached(faces.triangles.min(axis=1), faces.triangles.max(axis=1))
-        )
+        self._bounds = bounds_of(faces.triangles)
+        self.near = np.flatnonzero(reached(*self._bounds))
         corners = np.array(boxes)[..., :2]
         # Only the squares of a coarse grid that a box touches are looked at.
         squares = {
@@ -140,8 +139,9 @@ class _Search:
         """For each object of the model."""
         faces = self.faces
         low, high = (np.full((len(faces.names), 3), far) for far in (np.inf, -np.inf))
-        np.minimum.at(low, faces.part, faces.triangles.min(axis=1))
-        np.maximum.at(high, faces.part, faces.triangles.max(axis=1))
+        for axis, (least, most) in enumerate(zip(*(one.T for one in self._bounds), strict=True)):
+            np.minimum.at(low[:, axis], faces.part, least)
+            np.maximum.at(high[:, axis], faces.part, most)
         wall = np.array(["Wall" in ifc_class(name) for name in faces.names])
         return np.asarray((high - low <= DOOR_SIZE).all(axis=1) & ~wall)
 

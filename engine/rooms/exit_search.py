@@ -38,7 +38,7 @@ def at_ground_level(
     # A basement's door must not hide those of the ground floor, which is usually at z = 0.
     grade = height[sills[np.abs(scene[sills]) < 2 * STEP]].max(initial=height[sills].min())
     low = height <= grade + GROUND_RANGE
-    piece = joints.pieces(len(surface), outdoors[joints.a] & outdoors[joints.b])
+    piece = joints.pieces(len(surface), joints.within(outdoors))
     cells = np.flatnonzero(outdoors)
     under = floor_below(surface, surface.column[cells], height[cells] - STEP)
     free = surface.count(piece[cells[under < 0]], cells[under < 0], piece.max() + 1) * CELL**2

@@ -15,6 +15,7 @@ from ..core.arrays import (
     least_per_label,
     mean_per_label,
     nearest_points,
+    renumbered,
 )
 from ..surface import Surface
 from ..surface.floors import SIDES, spread_over
@@ -78,9 +79,7 @@ def shelter_of(
     enclosed, walls = _enclosed(surface, region, kinds, brinks, usable, said)
     hall, sheltered = _halls(surface, joints, kinds, usable & ~enclosed[region])
     if (hall >= 0).any():
-        region = np.unique(np.where(hall >= 0, hall + len(enclosed), region), return_inverse=True)[
-            1
-        ]
+        region = renumbered(np.where(hall >= 0, hall + len(enclosed), region))
         forced = np.where(hall >= 0, 2, said)
         enclosed, walls = _enclosed(surface, region, kinds, brinks, usable, forced)
     inside, covered = enclosed[region], np.isfinite(surface.headroom)
@@ -142,7 +141,7 @@ def _halls(surface: Surface, joints: Joints, kinds: Ints, outside: Mask) -> tupl
         surface.links, np.where(outside & np.isinf(surface.headroom), 0, -1), EAVES, covered
     )
     core = covered & (near_sky < 0)
-    label = np.where(core, joints.pieces(len(surface), core[joints.a] & core[joints.b]), -1)
+    label = np.where(core, joints.pieces(len(surface), joints.within(core)), -1)
     label = spread_over(surface.links, label, EAVES, covered)
     cell, side = outline(surface, label, label >= 0)
     walled = (surface.links[cell, np.array(SIDES)[side]] < 0) & (kinds[cell] == TALL_WALL)
@@ -154,10 +153,10 @@ def _halls(surface: Surface, joints: Joints, kinds: Ints, outside: Mask) -> tupl
 
 def _nooks(surface: Surface, joints: Joints, brinks: Brinks, inside: Mask, allowed: Mask) -> Mask:
     """Roofed floor that leads only to rooms, though furniture hides its walls."""
-    a, b = joints.a, joints.b
-    piece = joints.pieces(len(surface), ~inside[a] & ~inside[b])
-    count, meets = int(piece.max()) + 1, inside[a] != inside[b]
-    entries = np.bincount(piece[np.where(inside[a], b, a)[meets]], minlength=count)
+    piece = joints.pieces(len(surface), joints.within(~inside))
+    count, meets = int(piece.max()) + 1, ~joints.alike(inside)
+    a, b = joints.a[meets], joints.b[meets]
+    entries = np.bincount(piece[np.where(inside[a], b, a)], minlength=count)
     falls = np.bincount(
         piece[brinks.cell[(brinks.beyond < 0) | ~inside[brinks.beyond]]], None, count
     )
@@ -211,7 +210,7 @@ def _floors(
 
     under = floor_below(surface, surface.column[cells], surface.height[cells] - STEP, solids=True)
     over_air = share((under >= 0) & ~surface.in_solid[under]) > 0.5
-    rim = np.bincount(patch, (surface.links[:-1, SIDES] < 0).sum(axis=1))
+    rim = np.bincount(patch, surface.open_sides)
     down = (brinks.beyond >= 0) & (
         surface.height[brinks.cell] - surface.height[brinks.beyond] > STEP
     )

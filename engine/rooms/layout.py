@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, least_per_label
+from ..core.arrays import Floats, Ints, Mask, least_per_label, pick, renumbered, rows_of
 from ..scenario import Exit
 from ..scenario.areas import Prism, Rectangle
 from ..surface import Surface
 from ..surface.faces import Faces
-from ..surface.floors import spread_over
+from ..surface.floors import SIDES, spread_over
 from ..surface.sizes import CELL, STAIR_GRADE
 from .borders import Brinks, borders_of
 from .chords import Ruler
@@ -125,7 +125,7 @@ def _with_passages(ruler: Ruler, joints: Joints, region: Ints) -> Ints:
             cells = cells[np.isin(region[cells], border.labels)]
             if len(cells) and np.ptp(surface.height[cells]) < 0.5:
                 region[cells] = region.max() + 1
-    region = joints.pieces(len(region), region[joints.a] == region[joints.b])
+    region = joints.pieces(len(region), joints.alike(region))
     return merged(joints, region, surface.count(region) * CELL**2 < 0.6)
 
 
@@ -134,31 +134,33 @@ def _rooms(
 ) -> tuple[Ints, tuple[Room, ...]]:
     """The model's spaces where it has them, and else the regions, each cut at doors and storeys."""
     indoors, a, b = shelter.indoors, joints.a, joints.b
-    together = (region[a] == region[b]) & (surface.storey[a] == surface.storey[b])
+    one_storey = joints.alike(surface.storey)
+    together = joints.alike(region) & one_storey
     if faces.spaces:
         # Doorways and window recesses lie in no space.
         links = surface.links.copy()
-        links[:-1][region[links[:-1]] != region[:, None]] = -1
+        for side in SIDES:
+            beside = links[:-1, side]
+            beside[rows_of(pick(region, beside) != region)] = -1
         space = spread_over(links, np.where(indoors, space, -1), 8, indoors)
-        named_alike = (space[a] >= 0) & (joints.door < 0) & (surface.storey[a] == surface.storey[b])
-        together = (space[a] == space[b]) & (together | named_alike)
+        named_alike = pick(space >= 0, a) & (joints.door < 0) & one_storey
+        together = joints.alike(space) & (together | named_alike)
     label = joints.pieces(
-        len(surface), np.where(indoors[a] | indoors[b], together & indoors[a] & indoors[b], True)
+        len(surface), joints.within(~indoors) | (together & joints.within(indoors))
     )
     member = np.empty(label.max() + 1, np.int64)
     member[label] = np.arange(len(label))
     level = np.abs(surface.slope) < STAIR_GRADE
     small = surface.count(label[level], level, len(member)) * CELL**2 < LEAST_LEVEL
-    behind_door = (
-        np.bincount(label[np.append(a, b)[np.tile(joints.door >= 0, 2)]], minlength=len(small)) > 0
-    )
+    in_door = rows_of(joints.door >= 0)
+    behind_door = np.bincount(label[np.append(a[in_door], b[in_door])], minlength=len(small)) > 0
     small &= indoors[member] & ~(
         behind_door & (surface.count(label) * CELL**2 >= 0.6) & (space[member] >= 0)
     )
     label = merged(joints, label, small, np.where(indoors[member], surface.storey[member], -1))
 
     cells = np.flatnonzero(indoors)
-    index = np.unique(label[cells], return_inverse=True)[1]
+    index = renumbered(label[cells])
     centre = surface.mean(index, surface.centre.real[cells], cells) + 1j * surface.mean(
         index, surface.centre.imag[cells], cells
     )

@@ -18,10 +18,13 @@ from ..core.arrays import (
     distinct,
     least_per_label,
     mean_per_label,
+    pick,
+    places_of,
+    rows_of,
     unit,
 )
 from ..surface import Surface
-from ..surface.floors import EAST, MOVES, NORTH, SIDES, SOUTH, WEST
+from ..surface.floors import EAST, MOVES, NORTH, SOUTH, WEST
 from ..surface.raster import column_at
 from ..surface.sizes import CELL, ROOM_HEIGHT, STEP, WALL_RANGE
 from ..surface.walls import EDGE, LOW_WALL, TALL_WALL
@@ -50,13 +53,13 @@ class Joints:
 
     @classmethod
     def of(cls, surface: Surface) -> "Joints":
-        beside = surface.links[:-1, [EAST, NORTH]]
-        a, side = np.nonzero(beside >= 0)
-        b = beside[a, side]
+        beside = surface.links[:-1].take([EAST, NORTH], axis=1)
+        a, side = places_of(beside >= 0)
+        b = pick(beside, 2 * a + side)
         if len(surface.tiles):
             # A large cell has a link to only one of the small ones along its side.
             before = surface.links[:-1, [WEST, SOUTH]]
-            small, way = np.nonzero((before >= 0) & surface.large[before])
+            small, way = places_of((before >= 0) & pick(surface.large, before))
             large = before[small, way]
             more = beside[large, way] != small
             order = np.argsort(a := np.append(a, large[more]), kind="stable")
@@ -69,7 +72,15 @@ class Joints:
         return cls(a.astype(np.int32), b.astype(np.int32), towards, np.full(len(a), -1, np.int32))
 
     def pieces(self, count: int, joined: Mask) -> Ints:
-        return components(count, self.a[joined], self.b[joined])
+        rows = rows_of(joined)
+        return components(count, pick(self.a, rows), pick(self.b, rows))
+
+    def alike(self, values: Ints) -> Mask:
+        """Whether the two cells of each have the same value."""
+        return np.asarray(pick(values, self.a) == pick(values, self.b))
+
+    def within(self, cells: Mask) -> Mask:
+        return np.asarray(pick(cells, self.a) & pick(cells, self.b))
 
 
 def wall_kinds(surface: Surface) -> Ints:
@@ -103,21 +114,21 @@ def regions_of(surface: Surface, joints: Joints, kinds: Ints, usable: Mask) -> I
     count, open_joint = len(surface), joints.door < 0
     # Ties go to the higher index, so that no two cells point at each other.
     a, b = joints.a[open_joint], joints.b[open_joint]
-    level = (distance[a] >= WALL_RANGE) & (distance[b] >= WALL_RANGE)
+    level = joints.within(distance >= WALL_RANGE)[open_joint]
     uphill, best = np.arange(count, dtype=np.int32), distance.copy()
     for towards in (1, 1j):
         some = np.flatnonzero((joints.towards[open_joint] == towards) & ~level)
         for here, there in ((a[some], b[some]), (b[some], a[some])):
-            higher = (distance[there] > best[here]) | (
-                (distance[there] == best[here]) & (there > uphill[here])
-            )
-            uphill[here[higher]], best[here[higher]] = there[higher], distance[there[higher]]
+            offer, own = pick(distance, there), pick(best, here)
+            higher = rows_of((offer > own) | ((offer == own) & (there > pick(uphill, here))))
+            rising = pick(here, higher)
+            uphill[rising], best[rising] = pick(there, higher), pick(offer, higher)
     hill = components(count, np.append(np.arange(count), a[level]), np.append(uphill, b[level]))
 
     tops = np.flatnonzero(uphill == np.arange(count))
     summit = tops[least_per_label(hill[tops], -distance[tops])]
     at_edge = (kinds[summit] == EDGE) & (surface.clearance[summit] < 1.5 * CELL)
-    between = np.flatnonzero(hill[a] != hill[b])
+    between = rows_of(pick(hill, a) != pick(hill, b))
     a, b = a[between], b[between]
     lower = np.where(distance[a] < distance[b], a, b)
     pair = np.minimum(hill[a], hill[b]).astype(np.int64) * len(summit) + np.maximum(
@@ -139,7 +150,7 @@ class _TallWalls:
     """The walls as they would be without furniture and pillars."""
 
     def __init__(self, surface: Surface, kinds: Ints, usable: Mask) -> None:
-        rim = np.flatnonzero((surface.links[:-1, SIDES] < 0).any(axis=1) & usable)
+        rim = np.flatnonzero((surface.open_sides > 0) & usable)
         foot = surface.centre[rim] - surface.away[rim] * surface.clearance[rim]
         tall, rise = kinds[rim] == TALL_WALL, surface.wall_top[rim] - surface.height[rim]
         # Of solids that reach up several storeys, only the first counts.
@@ -250,7 +261,7 @@ def merged(joints: Joints, label: Ints, small: Mask, kind: Ints | None = None) -
 
     With `kind`, only a neighbour of the same kind will do.
     """
-    between = np.flatnonzero(label[joints.a] != label[joints.b])
+    between = rows_of(~joints.alike(label))
     a, b = label[joints.a[between]], label[joints.b[between]]
     a, b, weight = np.append(a, b), np.append(b, a), np.tile(joints.door[between] < 0, 2) + 1e-3
     wanted = small[a] & (True if kind is None else kind[a] == kind[b])

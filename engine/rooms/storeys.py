@@ -32,10 +32,18 @@ def storeys(surface: Surface, floor: Mask) -> tuple[Ints, Floats]:
         start = max(peak - gap // 2, 0)
         lowest = start + np.argmax(area[start : peak + 1] >= 0.2 * area[peak])
         own = bins == lowest
-        found.append(np.median(np.repeat(level[own], surface.squares(cells[own]))))
+        found.append(_median(level[own], surface.squares(cells[own])))
         area[max(peak - gap, 0) : peak + gap] = 0
     levels = np.sort(found or [height[floor if floor.any() else ...].min()])
     return np.maximum(np.searchsorted(levels, height + STEP) - 1, 0).astype(np.int16), levels
+
+
+def _median(values: Floats, times: Ints) -> Floats:
+    """Of values that each count so many `times`."""
+    order = np.argsort(values, kind="stable")
+    ends = np.cumsum(times[order])
+    middle = np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")
+    return np.asarray(values[order[middle]].mean())
 
 
 def storey_names(levels: Floats, declared: tuple[Part, ...]) -> tuple[str, ...]:

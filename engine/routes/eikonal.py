@@ -80,6 +80,12 @@ def _distinct(indices: Ints, stamp: Ints) -> Ints:
 
 def downhill(sides: Ints, total: Floats, cells: Ints) -> Points:
     """The unit direction of steepest descent in the cells; zero at the goal and with no way."""
-    here = np.nan_to_num(total[cells], posinf=0)
-    west, east, south, north = (np.maximum(here - total[side[cells]], 0) for side in sides)
-    return unit(np.where(east >= west, east, -west) + 1j * np.where(north >= south, north, -south))
+    here = pick(total, cells)
+    here[np.isinf(here)] = 0
+    west, east, south, north = (
+        (here - pick(total, pick(side, cells))).clip(0.0, np.inf) for side in sides
+    )
+    descent = np.empty(len(cells), np.complex64)
+    descent.real = np.copysign(np.maximum(east, west), east - west)
+    descent.imag = np.copysign(np.maximum(north, south), north - south)
+    return unit(descent)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, batches, distinct, dot, unit
+from ..core.arrays import Floats, Ints, batches, distinct, dot, pick, rows_of, unit
 from ..surface import Surface
 from ..surface.floors import SIDES, STAY
 from ..surface.sizes import CELL
@@ -73,13 +73,13 @@ class Solver:
         """The `total` after some cells got dearer. Only the ways over those are solved again."""
         least = total[dearer].min(initial=np.inf)
         cells = np.flatnonzero(np.isfinite(total) & (total > least))
-        beside, pointer = self.onward.take(cells, axis=1), np.arange(len(total), dtype=np.int32)
+        beside, pointer = self.onward.take(cells, axis=1), np.arange(len(total))
         pointer[cells] = np.take_along_axis(beside, total.take(beside).argmin(axis=0)[None], 0)[0]
         if self.rings:
             own = cells[self.rings.row[cells] >= 0]
             pointer[own] = self.rings.lowest(total, own)
         pointer[dearer] = len(total) - 1
-        stale = _ends(pointer, cells) == len(total) - 1
+        stale = _ends(pointer) == len(total) - 1
         total = np.where(stale | (total > ceiling), np.float32(np.inf), total)
         front = self.sides.take(np.flatnonzero(stale), axis=1)
         if self.rings:
@@ -95,53 +95,58 @@ class Solver:
 
     def field(self, total: Floats) -> Field:
         surface, points = self.surface, len(COMPASS) - 1
-        reached = np.flatnonzero(np.isfinite(total)[surface.anchor]) >> PAGE_BITS
+        reached = rows_of(pick(np.isfinite(total), surface.anchor)) >> PAGE_BITS
         pages = reached[np.diff(reached, prepend=-1) != 0]
         cells = cells_on(pages, len(surface))
-        anchor = surface.anchor[cells]
-        inwards = surface.centre[anchor] - surface.centre[cells]
-        # Just off the routes people carry on as if on them; deeper in a corner they first come out.
-        comeback = np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
+        anchor = pick(surface.anchor, cells).astype(np.int64)
+        off = rows_of(anchor != cells)
+        inwards = surface.centre[anchor[off]] - surface.centre[cells[off]]
         heading = eikonal.downhill(self.onward, total, anchor)
         # Beside a wall a difference is missing, which would turn the way towards an axis.
-        rim = np.flatnonzero((self.inner[anchor] != anchor) & (heading != 0))
+        rim = rows_of((pick(self.inner, anchor) != anchor) & (heading != 0))
         inner = eikonal.downhill(self.onward, total, self.inner[anchor[rim]])
         heading[rim] = np.where(dot(inner, heading[rim]) > 0.5, inner, heading[rim])
         if self.rings:
             own = np.flatnonzero(self.rings.row[anchor] >= 0)
             heading[own] = self.rings.downhill(total, anchor[own])
-        heading += comeback
-        turn = np.rint(np.angle(heading) * (points / (2 * np.pi))) % points
-        bearing = np.where(heading == 0, points, turn).astype(np.uint8)
-        crossing = self._next_crossings(total, cells, bearing)[anchor]
-        return Field(pages, total[anchor] + np.abs(inwards), bearing, crossing)
+        # Just off the routes people carry on as if on them; deeper in a corner they first come out.
+        heading[off] += np.where(np.abs(inwards) > 1.1 * CELL, unit(inwards), 0)
+        turn = np.rint(np.angle(heading) * (points / (2 * np.pi))).astype(np.int16)
+        bearing = (turn + (turn < 0) * np.int16(points)).astype(np.uint8)
+        bearing[heading == 0] = points
+        distance = pick(total, anchor)
+        distance[off] += np.abs(inwards)
+        return Field(
+            pages, distance, bearing, pick(self._next_crossings(total, cells, bearing), anchor)
+        )
 
     def _next_crossings(self, total: Floats, cells: Ints, bearing: Ints) -> Ints:
         """For each cell, where its way next steps onto a gate's line."""
         links, size = self.surface.links, len(self.surface)
-        on_way = np.isfinite(total[cells]) & (total[cells] > 0)
-        cells = cells[on_way]
-        step = links.ravel().take(cells * 9 + _MOVES[bearing[on_way]])
-        astray = np.flatnonzero(~(total[step] < total[cells]))
+        on_way = rows_of(pick(np.isfinite(total) & (total > 0), cells))
+        cells = pick(cells, on_way)
+        step = pick(links, cells * 9 + pick(_MOVES, pick(bearing, on_way)))
+        astray = rows_of(~(pick(total, step) < pick(total, cells)))
         beside = links[cells[astray]][:, SIDES]
         step[astray] = beside[np.arange(len(astray)), total[beside].argmin(axis=1)]
         if self.rings:
             own = astray[self.rings.row[cells[astray]] >= 0]
             step[own] = self.rings.lowest(total, cells[own])
-        steps_on = (self.gate[step] >= 0) & (self.gate[step] != self.gate[cells])
-        found, pointer = np.full(size, -1, self.line.dtype), np.arange(size, dtype=np.int32)
+        gate = pick(self.gate, step)
+        steps_on = rows_of((gate >= 0) & (gate != pick(self.gate, cells)))
+        found, pointer = np.full(size, -1, self.line.dtype), np.arange(size)
         found[cells[steps_on]] = self.line[step[steps_on]]
-        pointer[cells[~steps_on]] = step[~steps_on]
-        return np.asarray(found[_ends(pointer, cells[~steps_on])])
+        step[steps_on] = cells[steps_on]
+        pointer[cells] = step % size
+        return pick(found, _ends(pointer))
 
 
-def _ends(pointer: Ints, cells: Ints) -> Ints:
-    """Each of the cells points to the next one along. Every round doubles how far they reach."""
-    step = pointer.take(cells)
+def _ends(pointer: Ints) -> Ints:
+    """Each cell points to the next one along, or itself. Every round doubles how far they reach."""
     for _ in range(len(pointer).bit_length()):
-        pointer[cells] = further = pointer.take(step)
-        moved = further != step
-        cells, step = cells[moved], further[moved]
+        if np.array_equal(further := pick(pointer, pointer), pointer):
+            break
+        pointer = further
     return pointer
 
 

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, dot, ramp
+from ..core.arrays import Floats, Ints, distinct, dot, pick, ramp, rows_of
 from ..rooms import Link
 from ..surface import Surface
 from ..surface.floors import SIDES
@@ -82,23 +82,23 @@ def spread(
     order = np.argsort(reach[gate])
     owner[cell[order]], left[cell[order]] = gate[order], reach[gate[order]]
     left[-1] = np.inf
-    front = np.unique(cell)
+    front = distinct(cell)
     while len(front):
-        reached = []
+        reached, around = [], surface.links.take(front, axis=0)
         for move in (*SIDES, 0, 2, 6, 8):
-            target = surface.links[front, move]
-            offer = left[front] - CELL * (1 if move in SIDES else 2**0.5)
+            target = around[:, move]
+            offer = pick(left, front) - CELL * (1 if move in SIDES else 2**0.5)
             if len(surface.tiles):
                 wide = np.flatnonzero(surface.large[front] | surface.large[target])
                 apart = np.abs(surface.centre[target[wide]] - surface.centre[front[wide]])
                 offer[wide] = left[front[wide]] - apart
-            better = offer > left[target] + 1e-3
+            better = offer > pick(left, target) + 1e-3
             if heights is not None:
                 low, high = heights[:, owner[front]]
                 better &= (surface.ground[target] >= low) & (surface.ground[target] <= high)
-            owner[target[better]], left[target[better]] = owner[front[better]], offer[better]
-            reached.append(target[better])
-        front = np.unique(np.concatenate(reached))
+            reached.append(target := target[rows := rows_of(better)])
+            owner[target], left[target] = owner[front[rows]], offer[rows]
+        front = distinct(np.concatenate(reached))
     return owner[:-1], left[:-1]
 
 

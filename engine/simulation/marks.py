@@ -1,5 +1,7 @@
 """What a scenario has marked in its building, which the surface must be able to show."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.arrays import Floats
@@ -22,11 +24,21 @@ def marks_of(scenario: Scenario) -> Marks | None:
     helpers must find a person wherever that is."""
     if scenario.fire.fds or any(crowd.helps for crowd in scenario.crowds):
         return None
-    outlined = (*scenario.crowds, *scenario.hazards, *scenario.rooms, *scenario.doors)
+    outlined: tuple[Any, ...] = (
+        *scenario.crowds,
+        *scenario.hazards,
+        *scenario.rooms,
+        *scenario.doors,
+    )
     areas = [prism for one in outlined for prism in one.area or ()]
     for one in scenario.measures:
         areas += one.area if isinstance(one, MeasuringArea) else [one.strip()]
-    reached = (*scenario.exits, *scenario.places, *scenario.refuges, *scenario.lifts)
+    reached: tuple[Any, ...] = (
+        *scenario.exits,
+        *scenario.places,
+        *scenario.refuges,
+        *scenario.lifts,
+    )
     goals = [prism for one in (*reached, *scenario.escalators) for prism in one.area]
     for pattern in (pattern for crowd in scenario.crowds for pattern in crowd.seats):
         goals += [part.prism() for part in scenario.building.named(pattern) if len(part.triangles)]

@@ -2,28 +2,31 @@
 
 import numpy as np
 
-from ..core.arrays import Ints, components
-from .floors import EAST, NORTH
+from ..core.arrays import Ints, components, distinct, pick, rows_of
+from .floors import side_by_side
 from .raster import ROW
 from .sizes import TILE
+
+BLOCK_CELLS = TILE
+"""Cells along the side of a block. A large cell is a block of its own."""
 
 
 def connected_squares(square: Ints, links: Ints) -> Ints:
     """A label for each cell: equal where cells share a `square` and hang together within it."""
-    beside = links[:-1, [EAST, NORTH]]
-    cell, side = np.nonzero((beside >= 0) & (square[beside] == square[:, None]))
-    return components(len(square), cell, beside[cell, side])
+    a, b = side_by_side(links)
+    rows = rows_of(pick(square, a) == pick(square, b))
+    return components(len(square), pick(a, rows), pick(b, rows))
 
 
 def blocks_of(column: Ints, links: Ints) -> Ints:
     """Each cell's block. No block reaches through a wall or over two storeys."""
-    x, y = np.divmod(column, ROW)
-    return connected_squares(x // TILE * ROW + y // TILE, links)
+    x, y = column // ROW, column & (ROW - 1)
+    return connected_squares(x // BLOCK_CELLS * ROW + y // BLOCK_CELLS, links)
 
 
 def touching(links: Ints, label: Ints) -> tuple[Ints, Ints]:
     """The pairs of different labels that lie side by side on the floor, each pair once."""
-    beside = links[:-1, [EAST, NORTH]]
-    cell, side = np.nonzero((beside >= 0) & (label[beside] != label[:, None]))
-    a, b = np.sort([label[cell], label[beside[cell, side]]], axis=0).astype(np.int64)
-    return np.divmod(np.unique(a * len(label) + b), len(label))
+    a, b = (pick(label, own) for own in side_by_side(links))
+    rows = rows_of(a != b)
+    a, b = pick(a, rows).astype(np.int64), pick(b, rows)
+    return np.divmod(distinct(np.minimum(a, b) * len(label) + np.maximum(a, b)), len(label))

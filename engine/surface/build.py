@@ -2,19 +2,31 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, components, mean_per_label
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Points,
+    components,
+    mean_per_label,
+    pick,
+    renumbered,
+    rows_of,
+)
 from .blocks import blocks_of
 from .faces import Faces, require_floor
 from .floors import (
-    EAST,
-    NORTH,
     SIDES,
     Floors,
-    add_diagonals,
+    ends_of,
     floors_of,
     is_clear,
     link,
+    links_among,
+    mend_diagonals,
     overhead,
+    renumbering,
+    side_by_side,
     spread_over,
 )
 from .grid import Surface
@@ -57,7 +69,7 @@ def build_surface(faces: Faces, tiles: Tiles = NO_TILES) -> Surface:
     furniture = floors.where(on_top := is_furniture(floors, links))
     stands[stands] = keep = ~on_top & ~_is_void(floors, links, headroom, large)
     floors, headroom, lid, large = floors.where(keep), headroom[keep], lid[keep], large[keep]
-    add_diagonals(links := _renumbering(keep)[links[np.append(keep, True)]], large)
+    links = links_among(links, keep)
     if (links[:-1][large] < 0).any():
         # No floor may end at a large cell, whatever rounding or an odd model has led to it.
         return build_surface(faces)
@@ -71,11 +83,11 @@ def build_surface(faces: Faces, tiles: Tiles = NO_TILES) -> Surface:
 
     anchor, patch = _patches(roomy, walls.clearance, links)
     keep = anchor >= 0
-    renumber, headroom, lid = _renumbering(keep), headroom[keep], lid[keep]
+    renumber, headroom, lid = renumbering(keep), headroom[keep], lid[keep]
     floors, patch, stands[stands] = floors.where(keep), patch[keep], keep
     large = large[keep]
-    links = _links_within_patches(renumber[links[np.append(keep, True)]], patch, large)
-    rim = np.flatnonzero((links[:-1, SIDES] < 0).any(axis=1) & (walls.kind[keep] == TALL_WALL))
+    links = _links_within_patches(links_among(links, keep), patch)
+    rim = np.flatnonzero((ends_of(links) > 0) & (walls.kind[keep] == TALL_WALL))
     wall_faces = rim, walls.triangle[keep][rim]
     return Surface(
         frame=faces.frame,
@@ -107,10 +119,6 @@ def build_surface(faces: Faces, tiles: Tiles = NO_TILES) -> Surface:
     )
 
 
-def _renumbering(keep: Mask) -> Ints:
-    return np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
-
-
 def _gradients(floors: Floors, triangles: Floats) -> Points:
     planes = Planes(triangles)
     return np.where(planes.high - planes.low < LEVEL, 0, planes.gradient)[floors.triangle]
@@ -119,8 +127,9 @@ def _gradients(floors: Floors, triangles: Floats) -> Points:
 def _is_void(floors: Floors, links: Ints, headroom: Floats, large: Mask) -> Mask:
     """The top of a suspended ceiling: low nearly all over, and above another floor."""
     low = (headroom < ROOM_HEIGHT) & (np.diff(floors.column, prepend=-1) == 0)
-    cell, side = np.nonzero((beside := links[:-1, [EAST, NORTH]]) >= 0)
-    piece = components(len(low), cell, beside[cell, side])
+    if not low.any():
+        return np.zeros(len(low), bool)
+    piece = components(len(low), *side_by_side(links))
     return np.asarray(
         (mean_per_label(piece, low, weights=np.where(large, TILE**2, 1)) > 0.9)[piece]
     )
@@ -151,7 +160,7 @@ def _in_solid(
     wanted = patch[cell].astype(np.int64) * len(faces.solids.open_to) + solid
     own = np.searchsorted(keys, wanted, side="right") - np.searchsorted(keys, wanted)
     foreign = np.bincount(patch[rim], minlength=count)[patch[cell]] - own
-    outline = np.bincount(patch, (links[:-1, SIDES] < 0).any(axis=1))[patch[cell]]
+    outline = np.bincount(patch, ends_of(links) > 0)[patch[cell]]
     under_its_lid = (solid_of[lid[cell]] == solid) & ~np.isin(solid, terrain)
     inside = np.zeros(len(sample), bool)
     inside[point[(foreign < 0.6 * outline) | under_its_lid]] = True
@@ -164,7 +173,7 @@ def _furnished(everywhere: Floors, stands: Mask, links: Ints, fragments: Fragmen
     near, number = np.zeros(len(stands), bool), np.where(stands, np.cumsum(stands) - 1, -1)
     top = everywhere.height[rest] + (HEADROOM - 1e-3)
     near[np.delete(rest, fragments.within(everywhere.column[rest], top - 0.05, top)[0])] = True
-    near[stands] = (links[:-1, SIDES] < 0).any(axis=1)
+    near[stands] = ends_of(links) > 0
     owner = spread_over(link(everywhere.where(near)), number[near], FURNITURE_CELLS)[~stands[near]]
     return (np.bincount(owner[owner >= 0], minlength=stands.sum()) * CELL**2).astype(np.float32)
 
@@ -173,9 +182,9 @@ def _patches(roomy: Mask, clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
     """Each cell's nearest roomy cell or -1, and the connected patch that this belongs to."""
     roomy = np.append(roomy, False)
     cells = np.flatnonzero(roomy)
-    beside = links[cells][:, [EAST, NORTH]]
-    here, side = np.nonzero(roomy[beside])
-    label = components(len(clearance), cells[here], beside[here, side])
+    a, b = side_by_side(links)
+    both = rows_of(pick(roomy, a) & pick(roomy, b))
+    label = components(len(clearance), pick(a, both), pick(b, both))
 
     anchor = np.where(roomy, np.arange(len(roomy)), -1)
     for _ in range(MARGIN_CELLS):
@@ -185,13 +194,16 @@ def _patches(roomy: Mask, clearance: Floats, links: Ints) -> tuple[Ints, Ints]:
         best = np.where(offers >= 0, clearance[offers], -1).argmax(axis=1)
         anchor[loose] = offers[np.arange(len(loose)), best]
     patch = np.zeros(len(clearance), np.int32)
-    patch[cells] = np.unique(label[cells], return_inverse=True)[1]
+    patch[cells] = renumbered(label[cells])
     return anchor[:-1], patch[anchor[:-1]]
 
 
-def _links_within_patches(links: Ints, patch: Ints, large: Mask) -> Ints:
+def _links_within_patches(links: Ints, patch: Ints) -> Ints:
     """Nobody may be squeezed through a gap that no route leads back through."""
+    cuts = []
     for side in SIDES:
-        links[:-1, side][patch[links[:-1, side]] != patch] = -1
-    add_diagonals(links, large)
+        beside = links[:-1, side]
+        cuts.append(rows_of((pick(patch, beside) != patch) & (beside >= 0)))
+        beside[cuts[-1]] = -1
+    mend_diagonals(links, np.concatenate(cuts))
     return links

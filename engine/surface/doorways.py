@@ -10,6 +10,7 @@ from ..scenario.areas import Prism, Rectangle
 from ..scenario.building import Part
 from ..scenario.doors import THICKEST_DOOR
 from ..scenario.shapes import wall
+from .raster import bounds_of
 from .sizes import HEADROOM
 
 PASSAGE_REACH, DOOR_REACH = 0.35, 0.1
@@ -23,7 +24,7 @@ class Piercer:
 
     def __init__(self, triangles: Floats, solid: Ints) -> None:
         self.triangles, self.source, self._solid = triangles, np.arange(len(triangles)), solid
-        self._low, self._high = triangles.min(axis=1), triangles.max(axis=1)
+        self._low, self._high = map(np.asfortranarray, bounds_of(triangles))
         self.cut: list[Ints] = []
         """The solids that were cut."""
 
@@ -32,11 +33,10 @@ class Piercer:
         prism = door.prism()
         plan, margin = prism.rectangle(), reach + THICKEST_WALL
         low, high = door.triangles.min(axis=(0, 1)), door.triangles.max(axis=(0, 1))
-        near = np.flatnonzero(
-            (self._high[:, 0] >= low[0] - margin) & (self._low[:, 0] <= high[0] + margin)
-        )
-        grown = np.array([margin, margin, 0])
-        near = near[((self._high[near] >= low - grown) & (self._low[near] <= high + grown)).all(1)]
+        within = (self._high[:, 0] >= low[0] - margin) & (self._low[:, 0] <= high[0] + margin)
+        within &= (self._high[:, 1] >= low[1] - margin) & (self._low[:, 1] <= high[1] + margin)
+        near = np.flatnonzero(within)
+        near = near[(self._high[near, 2] >= low[2]) & (self._low[near, 2] <= high[2])]
         ways = [(plan, reach)]
         if plan.depth > min(THICKEST_DOOR, 0.7 * plan.length):
             turned = Rectangle(plan.centre, plan.along * 1j, plan.depth, plan.length)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, distinct, pick, to_plan
+from ..core.arrays import Floats, Ints, Mask, distinct, pick, rows_of, to_plan
 from .raster import ROW, Fragments, Planes, between, centre_of, is_mild, key, touched
 from .sizes import CRACK, HEADROOM, STEP
 
@@ -13,6 +13,8 @@ MOVES = np.array([dx * ROW + dy for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 WEST, SOUTH, STAY, NORTH, EAST = 1, 3, 4, 5, 7
 SIDES = (WEST, EAST, SOUTH, NORTH)
+
+_CORNERS = [(x, y) for x in (WEST, EAST) for y in (SOUTH, NORTH)]
 
 TRIANGLE_BITS = 25
 
@@ -26,7 +28,8 @@ class Floors:
     triangle: Ints
 
     def where(self, chosen: Mask | Ints) -> "Floors":
-        return Floors(self.column[chosen], self.height[chosen], self.triangle[chosen])
+        rows = rows_of(chosen) if chosen.dtype == bool else chosen
+        return Floors(pick(self.column, rows), pick(self.height, rows), pick(self.triangle, rows))
 
     def keys(self) -> Ints:
         return key(self.column, self.height)
@@ -41,8 +44,9 @@ def floors_of(triangles: Floats, without: Ints | None = None, among: Ints | None
     planes = Planes(triangles[index])
     found = [(np.empty(0, np.int64), np.empty(0, np.float32), index[:0])]
     for triangle, column in touched(to_plan(planes.triangles), CRACK / 2, among):
-        height = planes.height(triangle, centre_of(column)).astype(np.float32)
-        found.append((column, height, index[triangle]))
+        height, rows = planes.level_heights(triangle)
+        height[rows] = planes.height(triangle[rows], centre_of(column[rows]))
+        found.append((column, height.astype(np.float32), pick(index, triangle)))
     floors = Floors(*map(np.concatenate, zip(*found, strict=True)))
     if without is not None and len(without):
         floors = floors.where(~np.isin(piece_keys(floors.column, floors.triangle), without))
@@ -62,9 +66,9 @@ def is_clear(
     first, stop = between(
         floors.keys(), fragments.column, fragments.low - high + 1e-3, fragments.high - low
     )
-    blocks = stop > first
-    size = len(floors.column) + 1
-    changes = np.bincount(first[blocks], minlength=size) - np.bincount(stop[blocks], minlength=size)
+    blocks, size = rows_of(stop > first), len(floors.column) + 1
+    changes = np.bincount(pick(first, blocks), minlength=size)
+    changes -= np.bincount(pick(stop, blocks), minlength=size)
     return np.asarray(np.cumsum(changes)[:-1] == 0)
 
 
@@ -74,44 +78,66 @@ def overhead(floors: Floors, fragments: Fragments) -> tuple[Floats, Ints]:
     above = np.minimum(
         np.searchsorted(keys, key(floors.column, floors.height + STEP)), len(keys) - 1
     )
-    room = fragments.low[above] - floors.height
-    found = (fragments.column[above] == floors.column) & (room > 0)
+    room = pick(fragments.low, above) - floors.height
+    found = (pick(fragments.column, above) == floors.column) & (room > 0)
     return np.where(found, room, np.float32(np.inf)), np.where(found, fragments.triangle[above], -1)
 
 
 def link(floors: Floors) -> Ints:
-    """(n + 1, 9): the floor one step away in each direction, or -1. Row -1 leads nowhere."""
+    """(n + 1, 9): the floor one step away in each direction, or -1. Row -1 leads nowhere.
+
+    A diagonal is two steps to the side in either order, so it never slips through a wall.
+    """
     keys = floors.keys()
-    links = np.full((len(keys) + 1, 9), -1, np.int32)
-    links[:-1, STAY] = np.arange(len(keys))
+    links = np.full((9, len(keys) + 1), -1, np.int32)
+    links[STAY, :-1] = np.arange(len(keys))
     for side in (EAST, NORTH):
         first, stop = between(
             keys, floors.column + MOVES[side], floors.height - STEP, floors.height + STEP
         )
-        here = np.flatnonzero(stop > first)
-        links[here, side] = first[here]
-        links[first[here], 8 - side] = here
-    add_diagonals(links)
+        there = pick(first, here := rows_of(stop > first))
+        links[side][here], links[8 - side][there] = there, here
+    for x, y in _CORNERS:
+        links[x + y - STAY] = np.maximum(pick(links[y], links[x]), pick(links[x], links[y]))
+    return np.ascontiguousarray(links.T)
+
+
+def links_among(links: Ints, keep: Mask) -> Ints:
+    """Those between the floors that are kept, renumbered."""
+    kept = links.take(rows_of(np.append(keep, True)), axis=0)
+    links = pick(renumbering(keep), kept)
+    mend_diagonals(links, distinct(rows_of((links < 0).ravel()) // 9))
     return links
 
 
-def add_diagonals(links: Ints, large: Mask | None = None) -> None:
-    """A diagonal is two steps to the side in either order, so it never slips through a wall.
+def renumbering(keep: Mask) -> Ints:
+    """Each one's number among those kept, or -1, with an entry for -1."""
+    return np.append(np.cumsum(keep, dtype=np.int32) * keep - 1, np.int32(-1))
 
-    That does not hold in and beside `large` cells, which keep the diagonals that they have.
-    """
-    seam = np.empty(0, np.int64) if large is None else with_large_neighbours(links, large)
-    kept = links[seam]
-    for x in (WEST, EAST):
-        for y in (SOUTH, NORTH):
-            links[:, x + y - STAY] = np.maximum(links[links[:, x], y], links[links[:, y], x])
-    links[seam] = kept
+
+def mend_diagonals(links: Ints, cells: Ints) -> None:
+    """After links were cut at or beside the `cells`."""
+    cells = distinct(links[cells])
+    for x, y in _CORNERS:
+        by_x, by_y = links[links[cells, x], y], links[links[cells, y], x]
+        links[cells, x + y - STAY] = np.maximum(by_x, by_y)
+
+
+def ends_of(links: Ints) -> Ints:
+    """On how many of its four sides each cell's floor ends."""
+    west, east, south, north = ((links[:-1, side] < 0).view(np.int8) for side in SIDES)
+    return np.asarray(west + east + south + north)
+
+
+def side_by_side(links: Ints) -> tuple[Ints, Ints]:
+    """Every cell with each that is east or north of it, in that order."""
+    beside = np.column_stack([links[:-1, EAST], links[:-1, NORTH]]).ravel()
+    rows = rows_of(beside >= 0)
+    return rows >> 1, pick(beside, rows)
 
 
 def with_large_neighbours(links: Ints, large: Mask) -> Ints:
     """The large cells, and the small ones that touch any."""
-    if not large.any():
-        return np.empty(0, np.int64)
     return distinct(np.flatnonzero(pick(np.append(large, False), links)) // 9)
 
 
@@ -121,13 +147,17 @@ def spread_over(links: Ints, label: Ints, steps: int, allowed: Mask | None = Non
     free = np.append(label[:-1] < 0, False)
     if allowed is not None:
         free[:-1] &= allowed
-    beside = links[:-1][free[:-1]][:, SIDES].ravel()
-    front = distinct(beside[(beside >= 0) & (label[beside] >= 0)])
+    labelled = np.append(label[:-1] >= 0, False)
+    own = links.take(rows_of(free), axis=0)
+    front = distinct(
+        np.concatenate([own[rows_of(pick(labelled, own[:, side])), side] for side in SIDES])
+    )
     for _ in range(steps):
         reached = []
         for side in SIDES:
             target = links[front, side]
-            source, target = front[free[target]], target[free[target]]
+            rows = rows_of(pick(free, target))
+            source, target = pick(front, rows), pick(target, rows)
             label[target], free[target] = label[source], False
             reached.append(target)
         front = np.concatenate(reached)

@@ -19,7 +19,7 @@ from ..core.arrays import (
     rows_of,
 )
 from ..scenario.areas import Prism, Rectangle
-from .floors import EAST, NORTH, SIDES, STAY
+from .floors import EAST, NORTH, STAY, ends_of
 from .frame import Frame
 from .raster import ROW, column_at, key, touched
 from .sizes import CELL, TILE
@@ -112,11 +112,15 @@ class Surface:
 
     def sides(self, cells: Ints | slice) -> Floats:
         """m."""
-        return np.where(self.large[cells], np.float32(TILE * CELL), np.float32(CELL))
+        return np.asarray(self._sides[cells])
+
+    @cached_property
+    def _sides(self) -> Floats:
+        return np.where(self.large, np.float32(TILE * CELL), np.float32(CELL))
 
     def squares(self, cells: Ints | Mask | slice = slice(None)) -> Ints:
         """How many small cells each stands for."""
-        return np.where(self.large[cells], TILE**2, 1)
+        return np.asarray(self.large[cells] * (TILE**2 - 1) + 1)
 
     def count(self, label: Ints, cells: Ints | Mask | slice = slice(None), least: int = 0) -> Ints:
         """`np.bincount` in small cells, of labels that belong to the `cells`."""
@@ -137,12 +141,17 @@ class Surface:
         row, within = expand_ranges(np.zeros(len(cells), np.int64), self.squares(cells))
         return row, self.column[cells][row] + WITHIN[within] * self.large[cells][row]
 
+    @cached_property
+    def open_sides(self) -> Ints:
+        """On how many of its four sides each cell's floor ends."""
+        return ends_of(self.links)
+
     def floor_area(self, cells: Ints) -> float:
         return float(self.areas(cells).sum(dtype=np.float64))
 
     def areas(self, cells: Ints) -> Floats:
         """m2 of each, with the strips between the outermost cells and their walls."""
-        open_sides = (self.links[cells][:, SIDES] < 0).sum(axis=1)
+        open_sides = self.open_sides[cells].astype(np.int64)
         strips = open_sides * np.clip(self.clearance[cells] - CELL / 2, -CELL / 2, CELL)
         return np.where(self.large[cells], (TILE * CELL) ** 2, (CELL + strips) * CELL)
 
@@ -168,8 +177,9 @@ class Surface:
 
     def cells_in_rectangle(self, rectangle: Rectangle) -> Ints:
         """The cells at any height whose centre lies in a local rectangle."""
-        reach = (rectangle.length + rectangle.depth) / 2 + CELL
-        corners = rectangle.centre + np.array([-reach, reach]) * (1 + 1j)
+        along = complex(abs(rectangle.along.real), abs(rectangle.along.imag))
+        reach = (along * rectangle.length + 1j * along.conjugate() * rectangle.depth) / 2
+        corners = rectangle.centre + np.array([-1, 1]) * (reach + CELL * (1 + 1j))
         (x0, x1), (y0, y1) = np.divmod(column_at(corners), ROW)
         strips = np.arange(x0, x1 + 1) * ROW
         first, stop = (np.searchsorted(self.column, strips + y) for y in (y0, y1 + 1))
@@ -248,7 +258,7 @@ class Surface:
 
     def entered(self, cell: Ints, linked: Ints, position: Points) -> Ints:
         """`linked`, but from a large cell to small ones it is the one under the `position`."""
-        rows = rows_of(pick(self._is_large, cell) & ~pick(self._is_large, linked) & (linked >= 0))
+        rows = rows_of(pick(self._is_large, cell) > pick(self._is_large, linked))
         if len(rows):
             own, column = cell[rows], self.tiles.holder(column_at(position[rows]))
             found = same_floor(self.keys, column, self.height[own], self.slope[own])

@@ -13,15 +13,15 @@ from ..core.arrays import Floats, Ints, Mask, Points, components, distinct, dot,
 from ..scenario.areas import Prism
 from .faces import Faces
 from .floors import MOVES
-from .raster import ROW, Planes, centre_of, is_mild, touched
-from .sizes import CELL, LEVEL, ROOM_HEIGHT, TILE, WALL_RANGE
+from .raster import ROW, Planes, bounds_of, centre_of, is_mild, touched
+from .sizes import CELL, HEADROOM, LEVEL, ROOM_HEIGHT, TILE, WALL_RANGE
 from .tiles import NO_TILES, WITHIN, Tiles, middle_of
 
 LEAST_OPEN = 2500.0
 """m2 in plan. With less open floor than this, all cells are small."""
 
 POST, ROUND_A_POST = 1.6, 0.7
-"""m. A feature up to this size that stands alone needs only so wide a ring of small cells."""
+"""m. A pillar up to this width that stands alone needs only so wide a ring of small cells."""
 
 ROUND_A_MARK, ROUND_A_GOAL = 1.2, 6.0
 """m. Ways bend sharply near a goal, and a cell has only one heading."""
@@ -46,16 +46,18 @@ def tiles_of(faces: Faces, marks: Marks, *, roofs: bool = True) -> Tiles:
     if np.ptp(triangles[..., :2], axis=(0, 1)).prod() < LEAST_OPEN:
         return NO_TILES
     mild = is_mild(triangles)
-    planes, steep = Planes(triangles[mild]), to_plan(triangles[~mild])
+    planes, steep = Planes(triangles[mild]), triangles[~mild]
     squares = _near(to_plan(planes.triangles), -_SIDE / 2)
     # Corners alone rule out most of an ordinary building, at little cost.
-    squares = squares[~holds(distinct(_square_at(steep)[..., None] + MOVES), squares)]
+    squares = squares[
+        ~holds(distinct(distinct(_square_at(to_plan(steep)))[:, None] + MOVES), squares)
+    ]
     if len(squares) * _SIDE**2 < LEAST_OPEN:
         return NO_TILES
 
-    doors = [to_plan(one.triangles) for one in faces.doors]
+    doors = [one.triangles for one in faces.doors]
     features = np.concatenate([steep, _edges(planes.triangles, planes.gradient), *doors])
-    lone = _is_lone_post(features)
+    lone, features = _is_lone_post(features), to_plan(features)
     areas = [faces.frame.local_prism(one).footprint for one in marks.areas]
     areas += [to_plan(one.triangles[is_mild(one.triangles)]) for one in faces.spaces]
     kept_off = [(features[~lone], WALL_RANGE), (features[lone], ROUND_A_POST)]
@@ -90,8 +92,8 @@ def _near(corners: Points, margin: float, among: Ints | None = None) -> Ints:
     return distinct(np.concatenate([np.empty(0, np.int64), *(distinct(at) for _, at in pairs)]))
 
 
-def _edges(triangles: Floats, gradient: Points) -> Points:
-    """Those across which the faces do not go on in one plane, as plan triangles with no area."""
+def _edges(triangles: Floats, gradient: Points) -> Floats:
+    """Those across which the faces do not go on in one plane, as triangles with no area."""
     start, end = triangles.reshape(-1, 3), np.roll(triangles, -1, axis=1).reshape(-1, 3)
     a, b, c = to_plan(triangles).T
     left = np.repeat(np.sign(dot((b - a) * 1j, c - a)), 3)
@@ -103,29 +105,32 @@ def _edges(triangles: Floats, gradient: Points) -> Points:
     names = names * 0x2545F4914F6CDD1D + np.repeat(tilt @ mixer[:2], 3)
     edge = np.unique(names, return_inverse=True)[1]
     ends = np.bincount(edge, np.where(first < last, left, -left))[edge] != 0
-    return to_plan(np.stack([start, end, end], axis=1)[ends])
+    return np.stack([start[ends], end[ends], end[ends]], axis=1)
 
 
 def _outline(footprint: Points) -> Points:
-    """Every edge of a volume's footprint, since its top and bottom may lie differently."""
+    """With any triangles that have no area, such as a plane's on edge."""
     flat = np.stack([footprint.real, footprint.imag, np.zeros(footprint.shape)], axis=-1)
     has_area = is_mild(flat)
     edges = _edges(flat[has_area], np.zeros(has_area.sum(), complex))
-    return np.concatenate([edges, footprint[~has_area]])
+    return np.concatenate([to_plan(edges), footprint[~has_area]])
 
 
-def _is_lone_post(features: Points) -> Mask:
-    """Whether each is part of something small, with no gap beside it that could be an opening."""
+def _is_lone_post(triangles: Floats) -> Mask:
+    """Whether each is part of something slim, with no gap beside it that could be an opening."""
+    features = to_plan(triangles)
     squares = _near(features, 0)
     around = squares[:, None] + MOVES
     here, move = np.nonzero(holds(squares, around))
     cluster = components(len(squares), here, np.searchsorted(squares, around[here, move]))
     own = cluster[np.searchsorted(squares, _square_at(features[:, 0])).clip(0, len(squares) - 1)]
-    low, high = (np.full((2, cluster.max() + 1), far) for far in (np.inf, -np.inf))
-    for axis, values in enumerate((features.real, features.imag)):
-        np.minimum.at(low[axis], own, values.min(axis=1))
-        np.maximum.at(high[axis], own, values.max(axis=1))
-    lone = ((high - low <= POST) & (high >= low)).all(axis=0)
+    low, high = (np.full((3, cluster.max() + 1), far) for far in (np.inf, -np.inf))
+    least, most = bounds_of(triangles)
+    for axis in range(3):
+        np.minimum.at(low[axis], own, least[:, axis])
+        np.maximum.at(high[axis], own, most[:, axis])
+    lone = (high[:2] - low[:2] <= POST).all(axis=0) & (high[2] - low[2] >= HEADROOM)
+    low, high = low[:2], high[:2]
     posts, widest = np.flatnonzero(lone), 2 * WALL_RANGE + 2 * CELL
     centre, radius = (low[:, posts] + high[:, posts]).T / 2, np.hypot(*(high - low)[:, posts]) / 2
     lone[cluster[holds(_near(features[~lone[own]], widest, squares), squares)]] = False

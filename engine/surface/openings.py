@@ -4,8 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, least_per_label, mean_per_label, unit
-from .floors import EAST, NORTH
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Points,
+    distinct,
+    dot,
+    least_per_label,
+    mean_per_label,
+    pick,
+    rows_of,
+    unit,
+)
+from .floors import side_by_side
 from .grid import Surface
 from .sizes import STAIR_GRADE
 from .walls import LOW_WALL
@@ -34,12 +46,10 @@ class Openings:
 
 def find_openings(surface: Surface) -> Openings:
     """The narrowest line across each stretch of the ridge that runs between facing walls."""
-    beside = surface.links[:-1, [EAST, NORTH]]
-    facing = dot(surface.away[:, None], surface.away[beside]) < FACING
-    cell, side = np.nonzero(facing & (beside >= 0))
-    small = ~surface.large[cell] & ~surface.large[beside[cell, side]]
-    cell, side = cell[small], side[small]
-    other = beside[cell, side]
+    cell, other = side_by_side(surface.links)
+    facing = rows_of(dot(pick(surface.away, cell), pick(surface.away, other)) < FACING)
+    facing = facing[~surface.large[cell[facing]] & ~surface.large[other[facing]]]
+    cell, other = cell[facing], other[facing]
     left, right = (
         surface.centre[at] - surface.away[at] * surface.clearance[at] for at in (cell, other)
     )
@@ -50,7 +60,7 @@ def find_openings(surface: Surface) -> Openings:
     cell, other, width, middle = cell[real], other[real], width[real], middle[real]
     across = unit(left - right)[real]
 
-    ridge = np.unique(surface.links[cell])
+    ridge = distinct(surface.links[cell])
     ridge = ridge[ridge >= 0]
     # A flight passes fewer people than the passage before it, so it is a stretch of its own.
     steep = np.abs(surface.slope[ridge]) > STAIR_GRADE

@@ -9,7 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, batches, dot, expand_ranges, pick, to_plan
+from ..core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Points,
+    batches,
+    dot,
+    expand_ranges,
+    pick,
+    rows_of,
+    to_plan,
+)
 from .sizes import CELL, MAX_SLOPE
 
 ROW = 1 << 18
@@ -17,7 +28,10 @@ ROW = 1 << 18
 
 _HEIGHT_STEPS = 1 << 26
 _STEPS_PER_METRE = 2000
-_BATCH = 200_000
+_BATCH = 20_000
+"""Few enough for the temporaries to stay in the processor's cache."""
+
+_OFF = np.array([0, np.inf])
 
 
 def column_at(points: Points) -> Ints:
@@ -26,25 +40,42 @@ def column_at(points: Points) -> Ints:
 
 
 def centre_of(column: Ints) -> Points:
-    return np.asarray((column // ROW + 0.5 + 1j * (column % ROW + 0.5)) * CELL)
+    centre = np.empty(np.shape(column), complex)
+    centre.real, centre.imag = (column // ROW + 0.5) * CELL, ((column & (ROW - 1)) + 0.5) * CELL
+    return centre
 
 
 def key(column: Ints, height: Floats | float) -> Ints:
-    steps = np.clip(np.rint(np.multiply(height, _STEPS_PER_METRE)), 0, _HEIGHT_STEPS - 1)
-    return np.asarray(column * _HEIGHT_STEPS + steps.astype(np.int64))
+    steps = np.rint(np.multiply(height, _STEPS_PER_METRE)).clip(0.0, _HEIGHT_STEPS - 1.0)
+    keys = column * _HEIGHT_STEPS
+    keys += steps.astype(np.int64)
+    return np.asarray(keys)
 
 
 def between(
     keys: Ints, column: Ints, low: Floats | float, high: Floats | float
 ) -> tuple[Ints, Ints]:
     """The range [first, stop) of the sorted `keys` in each column from `low` to `high`."""
-    first = np.searchsorted(keys, key(column, low))
-    return first, np.searchsorted(keys, key(column, high), side="right")
+    first, last = np.searchsorted(keys, key(column, low)), key(column, high)
+    if len(keys) == 0:
+        return first, first
+    # Most ranges hold one key or none, and need no second search.
+    stop = first + (keys.take(first, mode="clip") <= last)
+    more = rows_of(keys.take(stop, mode="clip") <= last)
+    stop[more] = np.searchsorted(keys, pick(last, more), side="right")
+    return first, stop
+
+
+def bounds_of(triangles: Floats) -> tuple[Floats, Floats]:
+    """The least and the greatest of each one's corners. A reduction over three is far slower."""
+    a, b, c = triangles[:, 0], triangles[:, 1], triangles[:, 2]
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
 def normals(triangles: Floats) -> Floats:
     """(n, 3), twice as long as the triangle's area. Their sign means nothing."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    (x, y, z), (u, v, w) = ((triangles[:, corner] - triangles[:, 0]).T for corner in (1, 2))
+    return np.column_stack([y * w - z * v, z * u - x * w, x * v - y * u])
 
 
 def is_mild(triangles: Floats) -> Mask:
@@ -59,9 +90,9 @@ def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple
     The first is the greater where it is never inside.
     """
     change = end - start
-    change = np.where(np.abs(change) < 1e-12, 1e-12, change)
+    np.copyto(change, 1e-12, where=np.abs(change) < 1e-12)
     a, b = (low - start) / change, (high - start) / change
-    return np.maximum(np.minimum(a, b), 0), np.minimum(np.maximum(a, b), 1)
+    return np.minimum(a, b).clip(0.0, np.inf), np.maximum(a, b).clip(-np.inf, 1.0)
 
 
 def touched(
@@ -72,12 +103,13 @@ def touched(
     Near is within `reach` in both x and y; half a cell gives every cell that it touches at all.
     With `among`, which is sorted, no other columns are looked at.
     """
-    first, stop = _indices(corners.real.min(axis=1), corners.real.max(axis=1), reach)
+    corners = np.ascontiguousarray(corners.T)
+    first, stop = _indices(corners.real.min(axis=0), corners.real.max(axis=0), reach)
     for batch in batches(stop - first + 1, _BATCH):
         triangle, x = expand_ranges(first[batch], stop[batch])
         triangle += batch.start
-        start = np.ascontiguousarray(corners[triangle].T)
-        end = np.roll(start, 1, axis=0)
+        start = corners.take(triangle, axis=1, mode="wrap")
+        end = start[[2, 0, 1]]
         middle = (x + 0.5) * CELL
         enter, leave = clip_to_band(start.real, end.real, middle - reach, middle + reach)
         low, high = _extremes(start.imag, end.imag, enter, leave)
@@ -96,10 +128,10 @@ def _indices(low: Floats, high: Floats, reach: float) -> tuple[Ints, Ints]:
 
 def _extremes(start: Floats, end: Floats, enter: Floats, leave: Floats) -> tuple[Floats, Floats]:
     """The least and greatest value on what is left of three clipped edges, each (3, n)."""
-    a, b = start + enter * (end - start), start + leave * (end - start)
-    inside = enter <= leave
-    low = np.where(inside, np.minimum(a, b), np.inf).min(axis=0)
-    return low, np.where(inside, np.maximum(a, b), -np.inf).max(axis=0)
+    change = end - start
+    a, b = start + enter * change, start + leave * change
+    off = pick(_OFF, (enter > leave).view(np.uint8))
+    return (np.minimum(a, b) + off).min(axis=0), (np.maximum(a, b) - off).max(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,16 +144,16 @@ class Fragments:
     triangle: Ints
 
     def where(self, chosen: Mask | Ints) -> "Fragments":
-        return Fragments(
-            self.column[chosen], self.low[chosen], self.high[chosen], self.triangle[chosen]
-        )
+        rows = rows_of(chosen) if chosen.dtype == bool else chosen
+        return Fragments(*(pick(own, rows) for own in vars(self).values()))
 
     def within(self, column: Ints, low: Floats, high: Floats) -> tuple[Ints, Ints]:
         """(query, fragment) for every fragment in a queried column and band of heights."""
         first = np.searchsorted(self.column, column)
         query, found = expand_ranges(first, np.searchsorted(self.column, column, side="right"))
-        overlaps = (self.high[found] > low[query]) & (self.low[found] < high[query])
-        return query[overlaps], found[overlaps]
+        overlaps = pick(self.high, found) > pick(low, query)
+        rows = rows_of(overlaps & (pick(self.low, found) < pick(high, query)))
+        return pick(query, rows), pick(found, rows)
 
 
 def fragments_of(triangles: Floats, among: Ints | None = None) -> Fragments:
@@ -131,10 +163,10 @@ def fragments_of(triangles: Floats, among: Ints | None = None) -> Fragments:
         index = np.flatnonzero(chosen).astype(np.int32)
         planes = Planes(triangles[index])
         for triangle, column in touched(to_plan(planes.triangles), CELL / 2, among):
-            low, high = heights(planes, triangle, centre_of(column))
-            found.append((column, low.astype(np.float32), high.astype(np.float32), index[triangle]))
+            low, high = heights(planes, triangle, column)
+            own = Fragments(column, low.astype("f4"), high.astype("f4"), pick(index, triangle))
+            found.append(tuple(vars(own.where(own.low <= own.high)).values()))
     fragments = Fragments(*map(np.concatenate, zip(*found, strict=True)))
-    fragments = fragments.where(fragments.low <= fragments.high)
     return fragments.where(np.argsort(key(fragments.column, fragments.low), kind="stable"))
 
 
@@ -147,26 +179,36 @@ class Planes:
         self.leans = np.abs(normal[:, 2]) > 1e-9
         self.gradient = -to_plan(normal) / np.where(self.leans, normal[:, 2], np.inf)
         self.base = triangles[:, 0, 2] - dot(self.gradient, to_plan(triangles[:, 0]))
-        self.low, self.high = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
+        self.corners = np.ascontiguousarray(triangles.T)
+        """(axes, corners, n)."""
+        self.low, self.high = self.corners[2].min(axis=0), self.corners[2].max(axis=0)
 
     def height(self, triangle: Ints, points: Points) -> Floats:
         height = self.base[triangle] + dot(self.gradient[triangle], points)
         return np.asarray(np.clip(height, self.low[triangle], self.high[triangle]))
 
+    def level_heights(self, triangle: Ints) -> tuple[Floats, Ints]:
+        """The height of each that is exactly level, and the rows of the others."""
+        low = pick(self.low, triangle)
+        return low, rows_of(pick(self.high, triangle) != low)
 
-def _mild_heights(planes: Planes, triangle: Ints, centre: Points) -> tuple[Floats, Floats]:
+
+def _mild_heights(planes: Planes, triangle: Ints, column: Ints) -> tuple[Floats, Floats]:
+    low, rows = planes.level_heights(triangle)
+    high, triangle, centre = low.copy(), triangle[rows], centre_of(column[rows])
     gradient = planes.gradient[triangle]
     uphill = (np.sign(gradient.real) + 1j * np.sign(gradient.imag)) * CELL / 2
-    return planes.height(triangle, centre - uphill), planes.height(triangle, centre + uphill)
+    low[rows], high[rows] = (planes.height(triangle, centre + way) for way in (-uphill, uphill))
+    return low, high
 
 
-def _steep_heights(planes: Planes, triangle: Ints, centre: Points) -> tuple[Floats, Floats]:
+def _steep_heights(planes: Planes, triangle: Ints, column: Ints) -> tuple[Floats, Floats]:
     """Exact, since one sliver of a wall can run from above a door down to the floor beside it.
 
     The extremes lie on the triangle's edges, or at corners of the cell that are under it.
     """
-    start = np.ascontiguousarray(planes.triangles[triangle].T)
-    end = np.roll(start, 1, axis=1)
+    start, centre = planes.corners.take(triangle, axis=2, mode="wrap"), centre_of(column)
+    end = start.take([2, 0, 1], axis=1)
     half = CELL / 2 + 1e-9
     enter_x, leave_x = clip_to_band(start[0], end[0], centre.real - half, centre.real + half)
     enter_y, leave_y = clip_to_band(start[1], end[1], centre.imag - half, centre.imag + half)

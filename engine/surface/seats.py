@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arrays import Ints, Mask, components
-from .floors import EAST, MOVES, NORTH, SIDES, Floors
+from ..core.arrays import Ints, Mask, components, pick, places_of, rows_of
+from .floors import MOVES, SIDES, Floors, side_by_side
 from .raster import between
 from .sizes import CELL, STEP
 
@@ -19,13 +19,14 @@ def is_furniture(floors: Floors, links: Ints) -> Mask:
 
     A long ledge below the next tier is one too, though it leads up to that.
     """
-    height, beside = floors.height, links[:-1, SIDES]
-    rise = np.where(beside >= 0, height[beside] - height[:, None], np.nan)
+    height, beside = floors.height, links[:-1].take(SIDES, axis=1)
+    rise = pick(np.append(height, np.float32(np.nan)), beside) - height[:, None]
     level = np.abs(rise) < 0.02
-    cell, side = np.nonzero(level & np.isin(SIDES, (EAST, NORTH)))
-    top = components(len(height), cell, beside[cell, side])
+    a, b = side_by_side(links)
+    even = rows_of(np.abs(pick(height, b) - pick(height, a)) < 0.02)
+    top = components(len(height), pick(a, even), pick(b, even))
     count = int(top.max()) + 1
-    cell, side = np.nonzero(~level)
+    cell, side = places_of(~level)
     rim = np.maximum(np.bincount(top[cell], minlength=count), 1)
     up, down = (np.bincount(top[cell], sign * rise[cell, side] > 0, count) for sign in (1, -1))
 

@@ -4,7 +4,7 @@ CELL = 0.1
 """Side of a plan cell."""
 
 TILE = 12
-"""Cells along the side of a block, and of a large cell on open floor."""
+"""Cells along the side of a large cell on open floor."""
 
 STEP = 0.301
 """The highest step that people take: 0.3, and a margin for rounding."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, components, dot, to_plan
-from .raster import Fragments, Planes, centre_of
+from .raster import Fragments, Planes, bounds_of, centre_of
 from .sizes import MAX_EXTENT, STEP
 
 
@@ -34,8 +34,8 @@ def solids_of(triangles: Floats, part: Ints) -> Solids:
     solid = of_vertex[vertex[:, 0]]
     order = np.argsort(solid, kind="stable")
     starts = np.flatnonzero(np.diff(solid[order], prepend=-1))
-    low = np.minimum.reduceat(triangles.min(axis=1)[order], starts)
-    high = np.maximum.reduceat(triangles.max(axis=1)[order], starts)
+    low, high = bounds_of(triangles[order])
+    low, high = np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)
 
     a, b = np.sort([vertex.ravel(), np.roll(vertex, 1, axis=1).ravel()], axis=0).astype(np.int64)
     edges, uses = np.unique((a * count + b)[a != b], return_counts=True)

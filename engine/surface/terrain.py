@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Ints, Mask, distinct
+from ..core.arrays import Ints, Mask, distinct, pick
 from ..scenario.building import ifc_class
 from .faces import Faces
 from .floors import piece_keys
@@ -18,9 +18,9 @@ def terrain_indoors(faces: Faces, fragments: Fragments, tiles: Tiles) -> tuple[I
     solids, size = faces.solids, np.ptp(faces.solids.bounds, axis=1)
     declared = np.zeros(len(size), bool)
     declared[solids.of[np.isin(list(map(ifc_class, faces.names)), _TERRAIN)[faces.part]]] = True
-    solid, mild = solids.of[fragments.triangle], is_mild(faces.triangles)[fragments.triangle]
+    solid, mild = (pick(own, fragments.triangle) for own in (solids.of, is_mild(faces.triangles)))
     squares = tiles.squares(fragments.column)
-    footprint = np.bincount(solid[mild], squares[mild], len(size))
+    footprint = np.bincount(solid, squares * mild, len(size))
     largest = np.argsort(-footprint, kind="stable")[:3]
     candidates = np.union1d(largest[footprint[largest] > 0], np.flatnonzero(declared))
     found, pieces = [], [np.empty(0, np.int64)]
@@ -44,7 +44,7 @@ def terrain_indoors(faces: Faces, fragments: Fragments, tiles: Tiles) -> tuple[I
 
 def _bare_share(column: Ints, weight: Ints, others: Ints) -> float:
     """How much of a solid has nothing else above or below it. Both are sorted."""
-    ends = np.cumsum(weight)
+    ends = np.cumsum(weight, dtype=np.int64)
     total = int(weight.sum())
     column = column[np.searchsorted(ends, np.arange(0, total, total // 2000 + 1), side="right")]
     alone = np.searchsorted(others, column) == np.searchsorted(others, column, side="right")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, holds
+from ..core.arrays import Floats, Ints, Mask, Points, holds, places_of
 from .floors import MOVES, STAY, Floors
 from .raster import ROW, between, centre_of
 from .sizes import CELL, STEP, TILE
@@ -50,7 +50,7 @@ class Tiles:
 
     def squares(self, column: Ints) -> Ints:
         """How many small cells each of the held columns stands for."""
-        return np.where(self.are_at(column), TILE**2, 1)
+        return self.are_at(column) * np.uint8(TILE**2 - 1) + np.uint8(1)
 
     def centres(self, column: Ints) -> Points:
         centre = centre_of(column)
@@ -63,7 +63,7 @@ class Tiles:
         Towards small cells, a large one is linked to that at the middle of its side.
         """
         keys, large = floors.keys(), self.are_at(floors.column)
-        cell, move = np.nonzero(links[:-1] < 0)
+        cell, move = places_of(links[:-1] < 0)
         column = floors.column[cell] + np.where(large[cell], _MOVES_OUT[move], MOVES[move])
         held = self.holder(column)
         seam = np.flatnonzero((large[cell] | self.are_at(held)) & (move != STAY))

@@ -15,6 +15,9 @@ from ..core.arrays import (
     dot,
     least_per_label,
     nearest_on_segments,
+    pick,
+    places_of,
+    rows_of,
     to_plan,
     unit,
 )
@@ -72,14 +75,19 @@ def find_walls(
     while len(front):
         improved = []
         for side in SIDES:
-            source = front[links[front, side] >= 0]
-            target, offer = links[source, side], piece[source]
-            point = centre[target]
-            distance = np.abs(point - nearest_on_segments(point, start[offer], end[offer]))
-            nearer = distance < clearance[target] - 1e-4
+            target, offer = pick(links.ravel(), front * 9 + side), pick(piece, front)
+            # A cell gains nothing from the piece that it has.
+            known = (pick(piece, target) == offer) & (pick(clearance, target) < WALL_RANGE)
+            new = rows_of((target >= 0) & ~known)
+            target, offer = pick(target, new), pick(offer, new)
+            point = pick(centre, target)
+            distance = np.abs(
+                point - nearest_on_segments(point, pick(start, offer), pick(end, offer))
+            )
+            nearer = rows_of(distance < pick(clearance, target) - 1e-4)
             piece[target[nearer]], clearance[target[nearer]] = offer[nearer], distance[nearer]
             improved.append(target[nearer])
-        front = distinct(np.concatenate(improved))
+        front = distinct(np.concatenate(improved)).astype(np.int64)
 
     away = unit(centre - nearest_on_segments(centre, start[piece], end[piece]))
     away[clearance >= WALL_RANGE] = 0
@@ -105,7 +113,7 @@ def _boundary(
     floors: Floors, links: Ints, fragments: Fragments, triangles: Floats, furniture: Floors
 ) -> Iterator[tuple[Ints, Points, Points, Ints, Ints]]:
     """Batches of (cell, start, end, kind, face): a short piece of wall for each missing link."""
-    cells, moves = np.nonzero(links[:-1] < 0)
+    cells, moves = places_of(links[:-1] < 0)
     # A diagonal adds something only at a corner that juts out between two open sides.
     x, y = moves // 3 * 3 + 1, moves % 3 + 3
     needed = (x == STAY) | (y == STAY) | ((links[cells, x] >= 0) & (links[cells, y] >= 0))
@@ -117,7 +125,7 @@ def _boundary(
     normal = normals(triangles)
     upright = np.abs(normal[:, 2]) < 0.3 * np.abs(to_plan(normal))
     standing, seats = fragments.where(upright[fragments.triangle]), furniture.keys()
-    for batch in batches(crowding + 1, 200_000):
+    for batch in batches(crowding + 1, 20_000):
         cell, beyond = cells[batch], columns[batch]
         own, height = floors.column[cell], floors.height[cell]
         tall = _walled(standing, own, beyond - own, height)
