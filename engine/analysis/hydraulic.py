@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, least_per_label
+from ..core.arrays import Floats, Ints, Mask, least_per_label, to_plan
 from ..routes import Routes
 from ..routes.capacity import FLOWS, climbs, specific_flows, widths
 from ..routes.paths import gates_along
@@ -112,7 +112,9 @@ def _unhindered(
     cell = np.concatenate(
         [people.cell[chosen], routes.gates.cell[gate], goals[routes.exit_of_way[way]]]
     )
-    left = np.concatenate([routes.remaining(way, people.cell[chosen]), left, np.zeros(len(way))])
+    start = to_plan(surface.frame.local(people.position[chosen]))
+    whole = routes.remaining_from(surface, way, people.cell[chosen], start)
+    left = np.concatenate([whole, left, np.zeros(len(way))])
     stage = np.repeat([0, 1, 2], [len(way), len(gate), len(way)])
     order = np.lexsort((-left, stage, who))
     who, cell, left, stage = (values[order] for values in (who, cell, left, stage))

@@ -16,11 +16,13 @@ from ..routes.terrain import hazard_cells
 from ..simulation.results import Plan, Result
 from ..surface import Surface
 from ..surface.floors import NORTH
-from ..surface.raster import ROW
-from ..surface.sizes import CELL
+from ..surface.raster import ROW, centre_of
+from ..surface.sizes import CELL, TILE
 from .colours import CELL_VALUES, FRUIN_COLOURS, HAZARD_COLOURS, QUEUE_COLOURS, palette, srgb
 
 MOST_PATHS, MOST_TRAILS, MOST_TILES = 250, 600, 300_000
+
+_CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +98,7 @@ def _sheet(surface: Surface, shade: Ints, colours: Floats, lift: float) -> Layer
     joined &= (np.abs(np.diff(surface.height[cells])) < 0.005) & ~np.diff(surface.large[cells])
     first, last = (cells[np.insert(~joined, at, True)[: len(cells)]] for at in (0, len(joined)))
     ends = np.column_stack([first, first, last, last]).ravel()
-    offsets = np.tile([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j], len(first)) * surface.sides(ends) / 2
+    offsets = np.tile(_CORNERS, len(first)) * surface.sides(ends) / 2
     height = surface.height[ends] + dot(surface.slope[ends] * surface.large[ends], offsets) + lift
     quads = surface.to_scene(surface.centre[ends] + offsets, height).reshape(-1, 4, 3)
     return Layer(quads, shade[first], colours)
@@ -114,7 +116,7 @@ def _queues(surface: Surface, crowding: Crowding) -> Layer:
     blocks, own = np.unique(block[first], return_inverse=True)
     cells = np.flatnonzero(np.isin(surface.block, blocks))
     cells = cells[np.argsort(surface.block[cells], kind="stable")]
-    starts: Ints = np.searchsorted(surface.block[cells], blocks)
+    starts = np.asarray(np.searchsorted(surface.block[cells], blocks))
     centre = surface.centre[cells]
     places = np.array([centre.real, centre.imag, surface.height[cells]])
     low, high = (extreme.reduceat(places, starts, axis=1) for extreme in (np.minimum, np.maximum))
@@ -168,30 +170,48 @@ def _places(plan: Plan) -> Layer:
 def _grid(plan: Plan) -> Layer:
     """The floor of each occupied cell by its value, with a gap all round and the cores ringed."""
     surface, grid, cores = plan.surface, plan.groups.grid, plan.groups.cores
-    colours, shade = srgb(*CELL_VALUES, "E69F00"), np.full(len(surface), -1)
-    if grid is not None and cores is not None:
-        place = surface.frame.scene_plan(surface.centre) / grid.side
-        x, y = np.floor(place.real), np.floor(place.imag)
+    colours = srgb(*CELL_VALUES, "E69F00")
+    if grid is None or cores is None:
+        return _sheet(surface, np.full(len(surface), -1), colours, 0.02)
+    ring, floor = max(0.3, 0.06 * grid.side), plan.routes.layout.indoors | plan.routes.has_way_out
+    steps = np.rint(grid.value / (grid.value.max() or 1) * (len(CELL_VALUES) - 1)).astype(int)
+
+    def key(storey: Ints, x: Ints, y: Ints) -> Ints:
+        return np.asarray((storey.astype(np.int64) << 52) + (x << 26) + y)
+
+    order = np.lexsort((grid.value, keys := key(*grid.index.astype(np.int64).T)))
+
+    def shades(cells: Ints, centre: Points) -> tuple[Ints, Floats]:
+        """With the m from each to the border of its square."""
+        place = surface.frame.scene_plan(centre) / grid.side
+        x, y = (np.floor(axis).astype(np.int64) for axis in (place.real, place.imag))
         within = place - x - 1j * y - (0.5 + 0.5j)
         margin = (0.5 - np.maximum(np.abs(within.real), np.abs(within.imag))) * grid.side
-
-        def key(storey: Ints, column: Floats, row: Floats) -> Floats:
-            return np.asarray((storey * (np.ptp(x) + 3) + column - x.min()) * (np.ptp(y) + 3) + row)
-
-        order = np.lexsort((grid.value, keys := key(*grid.index.T)))
-        own = key(surface.storey, x, y)
-        cell = order[np.maximum(np.searchsorted(keys[order], own, side="right") - 1, 0)]
-        steps = np.rint(grid.value / (grid.value.max() or 1) * (len(CELL_VALUES) - 1)).astype(int)
-        gap = np.minimum(surface.sides(slice(None)), max(CELL, 0.2 * grid.side)) / 2
-        ring = np.maximum(max(0.3, 0.06 * grid.side), 3 * gap)
+        own = key(surface.storey[cells], x, y)
+        square = order[np.maximum(np.searchsorted(keys[order], own, side="right") - 1, 0)]
         ringed = np.isin(own, keys[cores]) & (margin < ring)
-        shown = (
-            (keys[cell] == own)
-            & (margin > gap)
-            & (plan.routes.layout.indoors | plan.routes.has_way_out)
-        )
-        shade = np.where(shown, np.where(ringed, len(CELL_VALUES), steps[cell]), -1)
-    return _sheet(surface, shade, colours, 0.02)
+        shown = (keys[square] == own) & (margin > 0.5 * CELL) & floor[cells]
+        return np.where(shown, np.where(ringed, len(CELL_VALUES), steps[square]), -1), margin
+
+    shade, margin = shades(np.arange(len(surface)), surface.centre)
+    crossed = np.flatnonzero(surface.large & floor & (margin < ring + TILE * CELL * 0.5**0.5))
+    row, column = surface.small_columns(crossed)
+    shade[crossed], centre = -1, centre_of(column)
+    whole = _sheet(surface, shade, colours, 0.02)
+    quads, own = _rows_within(surface, crossed[row], centre, shades(crossed[row], centre)[0], 0.02)
+    return Layer(np.concatenate([whole.quads, quads]), np.append(whole.shade, own), colours)
+
+
+def _rows_within(
+    surface: Surface, cell: Ints, centre: Points, shade: Ints, lift: float
+) -> tuple[Floats, Ints]:
+    """Quads and their shades, for large cells that are given square by square."""
+    first = np.flatnonzero((np.arange(len(cell)) % TILE == 0) | (np.diff(shade, prepend=-1) != 0))
+    last = np.append(first, len(cell))[1:] - 1
+    ends = np.column_stack([first, first, last, last])[shade[first] >= 0]
+    corners = centre[ends] + _CORNERS * CELL / 2
+    quads = surface.to_scene(corners.ravel(), surface.height[cell[ends.ravel()]] + lift)
+    return quads.reshape(-1, 4, 3), shade[ends[:, 0]]
 
 
 def _paths(plan: Plan) -> Layer:
