@@ -11,6 +11,8 @@ from ..core.arrays import (
     expand_ranges,
     least_per_label,
     nearest_on_segments,
+    pick,
+    rows_of,
     to_plan,
 )
 from ..routes import Routes
@@ -71,8 +73,8 @@ class Counter:
         self.pairs = pairs[self.order]
 
     def look(self, walkers: Walkers, time: float) -> None:
-        person, room = walkers.person, self.room.take(walkers.cell)
-        if (moved := np.flatnonzero(room != self.in_room.take(person))).size:
+        person, room = walkers.person, pick(self.room, walkers.cell)
+        if len(moved := rows_of(room != pick(self.in_room, person))):
             self._pass(walkers, moved, room[moved], time)
         if self.lines:
             self._cross(walkers, time)
@@ -121,12 +123,14 @@ class Counter:
             )
         self.position[walkers.person] = walkers.position
 
-    def counts(self, exit_link: Ints, exit_time: Floats) -> Counts:
+    def counts(self, people: slice, exit_link: Ints, exit_time: Floats) -> Counts:
         """Whoever was pushed through a door and back again has not passed it."""
         links, nothing = len(self.routes.links), np.empty(0, np.int64)
         person, link, sense, time = map(
             np.concatenate, zip((nothing,) * 4, *self.passages, strict=True)
         )
+        own = (person >= people.start) & (person < people.stop)
+        person, link, sense, time = (one[own] for one in (person, link, sense, time))
         passage = np.unique(person * links + link, return_inverse=True)[1]
         last = least_per_label(passage, -time)
         last = last[np.bincount(passage, sense) != 0]
@@ -134,10 +138,10 @@ class Counter:
         last, out = last[~np.isin(link[last], exits)], exit_link >= 0
         link, time = np.append(link[last], exit_link[out]), np.append(time[last], exit_time[out])
         order = np.lexsort((time, link))
-        left_room, left_storey = (np.fmin(left, exit_time) for _, _, left in self.homes)
+        left_room, left_storey = (np.fmin(left[people], exit_time) for _, _, left in self.homes)
         return Counts(
             np.split(time[order], np.cumsum(np.bincount(link, minlength=links)))[:-1],
-            [np.sort(times[np.isfinite(times)]) for times in self.line_times],
+            [np.sort(times[np.isfinite(times)]) for times in self.line_times[:, people]],
             left_room,
             left_storey,
         )

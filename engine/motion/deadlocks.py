@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask
+from ..core.arrays import Floats, Ints, rows_of
 from .steering import LENGTHWISE, View
 from .walkers import Walkers
 
@@ -19,20 +19,26 @@ CLOSE = 0.6
 class Deadlocks:
     def __init__(self, people: int) -> None:
         self.mark, self.since, self.until = np.zeros((3, people))
+        self.urgent_at, self.latest = np.full(people, -np.inf), 0.0
 
-    def backing(self, walkers: Walkers, view: View, remaining: Floats, time: float) -> Ints:
+    def backing(
+        self, walkers: Walkers, view: View, remaining: Floats, time: float, elapsed: float
+    ) -> Ints:
         """The walkers who go backwards now. The stream that is further from its exit gives way."""
-        urgent: Mask = walkers.urge > 0.9
-        if not urgent.any() and self.until.max() <= time:
-            return np.empty(0, np.int64)
-        person = walkers.person
-        moved = (np.abs(remaining - self.mark[person]) > 0.3) | ~urgent
-        self.mark[person[moved]], self.since[person[moved]] = remaining[moved], time
-        close = view.distance < CLOSE + LENGTHWISE * view.bulk
-        me, other, opposed = view.me[close], view.other[close], view.opposed[close] > 0
-        locked = time - self.since[person] > LOCKED
-        gives_way = me[opposed & locked[me] & locked[other] & (remaining[me] > remaining[other])]
-        self.until[person[gives_way]] = time + BACKING
-        behind = ~view.apart[close]
-        np.maximum.at(self.until, person[me[behind]], self.until[person[other[behind]]])
-        return np.flatnonzero((self.until[person] > time) & ~walkers.out)
+        urgent, locked = rows_of(walkers.urge > 0.9), np.zeros(len(walkers), bool)
+        if len(urgent):
+            person, left = walkers.person[urgent], remaining[urgent]
+            moved = np.abs(left - self.mark[person]) > 0.3
+            moved |= self.urgent_at[person] < time - 1.5 * elapsed
+            self.mark[person[moved]], self.since[person[moved]] = left[moved], time
+            self.urgent_at[person], locked[urgent] = time, time - self.since[person] > LOCKED
+        if self.latest <= time and not locked.any():
+            return urgent[:0]
+        close, person = view.within(CLOSE, LENGTHWISE), walkers.person
+        rows = view.apart.start + rows_of(close[view.apart] & (view.opposed > 0))
+        me, other = view.me[rows], view.other[rows]
+        if len(gives_way := me[locked[me] & locked[other] & (remaining[me] > remaining[other])]):
+            self.until[person[gives_way]] = self.latest = time + BACKING
+        behind = rows_of(close[: view.apart.start])
+        np.maximum.at(self.until, person[view.me[behind]], self.until[person[view.other[behind]]])
+        return rows_of((self.until[person] > time) & ~walkers.out)

@@ -1,10 +1,10 @@
 """The slow beat of the model: every `reaction`, people look around and decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, ramp, rows_of, unit
 from ..routes import Routes
 from ..routes.capacity import Flows
 from ..surface import Surface
@@ -18,6 +18,7 @@ from .merging import Merges
 from .neighbours import pairs_in_sight
 from .parameters import Parameters
 from .plug_ins import Smoke
+from .waking import Look
 from .walkers import Walkers
 
 WIDEST_TURN = 1.35
@@ -61,6 +62,7 @@ class Decisions:
         surface: Surface,
         routes: Routes,
         people: int,
+        runs: int,
         consistency: float,
         flows: Flows,
         model: Parameters,
@@ -70,42 +72,40 @@ class Decisions:
         self.smoke = smoke
         self.barriers, self.belts = barriers, routes.controls.belt_speeds(surface)
         self.surface, self.consistency, self.model = surface, consistency, model
-        self.detours, self.deadlocks = Detours(surface, model), Deadlocks(people)
-        self.caps = FlowCaps(surface, routes, people, flows) if flows.limit else None
-        self.merges = Merges(surface, routes.stairs, people) if len(routes.stairs.cells) else None
+        self.detours, self.deadlocks = Detours(surface, runs, model), Deadlocks(people)
+        self.caps = FlowCaps(surface, routes, people, runs, flows) if flows.limit else None
+        stairs, self.sloping = routes.stairs, pace.near_slopes(surface)
+        self.merges = Merges(surface, stairs, people, runs) if len(stairs.cells) else None
 
-    def decide(self, walkers: Walkers, routes: Routes, time: float) -> Intent:
-        surface, model = self.surface, self.model
-        walking = (walkers.starts_at < time + model.reaction) & ~walkers.trapped
-        remaining, to_wall = routes.remaining(walkers.way, walkers.cell), walkers.wall_distance()
-        walking &= np.isfinite(remaining)
-        pairs = pairs_in_sight(walkers, surface, to_wall, model.sight)
-        route = route_heading(walkers, routes)
-        remaining = np.where(walking, remaining, 0) - dot(walkers.in_cell(), route)
-        storey, at_door = surface.storey[walkers.cell], routes.at_door[walkers.cell]
+    def decide(self, walkers: Walkers, look: Look, routes: Routes, time: float) -> Intent:
+        surface, model, cell = self.surface, self.model, walkers.cell
+        remaining, to_wall = routes.remaining(walkers.way, cell), walkers.wall_distance()
+        look = replace(look, walking=(walking := look.walking & np.isfinite(remaining)))
+        pairs = pairs_in_sight(walkers, look.candidates, surface, to_wall, walking, model)
+        route, companions = route_heading(walkers, routes), pace.companions_among(walkers, pairs)
+        remaining[~walking] = 0
+        remaining -= dot(walkers.in_cell(), route)
+        storey, at_door = pick(surface.storey, cell), pick(routes.at_door, cell)
 
-        free = (
-            pace.own_speed(walkers, surface, routes.stairs)
-            * routes.terrain.speed_factor[walkers.cell]
-        )
+        free = pace.own_speed(walkers, surface, routes.stairs, self.sloping)
+        free = free * pick(routes.terrain.speed_factor, cell)
         free = self.smoke.slowed(walkers, free) if self.smoke else free
         terrain, tight = free / walkers.level_speed, np.maximum(at_door, ramp(to_wall, 1.2, 0.6))
         level = pace.keep_with_group(walkers, walking, storey, remaining, self.consistency, model)
-        level = pace.keep_with_party(walkers, level, walking, storey, remaining, tight, pairs)
+        level = pace.keep_with_party(
+            walkers, level, walking, storey, remaining, tight, pairs, companions
+        )
         wish = level * terrain * walking
 
-        order = steering.order_of(walkers, pairs, routes, route, remaining, walking)
-        course = route * _rotation(walkers.detour)
-        view = steering.look_ahead(walkers, pairs, order, course, walking)
-        angle = np.clip(
-            walkers.detour + steering.sidestep(view, wish, model), -WIDEST_TURN, WIDEST_TURN
-        )
-        heading = _along_walls(
-            walkers, walkers.underfoot["away"], to_wall, route * _rotation(angle), route
-        )
-        if (stuck := np.flatnonzero((walkers.wedged > 0.3) & ~walkers.out)).size:
+        streams = steering.streams_of(walkers, pairs, routes, route, remaining, walking)
+        course = _turned(route, walkers.detour)
+        view = steering.look_ahead(walkers, pairs, streams, course, walking, model.sight)
+        angle = walkers.detour + steering.sidestep(view, wish, model)
+        heading = _turned(route, angle.clip(-WIDEST_TURN, WIDEST_TURN))
+        _keep_along_walls(walkers, to_wall, heading, route)
+        if len(stuck := rows_of((walkers.wedged > 0.3) & ~walkers.out)):
             heading[stuck] = _back_to_the_route(walkers.where(stuck), surface, routes)
-        leader, slack = steering.choose_leaders(view, heading * np.conj(course), at_door, model)
+        leader, slack = steering.choose_leaders(view, np.conj(course) * heading, at_door, model)
 
         # With open space in view just beyond a door, people put up with more than in a passage.
         density = steering.density_ahead(view, len(walkers), model)
@@ -113,29 +113,33 @@ class Decisions:
         density /= 1 + model.door_press * at_door
         in_crowd, most = model.speed_at(density), wish
         if self.merges:
-            stair = routes.stairs.nearest.take(walkers.cell)
-            on = np.flatnonzero(stair >= 0)
+            stair = pick(routes.stairs.nearest, cell)
+            on = rows_of(stair >= 0)
             in_crowd[on] = steering.speed_on_stairs(
                 density[on], routes.stairs.width[stair[on]], model
             )
             most = np.minimum(
-                most, self.merges.limits(walkers, routes, walking, pairs, model.reaction)
+                most, self.merges.limits(walkers, look, routes, pairs, model.reaction)
             )
-        in_crowd *= np.minimum(terrain, 1) ** model.stair_crowding
+        slowed = rows_of(terrain < 1)
+        in_crowd[slowed] *= terrain[slowed] ** model.stair_crowding
         most = np.minimum(most, in_crowd)
         if self.caps:
             most = np.minimum(most, self.caps.in_the_open(walkers, routes, density, free))
-            most = np.minimum(most, self.caps.limits(walkers, routes, walking, model.reaction))
+            most = np.minimum(most, self.caps.limits(walkers, look, routes, model.reaction))
         most = np.minimum(most, walkers.limit)
         if self.barriers.doors:
             most = np.minimum(most, self.barriers.limits(walkers, route, time))
         allowed = np.minimum(most, following_speed(walkers, leader, slack, model))
         steering.grow_impatient(walkers, view, route, wish, allowed, model)
-        opposed = np.bincount(view.me, view.opposed, len(walkers)) > 0
-        self.detours.update(walkers, routes, route, opposed | (in_crowd < 3 * wish))
+        if self.detours.is_due(time):
+            hindered = in_crowd < 3 * wish
+            hindered[view.me[view.apart][view.opposed > 0]] = True
+            self.detours.take_in(look.present, route_heading(look.present, routes), look.stirring)
+            self.detours.choose(walkers, routes, route, hindered)
 
         least = walkers.urge * model.push * walking
-        back = self.deadlocks.backing(walkers, view, remaining, time)
+        back = self.deadlocks.backing(walkers, view, remaining, time, model.reaction)
         heading[back], least[back], most[back] = -route[back], BACK_SPEED, BACK_SPEED
         riders = None
         if self.belts is not None:
@@ -152,18 +156,20 @@ class Decisions:
             make_way = aside, braced
 
         # The limit comes down gradually, or people would stop short at the head of a stair.
-        top_speed = np.where(walking, model.hurry * free, np.float32(JOSTLE_SPEED))
+        top_speed, turn = model.hurry * free, np.conj(route) * heading
+        standing, turn = rows_of(~walking), unit(turn)
+        top_speed[standing], turn[standing] = JOSTLE_SPEED, 1
         return Intent(
-            turn=np.where(walking, unit(heading * np.conj(route)), 1),
+            turn=turn,
             least=least,
             most=most,
             top_speed=np.maximum(top_speed, np.abs(walkers.velocity) - 0.15),
             leader=leader,
             slack=slack,
-            pull=forces.stay_with_companions(walkers, pairs, walking, model),
+            pull=forces.stay_with_companions(walkers, pairs.where(companions), walking, model),
             spin=_spin(walkers, route, walking, model),
             contacts=forces.contacts_among(
-                walkers, pairs, order == 0, walking, remaining, packed, model
+                walkers, pairs, streams.apart, walking, remaining, packed, model
             ),
             make_way=make_way,
             fallen=walkers.fallen if walkers.fallen.any() else None,
@@ -171,16 +177,18 @@ class Decisions:
         )
 
 
-def _rotation(angle: Floats) -> Points:
-    return np.asarray(np.cos(angle) + 1j * np.sin(angle), np.complex64)
+def _turned(heading: Points, angle: Floats) -> Points:
+    rotation = np.empty(len(angle), np.complex64)
+    rotation.real, rotation.imag = np.cos(angle), np.sin(angle)
+    return np.asarray(rotation * heading)
 
 
-def _along_walls(
-    walkers: Walkers, away: Points, to_wall: Floats, heading: Points, route: Points
-) -> Points:
-    """Nobody sidesteps into a wall: close to one, they turn back towards their route."""
-    blocked = ramp(to_wall, 0.32, 0.18) * ((dot(heading - route, away) < 0) & ~walkers.beyond)
-    return unit(heading + blocked * (route - heading))
+def _keep_along_walls(walkers: Walkers, to_wall: Floats, heading: Points, route: Points) -> None:
+    """Nobody sidesteps into a wall: close to one, their `heading` turns back to their route."""
+    near = rows_of((to_wall < 0.32) & ~walkers.beyond)
+    back = route[near] - heading[near]
+    blocked = ramp(to_wall[near], 0.32, 0.18) * (dot(back, walkers.underfoot["away"][near]) > 0)
+    heading[near] = unit(heading[near] + blocked * back)
 
 
 def _back_to_the_route(walkers: Walkers, surface: Surface, routes: Routes) -> Points:
@@ -194,17 +202,20 @@ def _back_to_the_route(walkers: Walkers, surface: Surface, routes: Routes) -> Po
 
 def _spin(walkers: Walkers, route: Points, walking: Mask, model: Parameters) -> Floats:
     """rad/s towards the way they walk, or towards their route when they hardly move."""
-    change = np.angle(walkers.velocity + 0.3 * route) - walkers.facing
+    towards = walkers.velocity + 0.3 * route
+    change = np.arctan2(towards.imag.copy(), towards.real.copy()) - walkers.facing
     change -= 2 * np.pi * np.rint(change / (2 * np.pi))
     return np.asarray(np.clip(change * (0.7 / model.reaction), -TURN_RATE, TURN_RATE) * walking)
 
 
 def route_heading(walkers: Walkers, routes: Routes) -> Points:
     heading = routes.heading(walkers.way, walkers.cell)
-    heading = np.where(heading == 0, walkers.heading, heading)
-    return np.where(walkers.onward != 0, walkers.onward, heading)
+    # As integers, for numpy compares complex numbers ten times as slowly.
+    np.copyto(heading, walkers.heading, where=heading.view(np.int64) == 0)
+    np.copyto(heading, walkers.onward, where=walkers.onward.view(np.int64) != 0)
+    return heading
 
 
 def following_speed(walkers: Walkers, leader: Ints, slack: Floats, model: Parameters) -> Floats:
-    gap = np.abs(walkers.position.take(leader) - walkers.position) + slack
-    return np.asarray(np.maximum(gap, 0) * (1 / model.time_gap))
+    gap = np.abs(pick(walkers.position, leader) - walkers.position) + slack
+    return np.asarray(gap.clip(0.0, np.inf) * (1 / model.time_gap))

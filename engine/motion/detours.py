@@ -1,10 +1,14 @@
 """Going round dense crowds and oncoming streams, so that corners use their width and lanes form."""
 
+from functools import reduce
+
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, rows_of
 from ..routes import Routes
 from ..surface import Surface
+from .forces import Sums
+from .open_floor import open_floor_of
 from .parameters import Parameters
 from .walkers import Walkers
 
@@ -27,58 +31,91 @@ WORTHWHILE = 1.1
 """A detour must be this many times as good."""
 
 
+_TURNS = (LEG * np.exp(1j * ANGLES)).astype(np.complex64)[:, None]
+
+LOT = 2000
+"""People who look at once, so that what is worked out for them stays in the processor's cache."""
+
+
 class Detours:
-    def __init__(self, surface: Surface, model: Parameters) -> None:
-        self.surface, self.model = surface, model
-        self.area = np.maximum(surface.block_areas, 0.6)
-        self.density = np.zeros(len(self.area), np.float32)
-        self.drift = np.zeros(len(self.area), np.complex64)
+    """What it knows of each block is kept for one run after another."""
+
+    def __init__(self, surface: Surface, runs: int, model: Parameters) -> None:
+        self.surface, self.model, self.open = surface, model, open_floor_of(surface, LEG)
+        self.per_area = (1 / np.maximum(surface.block_areas, 0.6)).astype(np.float32)
+        self.density = np.zeros((runs, len(self.per_area)), np.float32)
+        self.drift = np.zeros(self.density.shape, np.complex64)
         """The sum of everybody's direction, per m2."""
-        self.looks = 0
 
-    def update(self, walkers: Walkers, routes: Routes, route: Points, hindered: Mask) -> None:
+    def is_due(self, time: float) -> bool:
+        return round(time / self.model.reaction) % LOOK_EVERY == 0
+
+    def take_in(self, present: Walkers, route: Points, stirring: Mask) -> None:
+        """The crowds of those runs in which someone is `stirring`."""
+        rows, shape = rows_of(~present.beyond), self.density.shape
+        place = pick(present.run, rows) * shape[1] + pick(self.surface.block, present.cell[rows])
+        heads = np.bincount(place, minlength=self.density.size).astype(np.float32).reshape(shape)
+        drift = Sums(place, self.density.size).of(pick(route, rows)).reshape(shape)
+        share = np.float32(min(LOOK_EVERY * self.model.reaction / MEMORY, 1)) * stirring[:, None]
+        self.density += share * (heads * self.per_area - self.density)
+        self.drift += share * (drift * self.per_area - self.drift)
+
+    def choose(self, walkers: Walkers, routes: Routes, route: Points, hindered: Mask) -> None:
         """Set each walker's `detour`."""
-        self.looks += 1
-        if self.looks % LOOK_EVERY != 1:
-            return
-        block, present = self.surface.block[walkers.cell], ~walkers.beyond
-        heads, x, y = (
-            np.bincount(block, present * one, len(self.area)) for one in (1, route.real, route.imag)
-        )
-        share = min(LOOK_EVERY * self.model.reaction / MEMORY, 1)
-        self.density += share * (heads / self.area - self.density)
-        self.drift += share * ((x + 1j * y) / self.area - self.drift)
-
-        who = np.flatnonzero((hindered | (np.abs(walkers.detour) > 0.1)) & ~walkers.out)
-        best = np.zeros(len(walkers), np.float32)
-        if len(who):
-            rates = self._progress(walkers, routes, who, route[who])
+        who = rows_of((hindered | (np.abs(walkers.detour) > 0.1)) & ~walkers.out)
+        best, density = np.zeros(len(walkers), np.float32), self.density.clip(0.0, FULL)
+        crowded = 1 + self.model.crowd_aversion * density * density * density
+        for first in range(0, len(who), LOT):
+            lot = who[first : first + LOT]
+            rates = self._progress(walkers, routes, lot, route[lot], crowded)
             rates[0] *= WORTHWHILE
-            best[who] = ANGLES[rates.argmax(axis=0)]
+            best[lot] = ANGLES[rates.argmax(axis=0)]
         walkers.detour += 0.6 * (best - walkers.detour)
 
-    def _progress(self, walkers: Walkers, routes: Routes, who: Ints, route: Points) -> Floats:
+    def _progress(
+        self, walkers: Walkers, routes: Routes, who: Ints, route: Points, crowded: Floats
+    ) -> Floats:
         """(angles, n) m gained on the exit for the effort, as far as the floor goes on."""
-        stride = (LEG * np.exp(1j * ANGLES)[:, None] * route).astype(np.complex64).ravel()
-        way, cell, position = (
-            np.tile(values[who], len(ANGLES))
-            for values in (walkers.way, walkers.cell, walkers.position)
-        )
-        start, effort = routes.remaining(way, cell), np.zeros(len(cell), np.float32)
-        going, routed = np.arange(len(cell)), np.tile(route, len(ANGLES))
-        density = np.minimum(self.density, FULL)
-        crowded = 1 + self.model.crowd_aversion * density * density * density
-        for _ in range(LEGS):
-            ahead = position[going] + stride[going]
-            reached = self.surface.follow(cell[going], position[going], ahead)
-            free = (reached >= 0) & (routes.terrain.danger[reached] == 0)
-            going, ahead, reached = (values[free] for values in (going, ahead, reached))
-            cell[going], position[going] = reached, ahead
-            block = self.surface.block[reached]
-            oncoming = np.maximum(-dot(self.drift[block], routed[going]), 0)
-            effort[going] += LEG * (crowded[block] + self.model.counterflow_aversion * oncoming)
-        gain = np.clip(np.nan_to_num(start, posinf=0) - routes.remaining(way, cell), -100, 100)
-        rates = (gain / np.maximum(effort, 1e-3)).reshape(len(ANGLES), -1)
+        way, cell, position = walkers.way[who], walkers.cell[who], walkers.position[who]
+        block, last, further = self._look(routes, way, cell, position, np.multiply(_TURNS, route))
+        place = block + walkers.run[who] * self.density.shape[1]
+        oncoming = (-dot(route, pick(self.drift, place))).clip(0.0, np.inf)
+        legs = (pick(crowded, place) + self.model.counterflow_aversion * oncoming) * (block >= 0)
+        effort = LEG * reduce(np.add, legs)
+        start = np.nan_to_num(routes.remaining(way, cell), posinf=0)
+        gain = (start - routes.remaining(way, last) + further).clip(-100.0, 100.0)
+        rates = gain / effort.clip(1e-3, np.inf)
         # With a wall straight ahead the route itself is about to turn, and is best followed.
-        rates[0, effort[: len(who)] == 0] = np.inf
+        rates[0, effort[0] == 0] = np.inf
         return np.asarray(rates)
+
+    def _look(
+        self, routes: Routes, way: Ints, cell: Ints, position: Points, stride: Points
+    ) -> tuple[Ints, Ints, Floats]:
+        """(legs, angles, n) the block at each leg's end or -1, and (angles, n) a cell at the end
+        of the last, and how many m further along the way than that cell the leg ends."""
+        surface, danger = self.surface, routes.terrain.danger
+        block, last = np.full((LEGS, *stride.shape), -1), np.empty(stride.shape, np.int64)
+        further, traced = np.zeros(stride.shape, np.float32), np.ones(stride.shape, bool)
+        if len(rows := rows_of(pick(self.open.middle, pick(surface.block, cell)) >= 0)):
+            ends = np.arange(1, LEGS + 1, dtype=np.float32)[:, None, None] * stride.take(rows, 1)
+            ends += position[rows]
+            found = self.open.blocks_at(pick(surface.storey, cell[rows]).astype(np.int64), ends)
+            middle = pick(self.open.middle, found[-1])
+            sure = found.min(axis=0) >= 0
+            if routes.terrain is not routes.bare:
+                sure &= ~danger.any()
+            beside = ends[-1] - pick(surface.centre, middle)
+            block[..., rows], last[:, rows], traced[:, rows] = found, middle, ~sure
+            further[:, rows] = dot(beside, routes.heading(way[rows], middle)) * sure
+
+        going = rows_of(traced.ravel())
+        block.reshape(LEGS, -1)[:, going] = -1
+        cell, position, stride = cell[own := going % len(way)], position[own], pick(stride, going)
+        last.ravel()[going] = cell
+        for leg in block.reshape(LEGS, -1):
+            cell, position = surface.follow(cell, position, ahead := position + stride), ahead
+            free = rows_of((cell >= 0) & (pick(danger, cell) == 0))
+            going, cell, position, stride = (one[free] for one in (going, cell, position, stride))
+            leg[going], last.ravel()[going] = pick(surface.block, cell), cell
+        return block, last, further

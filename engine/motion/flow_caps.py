@@ -5,13 +5,14 @@ Each gate hands out turns at that rate, and people close before it walk so as to
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask, dot, rank_within_label
+from ..core.arrays import Floats, dot, rank_within_label
 from ..routes import Routes
 from ..routes.capacity import Flows, capacities, climbs
 from ..routes.openings import cells_across, spread
 from ..routes.stairs import WIDEST
 from ..scenario.profiles import SFPE_FREE, SFPE_SLOWING
 from ..surface import Surface
+from .waking import Look
 from .walkers import Walkers
 
 SEEN_IN_A_STREAM = 0.67
@@ -22,7 +23,9 @@ CREDIT = 1.4
 
 
 class FlowCaps:
-    def __init__(self, surface: Surface, routes: Routes, people: int, flows: Flows) -> None:
+    def __init__(
+        self, surface: Surface, routes: Routes, people: int, runs: int, flows: Flows
+    ) -> None:
         gates = routes.gates
         # Where zones overlap, the narrower gate is the one that matters.
         reach = 0.9 + 0.8 / np.maximum(gates.width, 0.8)
@@ -31,8 +34,9 @@ class FlowCaps:
         for index, pieces in enumerate(routes.thresholds):
             self.exit[[piece.link for piece in pieces if piece.link >= 0]] = index
         self.flows, self.rates = flows, capacities(routes, flows)
-        self.rate = self.rates[:, 0]
-        self.owed = np.ones(len(gates.width))
+        self.rate = np.tile(self.rates[:, 0], runs)
+        self.owed = np.ones(len(self.rate))
+        """Turns, for each gate of one run after another."""
         self.last_gate, self.last_side = np.full(people, -1), np.zeros(people)
 
     def in_the_open(
@@ -50,9 +54,9 @@ class FlowCaps:
         )
         return np.asarray(flow / np.maximum(true, 0.1), np.float32)
 
-    def limits(self, walkers: Walkers, routes: Routes, walking: Mask, elapsed: float) -> Floats:
+    def limits(self, walkers: Walkers, look: Look, routes: Routes, elapsed: float) -> Floats:
         """m/s for each walker. Also counts who has passed a gate since the last call."""
-        gates = routes.gates
+        gates, walking = routes.gates, look.walking
         zone = self.zone[walkers.cell]
         near = np.flatnonzero(zone >= 0)
         gate, person = zone[near], walkers.person[near]
@@ -74,8 +78,10 @@ class FlowCaps:
         crossed &= leaving | (aside < 0.1)
         # Going up takes more than one turn, where a stair passes fewer that way.
         cost = self.rate[gate] / self.rates[gate, climbs(routes, walkers.way[near], gate)]
+        gate = gate + walkers.run[near] * len(gates.width)
+        spent = elapsed * look.stirring.repeat(len(gates.width))
         turns = np.bincount(gate[crossed], np.where(before, -cost, cost)[crossed], len(self.rate))
-        self.owed = np.maximum(self.owed + turns - self.rate * elapsed, -CREDIT * self.rate)
+        self.owed = np.maximum(self.owed + turns - self.rate * spent, -CREDIT * self.rate)
         # The first of a queue needs a turn too, or every crowd would be through that much too soon.
         idle = np.bincount(gate[before & walking[near]], minlength=len(self.rate)) == 0
         self.owed[idle] = np.maximum(self.owed[idle], 1)

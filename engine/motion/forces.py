@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, ramp, rows_of, unit
 from .neighbours import Pairs
 from .parameters import Parameters
 from .walkers import Walkers
@@ -16,21 +16,38 @@ LEANING = 0.6
 """The share of their bulk that two who are wedged or opposed do without."""
 
 
+class Sums:
+    """Adds up vectors, each for one of `count` walkers, in their order."""
+
+    def __init__(self, walker: Ints, count: int) -> None:
+        self._slots, self._size = np.empty(2 * len(walker), np.intp), 2 * count
+        self._slots[::2] = double = 2 * walker
+        self._slots[1::2] = double + 1
+
+    def of(self, vectors: Points) -> Points:
+        sums = np.bincount(self._slots, vectors.view(np.float32).ravel(), self._size)
+        return sums.astype(np.float32).view(np.complex64)
+
+
 @dataclass(frozen=True, eq=False)
 class Contacts:
     """Pairs who may come into each other's personal space before they next look around.
 
-    `body` is the distance at which they touch, `bulk` included. `ends` is `a` then `b`, and the
-    last two columns follow it: how much each minds the other's nearness, and yields to a touch.
+    `body` is the distance at which they touch, `bulk` included. `sums` is over `a` then `b`. So are
+    the two rows of `minds`, the m/s2 from the other's nearness, and of `yields`, the share felt of
+    a touch. In both, those of `b` are negative.
     """
 
     a: Ints
     b: Ints
     body: Floats
     bulk: Floats | None
-    ends: Ints
+    sums: Sums
     minds: Floats
     yields: Floats
+
+
+_SENSE = np.array([[1], [-1]], np.float32)
 
 
 def contacts_among(
@@ -43,39 +60,48 @@ def contacts_among(
     model: Parameters,
 ) -> Contacts:
     """Pairs who are `apart`, in different streams, squeeze past each other; others if wedged."""
-    drift = (walkers.velocity[pairs.b] - walkers.velocity[pairs.a]) * model.reaction
-    nearest = np.minimum(pairs.distance, np.abs(pairs.offset + drift))
-    bulk = walkers.bulk[pairs.a] + walkers.bulk[pairs.b] if walkers.bulk.any() else None
-    close = np.flatnonzero(
-        (nearest if bulk is None else nearest - bulk) < model.personal_space + 0.05
-    )
-    a, b, towards = pairs.a[close], pairs.b[close], unit(pairs.offset[close])
+    drift = walkers.velocity * model.reaction
+    later = pick(drift, pairs.b)
+    later -= pick(drift, pairs.a)
+    later += pairs.offset
+    nearest, bulk = np.minimum(pairs.distance, np.abs(later)), None
+    if walkers.bulk.any():
+        nearest -= (bulk := pick(walkers.bulk, pairs.a) + pick(walkers.bulk, pairs.b))
+    close = rows_of(nearest < model.personal_space + 0.05)
+    ends = np.array([a := pick(pairs.a, close), b := pick(pairs.b, close)])
 
-    squeeze = np.maximum(walkers.urge[a], walkers.urge[b]) * apart[close]
-    squeeze = np.maximum(squeeze, ramp(np.maximum(walkers.wedged[a], walkers.wedged[b]), 0.4, 1))
-    body = model.body + (model.squeezed_body - model.body) * ramp(squeeze, 0, 0.6)
-    if bulk is not None:
-        # A wheelchair is no disc: in a squeeze people lean over it and edge along its side.
-        bulk = bulk[close] * (1 - LEANING * ramp(squeeze, 0.3, 1))
-        body += bulk
+    in_front = dot(unit(pick(pairs.offset, close)), pick(walkers.heading, ends)) * _SENSE
+    minds = (1 + model.from_behind) / 2 + (1 - model.from_behind) / 2 * in_front
+    minds *= pick(model.repulsion * (1 - model.door_closeness * packed) * walking, ends)
+    body, yields = np.full(len(a), model.body, np.float32), np.ones_like(minds)
+    bulk = None if bulk is None else pick(bulk, close)
 
-    ends = np.append(a, b)
-    in_front = (1 + dot(walkers.heading[ends], np.append(towards, -towards))) / 2
-    minds = (model.from_behind + (1 - model.from_behind) * in_front) * walking[ends]
-    minds *= (1 - ramp(np.tile(squeeze, 2), 0, 0.6)) * (1 - model.door_closeness * packed[ends])
-    # In a deadlock the stream that is nearer its exit stands firm, and the other is walked back.
-    rank = np.where(walking, -remaining, -1e6)
-    firmness = np.sign(rank[a] - rank[b]).astype(np.float32) * ramp(squeeze, 0.7, 1) * 0.7
-    yields = np.append(1 - firmness, 1 + firmness).clip(max=1)
-    return Contacts(a, b, body, bulk, ends, minds, yields)
+    trying = pick((walkers.urge > 0) | (walkers.wedged > 0.4), ends)
+    if len(rows := rows_of(trying[0] | trying[1])):
+        two = ends[:, rows]
+        squeeze = walkers.urge[two].max(axis=0) * apart[close[rows]]
+        squeeze = np.maximum(squeeze, ramp(walkers.wedged[two].max(axis=0), 0.4, 1))
+        turned = ramp(squeeze, 0, 0.6)
+        body[rows] += (model.squeezed_body - model.body) * turned
+        minds[:, rows] *= 1 - turned
+        if bulk is not None:
+            # A wheelchair is no disc: in a squeeze people lean over it and edge along its side.
+            bulk[rows] *= 1 - LEANING * ramp(squeeze, 0.3, 1)
+        # In a deadlock the stream nearer its exit stands firm, and the other is walked back.
+        rank = np.where(walking[two], -remaining[two], np.float32(-1e6))
+        firmness = np.sign(rank[0] - rank[1]) * ramp(squeeze, 0.7, 1) * 0.7
+        yields[:, rows] = np.minimum(1 - firmness * _SENSE, 1)
+    body = body if bulk is None else body + bulk
+    sums = Sums(ends.ravel(), len(walkers))
+    return Contacts(a, b, body, bulk, sums, minds * _SENSE, yields * _SENSE)
 
 
 def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Points:
     """Repulsion within personal space, and the push of bodies that touch."""
     a, b = contacts.a, contacts.b
-    offset = walkers.position[a] - walkers.position[b]
+    offset = pick(walkers.position, a) - pick(walkers.position, b)
     distance = np.abs(offset)
-    if not distance.all():
+    if distance.min(initial=1) == 0:
         # Two people on one point part in a direction of their own.
         same = distance == 0
         offset[same] = 1e-4 * np.exp(
@@ -85,14 +111,15 @@ def keep_apart(walkers: Walkers, contacts: Contacts, model: Parameters) -> Point
     away = offset * (1 / distance)
 
     apart = distance if contacts.bulk is None else distance - contacts.bulk
-    repulsion = model.repulsion * np.square(ramp(apart, model.personal_space, model.body))
-    overlap = np.maximum(contacts.body - distance, 0)
-    parting = dot(walkers.velocity[a] - walkers.velocity[b], away)
-    touch = model.stiffness * overlap - model.damping * parting * np.minimum(overlap * 50, 1)
-    strength = contacts.minds.reshape(2, -1) * repulsion
-    strength += contacts.yields.reshape(2, -1) * np.maximum(touch, 0)
-    strength[1] *= -1
-    return total(contacts.ends, (strength * away).ravel(), len(walkers))
+    strength = contacts.minds * np.square(ramp(apart, model.personal_space, model.body))
+    if len(rows := rows_of(distance < contacts.body)):
+        overlap = contacts.body[rows] - distance[rows]
+        parting = dot(walkers.velocity[a[rows]] - walkers.velocity[b[rows]], away[rows])
+        touch = model.stiffness * overlap - model.damping * parting * np.minimum(overlap * 50, 1)
+        touches = np.zeros(len(a), np.float32)
+        touches[rows] = np.maximum(touch, 0)
+        strength += contacts.yields * touches
+    return contacts.sums.of(strength * away)
 
 
 def without_collisions(
@@ -109,56 +136,55 @@ def without_collisions(
     Nobody moves in the direction that they are `braced` against.
     """
     per_step = 1 / model.time_step
-    towards_wall = np.maximum((to_wall - model.wall_limit) * per_step, -RECOIL)
-
-    def stopped_at_walls(velocity: Points) -> Points:
-        if braced is not None:
-            velocity = velocity - braced * np.maximum(dot(velocity, braced), 0)
-        return np.asarray(
-            velocity - off_wall * np.minimum(dot(velocity, off_wall) + towards_wall, 0)
-        )
-
-    velocity = stopped_at_walls(velocity)
+    towards_wall = ((to_wall - model.wall_limit) * per_step).clip(-RECOIL, np.inf)
+    velocity = _stopped(velocity, off_wall, towards_wall, braced)
     stepped = walkers.position + velocity * model.time_step
     limit = contacts.body - model.give
-    depth = limit - np.abs(stepped[contacts.a] - stepped[contacts.b])
-    if not (depth > 0).any():
+    depth = limit - np.abs(pick(stepped, contacts.a) - pick(stepped, contacts.b))
+    if depth.max(initial=0) <= 0:
         return velocity
-    near = np.flatnonzero(depth > -0.02)
-    a, b = contacts.a[near], contacts.b[near]
-    offset = walkers.position[a] - walkers.position[b]
-    away, ends = unit(offset), np.append(a, b)
-    allowed = np.maximum((np.abs(offset) - limit[near]) * per_step, -RECOIL)
+    near = rows_of(depth > -0.02)
+    run = walkers.run[contacts.a[near]]
+    near = near[np.bincount(run, depth[near] > 0)[run] > 0]
+    pressed, ends = np.unique([contacts.a[near], contacts.b[near]], return_inverse=True)
+    (a, b), sums = ends.reshape(2, -1), Sums(ends.ravel(), len(pressed))
+    offset = walkers.position[pressed[a]] - walkers.position[pressed[b]]
+    away, allowed = unit(offset), np.maximum((np.abs(offset) - limit[near]) * per_step, -RECOIL)
+    own, shares = velocity[pressed], 0.6 * _SENSE * away
+    walls = off_wall[pressed], towards_wall[pressed], None if braced is None else braced[pressed]
     for _ in range(4):
-        excess = np.maximum(dot(velocity[b] - velocity[a], away) - allowed, 0) * away * 0.6
-        velocity = stopped_at_walls(
-            velocity + total(ends, np.append(excess, -excess), len(walkers))
-        )
+        excess = np.maximum(dot(own[b] - own[a], away) - allowed, 0)
+        own = _stopped(own + sums.of(excess * shares), *walls)
+    velocity[pressed] = own
+    return velocity
+
+
+def _stopped(
+    velocity: Points, off_wall: Points, towards_wall: Floats, braced: Points | None
+) -> Points:
+    """`towards_wall` is the m/s at which each may still come nearer to it."""
+    if braced is not None:
+        velocity = velocity - braced * np.maximum(dot(velocity, braced), 0)
+    into_wall = dot(velocity, off_wall) + towards_wall
+    if len(rows := rows_of(into_wall < 0)):
+        velocity[rows] -= off_wall[rows] * into_wall[rows]
     return velocity
 
 
 def keep_off_walls(heading: Points, away: Points, distance: Floats, model: Parameters) -> Points:
-    """Repulsion from the nearest wall. It never holds anyone back, so no doorway repels."""
-    force = away * (model.wall_stiffness * np.maximum(model.wall_space - distance, 0))
+    """Repulsion from a wall within `wall_space`. It holds nobody back, so no doorway repels."""
+    force = away * (model.wall_stiffness * (model.wall_space - distance))
     return np.asarray(force - heading * np.minimum(dot(force, heading), 0))
 
 
 def stay_with_companions(
-    walkers: Walkers, pairs: Pairs, walking: Mask, model: Parameters
+    walkers: Walkers, companions: Pairs, walking: Mask, model: Parameters
 ) -> Points:
     """Attraction within a party. It acts sideways; `pace` keeps them level along the route."""
-    party = np.where(walking & (walkers.party >= 0), walkers.party, -1 - np.arange(len(walkers)))
-    mates = np.flatnonzero(party[pairs.a] == party[pairs.b])
-    mates = mates[walkers.way[pairs.a[mates]] == walkers.way[pairs.b[mates]]]
-    stretch = np.maximum(pairs.distance[mates] - model.party_spacing, 0)
-    pull = unit(pairs.offset[mates]) * (model.party_pull * stretch)
-    pull = total(np.append(pairs.a[mates], pairs.b[mates]), np.append(pull, -pull), len(walkers))
-    pull /= np.maximum(np.abs(pull) / model.party_pull, 1)
+    a, b = companions.a, companions.b
+    together = walking[a] & walking[b] & (walkers.way[a] == walkers.way[b])
+    stretch = np.maximum(companions.distance - model.party_spacing, 0) * together
+    pull = unit(companions.offset) * (model.party_pull * stretch)
+    pull = Sums(np.concatenate([a, b]), len(walkers)).of(_SENSE * pull)
+    pull *= 1 / (np.abs(pull) * (1 / model.party_pull)).clip(1.0, np.inf)
     return np.asarray(pull - walkers.heading * dot(pull, walkers.heading))
-
-
-def total(walker: Ints, force: Points, count: int) -> Points:
-    sums = np.empty(count, np.complex64)
-    sums.real = np.bincount(walker, force.real, count)
-    sums.imag = np.bincount(walker, force.imag, count)
-    return sums

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, dot, unit
+from ..core.arrays import Floats, Ints, dot, pick, rows_of, unit
 from ..routes import Routes
 from ..surface import Surface
 from .walkers import Walkers
@@ -41,8 +41,7 @@ class Exits:
         return np.asarray(cell.astype(np.int64) * self.count + exit_index)
 
     def count_out(self, walkers: Walkers, routes: Routes, time: float) -> None:
-        at_exit = self.marked.take(walkers.cell) | walkers.out
-        there = np.flatnonzero(at_exit & (walkers.onward == 0))
+        there = rows_of((pick(self.marked, walkers.cell) | walkers.out) & ~walkers.beyond)
         if len(there) == 0:
             return
         new = there[~walkers.out[there] & (walkers.starts_at[there] <= time)]
@@ -60,6 +59,10 @@ class Exits:
         walkers.onward[there] = np.where(onward == 0, unit(heading), onward)
         walkers.gone_at[there] = time + WALK_ON
 
+    def bind_companions(self, walkers: Walkers) -> None:
+        """Once one of a party is out, the others follow whatever the queues do."""
+        walkers.bound |= pick(self.party_out, walkers.party)
+
     def _enter(self, walkers: Walkers, routes: Routes, new: Ints, time: float) -> None:
         """Count people out at their own exit, or at any open one if they are free and alone."""
         cell, target = walkers.cell[new], routes.exit_of_way[walkers.way[new]]
@@ -75,9 +78,6 @@ class Exits:
         new, used = new[leaves], used[leaves]
         walkers.way[new] = np.where(at_own[leaves], walkers.way[new], used)
         walkers.out[new] = True
-        if (party := walkers.party[new]).max(initial=-1) >= 0:
-            # Once one of a party is out, the others follow whatever the queues do.
-            self.party_out[party[party >= 0]] = True
-            walkers.bound |= self.party_out.take(walkers.party)
+        self.party_out[walkers.party[new]], self.party_out[-1] = True, False
         self.exit_used[walkers.person[new]], self.exit_time[walkers.person[new]] = used, time
         self.exit_link[walkers.person[new]] = self.link[walkers.cell[new]]

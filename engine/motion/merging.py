@@ -5,13 +5,14 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Floats, Mask, pick, rows_of
 from ..routes import Routes
 from ..routes.openings import spread
 from ..routes.stairs import Stairs
 from ..surface import Surface
 from ..surface.sizes import CELL
 from .neighbours import Pairs
+from .waking import Look
 from .walkers import Walkers
 
 LINE, REACH = 1.6, 3.2
@@ -37,9 +38,9 @@ MINGLED = 0.9
 
 
 class Merges:
-    """Each flight has two entries: one at its head, and then one at its foot."""
+    """Each flight has two entries: one at its head, and then one at its foot. Each run has all."""
 
-    def __init__(self, surface: Surface, stairs: Stairs, people: int) -> None:
+    def __init__(self, surface: Surface, stairs: Stairs, people: int, runs: int) -> None:
         foot, head = stairs.heights(surface)
         height, flight, count = surface.ground[stairs.cells], stairs.flight, len(foot)
         reach, far = np.full(count, REACH), np.full(count, np.inf)
@@ -55,52 +56,62 @@ class Merges:
             inside = np.abs(np.abs(height - end[flight]) - 0.25) < 0.1
             self.mouth[flight[inside] + side * count] = stairs.cells[inside]
         landings = np.concatenate([of[(of >= 0) & (apart <= LINE)] for of, apart in self.zones])
-        self.places = np.maximum(np.bincount(landings, minlength=2 * count) * CELL**2 * FULL, 4)
+        places = np.maximum(np.bincount(landings, minlength=2 * count) * CELL**2 * FULL, 4)
+        self.places, self.flights = np.tile(places, runs), count
         self.flight = np.full(len(surface), -1, np.int32)
         self.flight[stairs.cells] = flight
         self.flight = self.flight[surface.anchor]
         areas = np.bincount(self.flight[self.flight >= 0], minlength=count) * CELL**2
-        self.treads = np.maximum(areas * FULL, 4)
-        self.lead = np.zeros(2 * count)
+        self.treads = np.tile(np.maximum(areas * FULL, 4), runs)
+        self.lead = np.zeros(2 * count * runs)
         """How many more have come from the floor than from the stair."""
         self.last_entry, self.left_flight = np.full(people, -1), np.full(people, np.inf)
 
     def limits(
-        self, walkers: Walkers, routes: Routes, walking: Mask, pairs: Pairs, elapsed: float
+        self, walkers: Walkers, look: Look, routes: Routes, pairs: Pairs, elapsed: float
     ) -> Floats:
         """m/s for each walker. Also counts who has come onto a landing since the last call."""
         remaining, person = routes.remaining(walkers.way, walkers.cell), walkers.person
-        on_flight = (flight := self.flight.take(walkers.cell)) >= 0
+        on_flight = rows_of((flight := pick(self.flight, walkers.cell)) >= 0)
         self.left_flight[person[on_flight]] = remaining[on_flight]
-        entry, distance = np.full(len(walkers), -1), np.zeros(len(walkers), np.float32)
+        own, distance = np.full(len(walkers), -1), np.zeros(len(walkers), np.float32)
         for owner, apart in self.zones:
-            near = np.flatnonzero((owner.take(walkers.cell) >= 0) & walking)
+            near = rows_of((pick(owner, walkers.cell) >= 0) & look.walking)
             cell = walkers.cell[near]
             gain = remaining[near] - routes.remaining(walkers.way[near], self.mouth[owner[cell]])
             near, cell = (values[gain > 0.5 * apart[cell]] for values in (near, cell))
-            entry[near], distance[near] = owner[cell], apart[cell]
-        near = np.flatnonzero((entry >= 0) & (entry != self.last_entry[person]))
+            own[near], distance[near] = owner[cell], apart[cell]
+        entering, entry = rows_of(own >= 0), own + walkers.run * (2 * self.flights)
+        near = entering[own[entering] != self.last_entry[person[entering]]]
         floor = self.left_flight[person[near]] > remaining[near] + LANDING
         sign, waits, count = np.where(floor, 1, -1), distance[near] > LINE, len(self.lead)
 
-        self.last_entry[person[near[~waits]]] = entry[near[~waits]]
+        self.last_entry[person[near[~waits]]] = own[near[~waits]]
         passed = np.bincount(entry[near[~waits]], 2 * (floor[~waits] - FLOOR_SHARE), count)
         near, sign = near[waits], sign[waits]
         both = np.bincount(2 * entry[near] + (sign > 0), minlength=2 * count).reshape(-1, 2).all(1)
-        self.lead += passed * both
-        self.lead = np.clip(self.lead - np.sign(self.lead) * FORGETTING * elapsed, -8, 8)
-        self.lead = np.where(both, self.lead, self.lead * (1 - elapsed / MEMORY))
+        lead, spent = self.lead + passed * both, elapsed * look.stirring.repeat(2 * self.flights)
+        lead = (lead - np.sign(lead) * FORGETTING * spent).clip(-8.0, 8.0)
+        self.lead = np.where(both, lead, lead * (1 - spent / MEMORY))
 
         stream = np.zeros(len(walkers), np.int8)
         stream[near] = sign
-        mingled = (stream[pairs.a] * stream[pairs.b] < 0) & (pairs.distance < MINGLED)
+        mixed = rows_of(pick(stream, pairs.a) * pick(stream, pairs.b) < 0)
+        mingled = mixed[pairs.distance[mixed] < MINGLED]
         stream[pairs.a[mingled]] = stream[pairs.b[mingled]] = 0
         held = near[both[entry[near]] & (stream[near] * self.lead[entry[near]] > LEAD)]
-        full = np.bincount(entry[(entry >= 0) & (distance <= LINE)], minlength=count) >= self.places
-        held = np.append(held, near[full[entry[near]]])
+        full = np.bincount(entry[entering[distance[entering] <= LINE]], None, count) >= self.places
+        held = np.concatenate([held, near[full[entry[near]]]])
         limit = np.full(len(walkers), np.inf, np.float32)
         limit[held] = np.maximum(distance[held] - LINE - 0.2, 0)
-        taken = np.tile(np.bincount(flight[on_flight], minlength=count // 2) >= self.treads, 2)
-        at_edge = np.flatnonzero((entry >= 0) & taken[entry] & (flight != entry % (count // 2)))
+
+        ahead = own[entering] % self.flights
+        is_full = self._full_flights(look.present)[walkers.run[entering] * self.flights + ahead]
+        at_edge = entering[is_full & (flight[entering] != ahead)]
         limit[at_edge] = np.minimum(limit[at_edge], np.maximum(distance[at_edge] - 0.3, 0))
         return limit
+
+    def _full_flights(self, present: Walkers) -> Mask:
+        on = rows_of((flight := pick(self.flight, present.cell)) >= 0)
+        heads = np.bincount(present.run[on] * self.flights + flight[on], None, len(self.treads))
+        return np.asarray(heads >= self.treads)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, dot, ramp
+from ..core.arrays import Floats, Ints, Mask, distinct, dot, pick, ramp, rows_of
 from ..routes.stairs import Stairs
 from ..scenario.profiles import USUAL_GRADE
 from ..surface import Surface
-from ..surface.sizes import RAMP_GRADE, STAIR_GRADE
+from ..surface.sizes import CELL, RAMP_GRADE, STAIR_GRADE
 from .neighbours import Pairs
 from .parameters import Parameters
 from .walkers import Walkers
@@ -20,7 +20,7 @@ CHAIR_GRADES = (0.02, 0.05)
 GROUP_REACH = 20.0
 """m along the route over which the members of a group take their pace from each other."""
 
-_BINS = 16
+_BINS, _NEXT = 16, np.array([[0], [1]])
 
 PARTY_LEAD = (1.0, 3.0)
 """m ahead of the last companion at which someone begins to hang back, and stops to wait."""
@@ -33,31 +33,44 @@ STREAM_PACE = (0.7, 0.9)
 people are no stream to go with."""
 
 
-def own_speed(walkers: Walkers, surface: Surface, stairs: Stairs) -> Floats:
+def own_speed(walkers: Walkers, surface: Surface, stairs: Stairs, sloping: Mask) -> Floats:
     """m/s in plan. People slow down for a stair just before they reach it."""
     if surface.is_level:
         return walkers.level_speed
-    ahead = walkers.position + STAIR_FORESIGHT * walkers.heading
-    cell = surface.follow(walkers.cell, walkers.position, ahead)
-    here, there = (_speed_at(walkers, surface, stairs, at) for at in (walkers.cell, cell))
-    return np.where(cell < 0, here, np.minimum(here, there))
-
-
-def _speed_at(walkers: Walkers, surface: Surface, stairs: Stairs, cell: Ints) -> Floats:
-    """Stair speeds are along the slope, and go with the root of tread over riser, as SFPE's do."""
-    grade = dot(surface.slope.take(cell), walkers.heading)
-    on_stairs = np.where(grade > 0, walkers.speed_up, walkers.speed_down)
-    pitch = np.abs(stairs.pitch.take(stairs.nearest.take(cell)))
-    ease = np.sqrt(USUAL_GRADE / np.where(pitch > 0, pitch, np.float32(USUAL_GRADE)))
-    eased = np.minimum(on_stairs * ease, np.maximum(walkers.level_speed, on_stairs))
-    on_stairs += np.where(grade > 0, walkers.by_steps.imag, walkers.by_steps.real) * (
-        eased - on_stairs
+    # Away from any slope that is their level speed, to the last bit.
+    speed, near = (
+        walkers.level_speed.copy(),
+        rows_of(pick(sloping, surface.block.take(walkers.cell))),
     )
+    cell, position = walkers.cell[near], walkers.position[near]
+    ahead = surface.follow(cell, position, position + STAIR_FORESIGHT * walkers.heading[near])
+    both = np.array([cell, np.where(ahead < 0, cell, ahead)])
+    speed[near] = _speed_at(walkers, near, surface, stairs, both).min(axis=0)
+    return speed
+
+
+def near_slopes(surface: Surface) -> Mask:
+    """For each block, whether a slope lies within `STAIR_FORESIGHT` of it."""
+    near = np.append(surface.slope != 0, False)
+    front = rows_of(near)
+    for _ in range(int(STAIR_FORESIGHT / CELL) + 2):
+        front = surface.links[front].ravel()
+        near[front := distinct(front[~near[front] & (front >= 0)])] = True
+    return np.bincount(surface.block[near[:-1]], minlength=len(surface.block_areas)) > 0
+
+
+def _speed_at(walkers: Walkers, rows: Ints, surface: Surface, stairs: Stairs, cell: Ints) -> Floats:
+    """Stair speeds are along the slope, and go with the root of tread over riser, as SFPE's do."""
+    grade, level = dot(pick(surface.slope, cell), walkers.heading[rows]), walkers.level_speed[rows]
+    on_stairs = np.where(grade > 0, walkers.speed_up[rows], walkers.speed_down[rows])
+    pitch, by_steps = np.abs(stairs.pitch.take(pick(stairs.nearest, cell))), walkers.by_steps[rows]
+    ease = np.sqrt(USUAL_GRADE / np.where(pitch > 0, pitch, np.float32(USUAL_GRADE)))
+    eased = np.minimum(on_stairs * ease, np.maximum(level, on_stairs))
+    on_stairs += np.where(grade > 0, by_steps.imag, by_steps.real) * (eased - on_stairs)
     share = ramp(np.abs(grade), RAMP_GRADE, STAIR_GRADE)
     if walkers.rolls.any():
-        share = np.where(walkers.rolls, ramp(np.abs(grade), *CHAIR_GRADES), share)
-    speed = walkers.level_speed + share * (on_stairs - walkers.level_speed)
-    return np.asarray(speed / np.sqrt(1 + grade * grade))
+        share = np.where(walkers.rolls[rows], ramp(np.abs(grade), *CHAIR_GRADES), share)
+    return np.asarray((level + share * (on_stairs - level)) / np.sqrt(1 + grade * grade))
 
 
 def keep_with_group(
@@ -76,21 +89,29 @@ def keep_with_group(
     speed = walkers.level_speed
     if consistency == 0:
         return speed
-    along = np.where(walking, remaining, 0) / GROUP_REACH
-    near = along.astype(np.int64)
+    along = remaining.clip(0.0, np.inf) * walking * (1 / GROUP_REACH)
+    near = np.floor(along)
     first = (walkers.group * (storey.max() + 1) + storey) * _BINS
-    bins = first + np.stack([near, near + 1]) % _BINS
-    weight = np.stack([1 - (along - near), along - near]) * walking
+    bins = first + ((near.astype(np.int64) + _NEXT) & (_BINS - 1))
+    weight = np.array([1 - (along - near), along - near]) * walking
 
-    def around(values: Floats | float) -> Floats:
-        totals = np.bincount(bins.ravel(), (weight * values).ravel())
-        return np.asarray((totals[bins] * weight).sum(axis=0))
+    def around(weighed: Floats) -> Floats:
+        totals = np.bincount(bins.ravel(), weighed.ravel()).astype(np.float32)
+        shares = pick(totals, bins) * weight
+        return np.asarray(shares[0] + shares[1])
 
-    members = np.maximum(around(1.0), 1e-9)
-    mean = around(speed) / members
-    pace = mean - 0.25 * around(np.abs(speed - mean)) / members
-    corrected = speed + (1 - (1 - consistency) ** 2) * (pace - speed)
-    return np.where(walking, np.minimum(corrected, model.hurry * speed), speed).astype(np.float32)
+    members = around(weight) + 1e-9
+    mean = around(weight * speed) / members
+    pace = mean - 0.25 * around(weight * np.abs(speed - mean)) / members
+    corrected = speed + (1 - (1 - consistency) ** 2) * (pace - speed) * walking
+    return np.asarray(np.minimum(corrected, model.hurry * speed))
+
+
+def companions_among(walkers: Walkers, pairs: Pairs) -> Ints:
+    """The rows of those in one party."""
+    party = np.where(walkers.party >= 0, walkers.party, -1 - np.arange(len(walkers)))
+    party = party.astype(np.int32)
+    return rows_of(pick(party, pairs.a) == pick(party, pairs.b))
 
 
 def keep_with_party(
@@ -101,6 +122,7 @@ def keep_with_party(
     remaining: Floats,
     tight: Floats,
     pairs: Pairs,
+    companions: Ints,
 ) -> Floats:
     """`speed`, held to that of the slowest companion, and lowered for those who are ahead.
 
@@ -108,33 +130,45 @@ def keep_with_party(
     and sooner where the place is `tight`, people go with the stream instead, so a party never
     stops a doorway; it regathers beyond.
     """
-    members = np.flatnonzero(walking & (walkers.party >= 0) & ~walkers.out)
+    members = rows_of(walking & (walkers.party >= 0) & ~walkers.out)
     if len(members) == 0:
         return speed
-    key = (walkers.party[members] << 24) + (walkers.way[members] << 16) + storey[members]
-    order = np.lexsort((-remaining[members], key))
-    members, key = members[order], key[order]
-    is_first = np.concatenate([[True], key[1:] != key[:-1]])
-    starts, band = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-    slowest = np.minimum.reduceat(speed[members], starts)[band]
+    band = _bands(pick(walkers.party, members), pick((walkers.way << 16) + storey, members))
+    own, left, position = (pick(one, members) for one in (speed, remaining, walkers.position))
+    slowest, furthest, last = own.copy(), left.copy(), np.empty(len(members), np.intp)
+    np.minimum.at(slowest, band, own)
+    np.maximum.at(furthest, band, left)
+    slowest, furthest = pick(slowest, band), pick(furthest, band)
+    rows = rows_of(left == furthest)
+    last[band[rows]] = rows
     # A tight gap counts as many metres of route, and who waited just behind it would block it.
-    last = members[starts][band]
-    apart = np.abs(walkers.position[last] - walkers.position[members])
-    lead = np.minimum(remaining[last] - remaining[members], 1.5 * apart)
-    length = 0.25 * np.bincount(band)[band]
+    lead = np.minimum(furthest - left, 1.5 * np.abs(pick(position, pick(last, band)) - position))
+    length = pick(0.25 * np.bincount(band).astype(np.float32), band)
     # The same lead is a longer wait in a slow party, so that keeps closer.
-    together = slowest * ramp(lead / slowest.clip(0.5, 1) - length, PARTY_LEAD[1], PARTY_LEAD[0])
+    together = slowest * ramp(lead / slowest.clip(0.5, 1.0) - length, PARTY_LEAD[1], PARTY_LEAD[0])
 
-    closeness = ramp(pairs.distance, *STRANGER_RANGE) * (
-        walkers.party[pairs.a] != walkers.party[pairs.b]
-    )
-    pace = speed.copy()
-    pace[members] = slowest
-    strangers = sum(
-        np.bincount(me, closeness * ramp(speed[other] / pace[me], *STREAM_PACE), len(walkers))
-        for me, other in ((pairs.a, pairs.b), (pairs.b, pairs.a))
-    )
-    swept_along = ramp(np.asarray(strangers)[members] * (1 + 3 * tight[members]), 2, 7)
+    # Only those who would walk otherwise with their party need to count the strangers.
+    slowness, counts = np.zeros(len(walkers), np.float32), np.zeros(len(walkers), bool)
+    slowness[members], counts[members] = 1 / slowest, together != own
+    strangers, near = np.zeros(len(walkers)), pairs.distance < STRANGER_RANGE[0]
+    near[companions] = False
+    for me, other in ((pairs.a, pairs.b), (pairs.b, pairs.a)):
+        me = pick(me, rows := rows_of(pick(counts, me) & near))
+        weight = ramp(pick(speed, pick(other, rows)) * pick(slowness, me), *STREAM_PACE)
+        weight *= ramp(pick(pairs.distance, rows), *STRANGER_RANGE)
+        strangers += np.bincount(me, weight, len(walkers))
+    pressure = pick(strangers, members).astype(np.float32) * (1 + 3 * pick(tight, members))
     speed = speed.copy()
-    speed[members] = together + swept_along * (speed[members] - together)
+    speed[members] = together + ramp(pressure, 2, 7) * (own - together)
     return speed
+
+
+def _bands(party: Ints, kind: Ints) -> Ints:
+    """For each entry, the last one of the same party and kind. Most parties are of one kind."""
+    band, last = np.empty(len(party), np.intp), np.empty(party.max() + 1, np.intp)
+    rows = np.arange(len(party))
+    while len(rows):
+        last[own := pick(party, rows)] = rows
+        band[rows] = found = pick(last, own)
+        rows = rows[pick(kind, found) != pick(kind, rows)]
+    return band

@@ -1,11 +1,12 @@
 """The clock of a run: from the first step until nobody is left who can get out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask
+from ..core.arrays import Floats, Ints, Mask, pick, rows_of
 from ..core.progress import Progress
 from ..grouping import Groups
 from ..grouping.balancing import Balancer
@@ -14,21 +15,20 @@ from ..routes.capacity import FLOWS
 from ..scenario import MeasuringLine, Scenario
 from .arrivals import Arrivals
 from .barriers import Barriers
+from .batching import as_one
 from .counting import Counter, Counts
 from .deciding import Decisions
 from .leaving import Exits
 from .parameters import Parameters
 from .plug_ins import Guide, Sight, Smoke
+from .recording import Recorder, pose_of
 from .rerouting import Rerouter
 from .stepping import step
-from .tracks import Tracks, pose_of
-from .walkers import at_the_start
+from .tracks import Tracks
+from .waking import look_at
 
-SORT_FROM, SORT_EVERY = 2000, 10
-"""A crowd this large is sorted by place after so many looks, to keep neighbours in the cache."""
-
-SETTLING, AT_REST = 0.3, 0.001
-"""s for which newcomers may push apart, and the m/s under which people have come to rest."""
+SETTLING = 0.3
+"""s for which everyone is awake after someone has come in, so that newcomers may push apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,77 +55,78 @@ class Outcome:
 def move(
     scenario: Scenario,
     balancer: Balancer,
-    people: People,
-    groups: Groups,
+    runs: Sequence[tuple[People, Groups]],
     *,
     model: Parameters,
     progress: Progress,
     guide: Guide | None = None,
     smoke: Smoke | None = None,
     sight: Sight | None = None,
-) -> Outcome:
-    run = _Run(scenario, balancer, people, groups, model, guide, smoke, sight)
-    for first in count(0, run.steps_per_look):
+) -> list[Outcome]:
+    """More than one run only where they `can_be_batched`, with no arrivals and no plug-in."""
+    clock = _Clock(scenario, balancer, runs, model, guide, smoke, sight)
+    outcomes: dict[int, Outcome] = {}
+    for first in count(0, clock.steps_per_look):
         time = round(first * model.time_step, 6)
-        to_go = run.look(time)
-        # The last person out has yet to cross any line that lies in the doorway.
-        lingers = bool(run.counter.lines) and run.walkers.out.any()
-        if first >= run.last_step or (first > 0 and to_go == 0 and not lingers):
+        to_go = clock.look(time)
+        if first >= clock.last_step or (first > 0 and not to_go[clock.going].all()):
+            ended = (first >= clock.last_step) | ((to_go == 0) & ~clock.lingering())
+            outcomes |= {n: clock.end(n, time) for n in rows_of(ended & clock.going).tolist()}
+        if not clock.going.any():
             break
-        progress("Walking", 1 - to_go / len(people))
-        run.walk(first, time, recorded=bool(to_go or first == 0))
-    return run.outcome(time)
+        progress("Walking", 1 - int(to_go.sum()) / len(clock.everyone))
+        clock.recorder.recording = ((to_go > 0) | (first == 0)) & clock.going
+        clock.walk(first, time)
+    return [outcomes[number] for number in range(len(runs))]
 
 
-class _Run:
+class _Clock:
     def __init__(
         self,
         scenario: Scenario,
         balancer: Balancer,
-        people: People,
-        groups: Groups,
+        runs: Sequence[tuple[People, Groups]],
         model: Parameters,
         guide: Guide | None,
         smoke: Smoke | None,
         sight: Sight | None,
     ) -> None:
-        settings, surface, routes = scenario.settings, balancer.surface, groups.routes
-        self.surface, self.people, self.model = surface, people, model
+        settings, surface, routes = scenario.settings, balancer.surface, runs[0][1].routes
+        self.surface, self.people, self.model = surface, [one for one, _ in runs], model
         self.guide, self.smoke, guided = guide, smoke, settings.strategy == "grid"
         strategy = "published" if guided and not scenario.grouping.refine else settings.strategy
         consistency = scenario.grouping.consistency if guided else 0
-        self.rerouter = Rerouter(balancer, scenario.hazards, strategy, len(people), sight)
-        self.everyone = guide.everyone if guide else at_the_start(surface, people, groups)
-        self.walkers = self.everyone.where(people.arrival == 0)
-        self.arrivals = Arrivals(self.everyone, people.arrival)
-        self.exits = Exits(surface, routes, len(people))
+        if guide:
+            self.everyone = guide.everyone
+        else:
+            self.everyone, balancer.routes = as_one(surface, runs)
+        people, self.going = len(self.everyone), np.ones(len(runs), bool)
+        self.first = np.cumsum([0, *map(len, self.people)])
+        self.rerouter = Rerouter(balancer, scenario.hazards, strategy, people, sight)
+        arrival = np.concatenate([one.arrival for one in self.people])
+        self.walkers = self.everyone.where(arrival == 0)
+        self.arrivals, self.stirred_at = Arrivals(self.everyone, arrival), 0.0
+        self.exits = Exits(surface, routes, people)
         self.exits.stays = guide.stays if guide else self.exits.stays
-        self.barriers = Barriers(surface, routes, len(people), guide.banned if guide else None)
+        self.barriers = Barriers(surface, routes, people, guide.banned if guide else None)
+        flows = FLOWS[settings.regime]
         self.decisions = Decisions(
-            surface,
-            routes,
-            len(people),
-            consistency,
-            FLOWS[settings.regime],
-            model,
-            self.barriers,
-            smoke,
+            surface, routes, people, len(runs), consistency, flows, model, self.barriers, smoke
         )
         lines = [one for one in scenario.measures if isinstance(one, MeasuringLine)]
         self.counter = Counter(surface, routes, lines, self.everyone)
-        self.tracks, self.looks = Tracks(settings.fps, surface.frame), 0
+        self.recorder = Recorder(settings.fps, surface.frame, self.first[:-1], guide)
         self.steps_per_look = round(model.reaction / model.time_step)
         self.last_step = max(int(settings.time_limit / model.time_step + 1e-6), 1)
 
-    def look(self, time: float) -> int:
-        """Everything but walking. Returns how many may still get somewhere."""
+    def look(self, time: float) -> Ints:
+        """Everything but walking. Returns how many of each run may still get somewhere."""
         walkers, everyone, guide = self.walkers, self.everyone, self.guide
         self.counter.look(walkers, time)
         if (gone := walkers.gone_at <= time).any():
             walkers = walkers.where(~gone)
-        if self.looks % SORT_EVERY == 0 and len(walkers) > SORT_FROM:
-            walkers = walkers.where(np.argsort(self.surface.block[walkers.cell], kind="stable"))
-        self.looks, walkers = self.looks + 1, self.arrivals.admit(walkers, time)
+        self.exits.bind_companions(walkers)
+        walkers = self.arrivals.admit(walkers, time)
         if self.smoke:
             everyone.fallen = self.smoke.has_fallen(everyone.person, time) & (
                 self.exits.exit_used < 0
@@ -138,12 +139,21 @@ class _Run:
             if len(back):
                 self.counter.rejoin(everyone.where(back), time)
                 self.rerouter.catch(everyone.where(back))
-            to_go = guide.to_go()
+                self.stirred_at = time
+            to_go = np.array([guide.to_go()])
         else:
-            to_go = int(np.count_nonzero(~walkers.out & ~walkers.trapped & ~walkers.fallen))
-            to_go += int(np.count_nonzero(~everyone.trapped[outside]))
+            able = rows_of(~(walkers.out | walkers.trapped | walkers.fallen))
+            to_go = np.bincount(pick(walkers.run, able), minlength=len(self.going))
+            to_go[0] += np.count_nonzero(~everyone.trapped[outside])
         self.walkers = walkers
-        return to_go or int(self.rerouter.may_free_somebody(time) and walkers.trapped.any())
+        if not to_go[0] and self.rerouter.may_free_somebody(time):
+            to_go[0] = walkers.trapped.any()
+        return to_go
+
+    def lingering(self) -> Mask:
+        """The runs whose last person out has yet to cross any line that lies in the doorway."""
+        out = np.bincount(self.walkers.run[self.walkers.out], minlength=len(self.going))
+        return np.asarray((out > 0) & bool(self.counter.lines))
 
     def _inside(self) -> tuple[Ints, Ints]:
         """Who, and in which cells."""
@@ -151,66 +161,61 @@ class _Run:
             return (person := self.guide.inside()), self.everyone.cell[person]
         return self.walkers.person[~self.walkers.out], self.walkers.cell[~self.walkers.out]
 
-    def walk(self, first: int, time: float, *, recorded: bool) -> None:
+    def walk(self, first: int, time: float) -> None:
         """The steps up to the next look."""
-        walkers, model, guide, routes = self.walkers, self.model, self.guide, self.rerouter.routes
-        dt, others = model.time_step, guide.with_others if guide else None
+        present, model, recorder = self.walkers, self.model, self.recorder
+        dt, routes = model.time_step, self.rerouter.routes
         stop = min(first + self.steps_per_look, self.last_step)
         if self.smoke:
             self.smoke.breathe(*self._inside(), time, (stop - first) * dt)
-
-        def shown() -> Mask:
-            return ~walkers.out | guide.is_shown(walkers.person) if guide else ~walkers.out
-
-        if self._is_at_rest(time):
-            self.tracks.record(walkers, pose_of(walkers), time, stop * dt, shown(), others)
+        settling = time < max(self.stirred_at, self.arrivals.came_at) + SETTLING
+        look = look_at(present, len(self.going), time, model, everyone=settling)
+        if look is None:
+            if recorder.is_due(stop * dt):
+                recorder.record(recorder.still(present), None, time, stop * dt)
             return
-        intent = self.decisions.decide(walkers, routes, time)
+        walkers, still = present.where(look.rows), None
+        if len(walkers) < len(present) and recorder.is_due(stop * dt):
+            asleep = np.ones(len(present), bool)
+            asleep[look.rows] = False
+            still = recorder.still(present.where(asleep))
+        intent = self.decisions.decide(walkers, look, routes, time)
         for number in range(first, stop):
-            before, inside = pose_of(walkers), shown()
+            before, end = pose_of(walkers), (number + 1) * dt
             step(walkers, intent, self.surface, routes, number * dt, model, self.barriers)
-            if recorded:
-                self.tracks.record(walkers, before, number * dt, (number + 1) * dt, inside, others)
-            self.exits.count_out(walkers, routes, round((number + 1) * dt, 6))
+            if recorder.is_due(end):
+                recorder.record(still, (walkers, before, recorder.shown(walkers)), number * dt, end)
+            self.exits.count_out(walkers, routes, round(end, 6))
+        if len(walkers) == len(present):
+            self.walkers = walkers
+        else:
+            present.take_back(look.rows, walkers)
 
-    def _is_at_rest(self, time: float) -> bool:
-        """Whether nobody is about to walk, and those who began too close have stepped apart."""
-        walkers = self.walkers
-        sets_off = (walkers.starts_at < time + self.model.reaction) & ~walkers.trapped
-        if sets_off.any() or (
-            len(walkers) and (time < SETTLING or self.arrivals.came_at > time - SETTLING)
-        ):
-            return False
-        return not (np.abs(walkers.velocity) > AT_REST).any()
-
-    def outcome(self, time: float) -> Outcome:
-        walkers, everyone, exits, outside = (
-            self.walkers,
-            self.everyone,
-            self.exits,
-            self.arrivals.outside,
-        )
+    def end(self, run: int, time: float) -> Outcome:
+        everyone, exits, outside = self.everyone, self.exits, self.arrivals.outside
         if self.smoke:
             person, cell = self._inside()
             inside = exits.exit_used[person] < 0
             self.smoke.stay_on(person[inside], cell[inside])
-        trapped, place = np.zeros(len(everyone), bool), self.people.position.copy()
+        own, people = slice(*self.first[run : run + 2]), self.people[run]
+        is_own, self.going[run] = self.walkers.run == run, False
+        walkers, self.walkers = self.walkers.where(is_own), self.walkers.where(~is_own)
+        trapped, place = np.zeros(len(people), bool), people.position.copy()
         if self.guide:
-            trapped, place = (
-                everyone.trapped.copy(),
-                self.surface.to_scene(everyone.position, everyone.height),
-            )
-        trapped[walkers.person], trapped[outside] = walkers.trapped, everyone.trapped[outside]
-        place[walkers.person] = self.surface.to_scene(walkers.position, walkers.height)
+            trapped = everyone.trapped.copy()
+            place = self.surface.to_scene(everyone.position, everyone.height)
+        person = walkers.person - own.start
+        trapped[person], trapped[outside] = walkers.trapped, everyone.trapped[outside]
+        place[person] = self.surface.to_scene(walkers.position, walkers.height)
         return Outcome(
-            exits.exit_used,
-            exits.exit_time,
-            exits.exit_link,
+            exits.exit_used[own],
+            exits.exit_time[own],
+            exits.exit_link[own],
             trapped,
             place,
-            self.rerouter.caught,
-            self.arrivals.late(time),
-            self.counter.counts(exits.exit_link, exits.exit_time),
+            self.rerouter.caught[own],
+            self.arrivals.late(time)[own],
+            self.counter.counts(own, exits.exit_link[own], exits.exit_time[own]),
             list(map(np.array, self.barriers.passed)),
-            self.tracks,
+            self.recorder.tracks[run],
         )

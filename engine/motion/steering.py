@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, ramp, unit
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, ramp, rows_of, unit
 from ..routes import Routes
-from .forces import total
+from .forces import Sums
 from .neighbours import Pairs
 from .parameters import Parameters
 from .walkers import Walkers
@@ -25,81 +25,105 @@ STEP_ASIDE = 0.4
 class View:
     """Directed pairs in which `other` is in front of `me` and has to be reckoned with.
 
-    `place` is (ahead) + i (to the left) as seen along my route, `speed` is theirs along it, and
-    `opposed` runs from 0 for someone going my way to 1 for someone oncoming.
+    `place` is (ahead) + i (to the left) as seen along my route, and `speed` is theirs along it.
+    The last rows, `apart`, are those not in my stream. Only they have `standing`, and `opposed`,
+    which runs from 0 for someone going my way to 1 for someone oncoming.
     """
 
     me: Ints
     other: Ints
     place: Points
     distance: Floats
+    nearness: Floats
+    """1 at no distance, and 0 at the edge of sight."""
     speed: Floats
+    bulk: Floats
+    """Of the two together, or one 0 for all."""
+    apart: slice
     opposed: Floats
     standing: Mask
+
+    def within(self, distance: float, bulks: float, rows: slice = slice(None)) -> Mask:
+        """Which of those rows are nearer than that, and so many times their bulk."""
+        bulk = self.bulk[rows] if self.bulk.ndim else self.bulk
+        return np.asarray(self.distance[rows] < np.float32(distance) + np.float32(bulks) * bulk)
+
+
+@dataclass(frozen=True, eq=False)
+class Streams:
+    """For each pair, whether they are `apart`, in different streams, and else whether `a` leads."""
+
     apart: Mask
-    """Not in my stream."""
-    bulk: Floats | float
-    """Of the two together."""
+    a_leads: Mask
 
 
-def order_of(
+def streams_of(
     walkers: Walkers, pairs: Pairs, routes: Routes, route: Points, remaining: Floats, walking: Mask
-) -> Ints:
-    """For each pair in one stream, 1 if `a` is further on and -1 if `b` is; 0 for the others.
-
-    People on different ways are in one stream for as long as those run together.
-    """
+) -> Streams:
+    """People on different ways are in one stream for as long as those run together."""
     a, b = pairs.a, pairs.b
-    both = walking[a] & walking[b]
-    lead = remaining[b] - remaining[a]
-    mixed = np.flatnonzero(both & (walkers.way[a] != walkers.way[b]))
-    if len(mixed):
+    stream = np.where(walking, walkers.way, -1 - np.arange(len(walkers))).astype(np.int32)
+    apart, a_leads = pick(stream, a) != pick(stream, b), pick(remaining, b) > pick(remaining, a)
+    mixed = rows_of(apart)
+    if len(mixed := mixed[walking[a[mixed]] & walking[b[mixed]]]):
         first, second = a[mixed], b[mixed]
         way, here, there = walkers.way[first], walkers.cell[first], walkers.cell[second]
-        together = (dot(routes.heading(way, there), route[second]) > 0.7) & (
-            dot(routes.heading(walkers.way[second], here), route[first]) > 0.7
+        apart[mixed] = (dot(routes.heading(way, there), route[second]) <= 0.7) | (
+            dot(routes.heading(walkers.way[second], here), route[first]) <= 0.7
         )
-        both[mixed] = together
         within_cell = remaining[second] - routes.remaining(walkers.way[second], there)
-        lead[mixed] = routes.remaining(way, there) + within_cell - remaining[first]
-    return np.asarray(np.where(lead > 0, 1, -1) * both, np.int8)
+        a_leads[mixed] = routes.remaining(way, there) + within_cell > remaining[first]
+    return Streams(apart, a_leads)
 
 
-def look_ahead(walkers: Walkers, pairs: Pairs, order: Ints, route: Points, walking: Mask) -> View:
+def look_ahead(
+    walkers: Walkers, pairs: Pairs, streams: Streams, route: Points, walking: Mask, sight: float
+) -> View:
     """Of two people in one stream, only the one further from the exit gives way."""
-    a, b = pairs.a, pairs.b
-    forward, backward = np.flatnonzero(order <= 0), np.flatnonzero(order >= 0)
-    apart = np.append(order[forward], order[backward]) == 0
-    me, other = np.append(a[forward], b[backward]), np.append(b[forward], a[backward])
-    offset = np.append(pairs.offset[forward], -pairs.offset[backward])
-    back = np.conj(route)[me]
-    place = offset * back
+    same, apart = ~streams.apart, rows_of(streams.apart)
+    by_a, by_b = rows_of(same & ~streams.a_leads), rows_of(same & streams.a_leads)
+    pair = np.concatenate([by_a, by_b, apart, apart])
+    flipped = slice(len(by_a), len(pair) - len(apart))
+    me, other, offset = (pick(one, pair) for one in (pairs.a, pairs.b, pairs.offset))
+    me[flipped], other[flipped] = other[flipped].copy(), me[flipped].copy()
+    offset[flipped].view(np.float32)[:] *= -1
 
-    ahead = np.flatnonzero((place.real > 0) & walking[me])
-    me, other, place, back = me[ahead], other[ahead], place[ahead], back[ahead]
-    standing, apart = ~walking[other], apart[ahead]
-    against = ramp((route[other] * back).real, 0.5, -0.5)
-    opposed = against * (apart & ~standing)
-    speed = (walkers.velocity[other] * back).real
-    bulk = walkers.bulk[me] + walkers.bulk[other] if walkers.bulk.any() else 0.0
-    return View(me, other, place, np.abs(place), speed, opposed, standing, apart, bulk)
+    # Whoever stands looks in no direction, and so has nobody ahead.
+    back = np.conj(route) * walking
+    place = np.multiply(offset, pick(back, me))
+    ahead = rows_of(place.real > 0)
+    me, other, place = (pick(one, ahead) for one in (me, other, place))
+    distance, back = np.abs(place), pick(back, me)
+    rest = slice(int(ahead.searchsorted(len(by_a) + len(by_b))), None)
+    standing = ~pick(walking, other[rest])
+    opposed = ramp((pick(route, other[rest]) * back[rest]).real, 0.5, -0.5) * ~standing
+    speed = (pick(walkers.velocity, other) * back).real.copy()
+    bulk = np.zeros((), np.float32)
+    if walkers.bulk.any():
+        bulk = pick(walkers.bulk, me) + pick(walkers.bulk, other)
+    nearness = 1 - distance * (1 / sight)
+    return View(me, other, place, distance, nearness, speed, bulk, rest, opposed, standing)
 
 
 def sidestep(view: View, wish: Floats, model: Parameters) -> Floats:
     """rad to the left, away from people ahead who are slower than my `wish` or oncoming."""
-    aside = view.place.imag + model.keep_right * (view.opposed + 0.25 * view.standing)
-    closing = np.clip(1 - view.speed / np.maximum(wish[view.me], 0.1), 0, 2)
-    closing = np.maximum(closing, model.oncoming * view.opposed)
-    in_the_way = np.exp(-np.square(aside / (model.sidestep_width + view.bulk)))
-    nearness = 1 - view.distance / model.sight
-    push = np.clip(aside * 12, -1, 1) * in_the_way * nearness * closing
-    turn = -model.sidestep * np.bincount(view.me, push, len(wish))
-    return np.asarray(np.clip(turn, -model.sidestep_limit, model.sidestep_limit), np.float32)
+    aside, apart = view.place.imag.copy(), view.apart
+    aside[apart] += model.keep_right * (view.opposed + np.float32(0.25) * view.standing)
+    closing = (1 - view.speed * pick(1 / np.maximum(wish, 0.1), view.me)).clip(0.0, 2.0)
+    closing[apart] = np.maximum(closing[apart], model.oncoming * view.opposed)
+    in_the_way = np.exp(-np.square(aside / (np.float32(model.sidestep_width) + view.bulk)))
+    push = (aside * 12).clip(-1.0, 1.0)
+    push *= in_the_way
+    push *= view.nearness
+    push *= closing
+    turn = np.bincount(view.me, push, len(wish)).astype(np.float32) * -model.sidestep
+    return np.asarray(turn.clip(-model.sidestep_limit, model.sidestep_limit))
 
 
 def density_ahead(view: View, count: int, model: Parameters) -> Floats:
     """people/m2, measured with a cone over the half disc in sight, walls and all."""
-    weight = (1 - view.distance / model.sight) * (1 - 0.5 * view.opposed)
+    weight = view.nearness.astype(np.float64)
+    weight[view.apart] *= 1 - 0.5 * view.opposed
     heads = np.bincount(view.me, weight, count).astype(np.float32)
     return np.asarray(heads * (6 / (np.pi * model.sight**2)))
 
@@ -118,13 +142,14 @@ def speed_on_stairs(density: Floats, width: Floats, model: Parameters) -> Floats
 
 def make_way(walkers: Walkers, view: View, course: Points) -> tuple[Points, Points] | None:
     """For those who stand in the way: m/s to step aside, and the way they will not be pushed."""
-    if (rows := np.flatnonzero(view.standing & (view.distance < 0.8 + view.bulk))).size == 0:
+    if len(rows := rows_of(view.standing & view.within(0.8, 1, view.apart))) == 0:
         return None
-    me, other, left = view.me[rows], view.other[rows], view.place.imag[rows]
+    rows += view.apart.start
+    me, left, sums = view.me[rows], view.place.imag[rows], Sums(view.other[rows], len(walkers))
     asked = ramp(walkers.urge[me], 0, 0.3) * ramp(np.abs(left), 0.6, 0.4) * np.copysign(1, left)
-    aside = total(other, 1j * course[me] * asked, len(walkers))
+    aside = sums.of(1j * course[me] * asked)
     aside *= STEP_ASIDE / np.maximum(np.abs(aside), 1)
-    return aside, unit(total(other, course[me], len(walkers)))
+    return aside, unit(sums.of(course[me]))
 
 
 def choose_leaders(
@@ -135,18 +160,22 @@ def choose_leaders(
     `turn` is the unit rotation from the route to where they are heading. Someone with nobody
     ahead leads themselves, at an infinite distance.
     """
-    place = view.place * np.conj(turn)[view.me]
-    off_line = np.where(place.real > 0, np.abs(place.imag), view.distance)
-    off_line /= (model.lane * (1 + model.door_courtesy * at_door))[view.me] + view.bulk
-    slack = off_line**model.lane_edge - (model.standing_gap + LENGTHWISE * view.bulk)
-    slack += model.anticipation * model.time_gap * np.maximum(view.speed, 0)
+    place = np.multiply(view.place, pick(np.conj(turn), view.me))
+    off_line, behind = np.abs(place.imag), rows_of(place.real <= 0)
+    off_line[behind] = view.distance[behind]
+    off_line /= pick(model.lane * (1 + model.door_courtesy * at_door), view.me) + view.bulk
+    # A cube by multiplying takes a fifth of the time.
+    slack = off_line * off_line * off_line if model.lane_edge == 3 else off_line**model.lane_edge
+    slack -= np.float32(model.standing_gap) + np.float32(LENGTHWISE) * view.bulk
+    slack += (model.anticipation * model.time_gap) * view.speed.clip(0.0, np.inf)
     gap = view.distance + slack
 
     least = np.full(len(turn), np.inf, np.float32)
     np.minimum.at(least, view.me, gap)
-    best = np.flatnonzero(gap == least[view.me])
+    best = rows_of(gap == pick(least, view.me))
     leader, extra = np.arange(len(turn)), np.full(len(turn), np.inf, np.float32)
-    leader[view.me[best]], extra[view.me[best]] = view.other[best], slack[best]
+    me = pick(view.me, best)
+    leader[me], extra[me] = pick(view.other, best), pick(slack, best)
     return leader, extra
 
 
@@ -154,14 +183,12 @@ def grow_impatient(
     walkers: Walkers, view: View, route: Points, wish: Floats, allowed: Floats, model: Parameters
 ) -> None:
     """Raise the urge of those held up by anything but a queue, and let that of the others ebb."""
-    crossed = (view.distance < 0.7 + LENGTHWISE * view.bulk) & view.apart
-    obstructed = np.bincount(view.me[crossed], minlength=len(walkers)) > 0
+    obstructed = np.zeros(len(walkers), bool)
+    obstructed[view.me[view.apart][view.within(0.7, LENGTHWISE, view.apart)]] = True
     progress = dot(walkers.velocity, route)
     slow = progress < 0.3 * np.minimum(wish, 1)
     wedged = (progress < 0.1 * wish) & (allowed > 0.6 * wish)
     held_up = (wish > 0) & slow & (obstructed | wedged)
     rate = np.float32(model.reaction / model.patience)
-    walkers.urge = np.clip(walkers.urge + rate * np.where(held_up, 1, -0.7), 0, 1, dtype=np.float32)
-    walkers.wedged = np.clip(
-        walkers.wedged + rate * np.where(wedged, 0.5, -1), 0, 1, dtype=np.float32
-    )
+    walkers.urge = (walkers.urge + rate * (np.float32(1.7) * held_up - 0.7)).clip(0.0, 1.0)
+    walkers.wedged = (walkers.wedged + rate * (np.float32(1.5) * wedged - 1)).clip(0.0, 1.0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import dot
+from ..core.arrays import dot, rows_of
 from ..routes import Routes
 from ..surface import Surface
 from . import forces
@@ -27,12 +27,13 @@ def step(
     speed = np.minimum(intent.most, following_speed(walkers, intent.leader, intent.slack, model))
     speed = np.maximum(speed, intent.least) * (walkers.starts_at <= time + dt / 2)
 
-    away = walkers.underfoot["away"] * ~beyond
-    to_wall = walkers.wall_distance()
+    away = walkers.underfoot["away"].copy()
+    to_wall = walkers.underfoot["clearance"] + dot(away, walkers.in_cell())
+    away[beyond] = 0
     force = forces.keep_apart(walkers, intent.contacts, model) + intent.pull
-    force += forces.keep_off_walls(
-        walkers.heading, away * (speed > 0), to_wall - walkers.bulk, model
-    )
+    room = to_wall - walkers.bulk
+    if len(near := rows_of((room < model.wall_space) & (speed > 0))):
+        force[near] += forces.keep_off_walls(walkers.heading[near], away[near], room[near], model)
     # The driving force, (desired - actual velocity) / relaxation, is taken implicitly.
     drive = dt / model.relaxation
     velocity = walkers.velocity + dt * force + (drive * speed) * walkers.heading
@@ -40,7 +41,8 @@ def step(
     if aside is not None:
         velocity += drive * aside
     velocity *= 1 / (1 + drive)
-    velocity *= np.minimum(intent.top_speed / np.maximum(np.abs(velocity), 1e-6), 1)
+    if len(fast := rows_of((speed := np.abs(velocity)) > intent.top_speed)):
+        velocity[fast] *= intent.top_speed[fast] / speed[fast]
     if (riders := intent.riders) is not None:
         along = walkers.heading[riders]
         velocity[riders] += along * (intent.most[riders] - dot(velocity[riders], along))

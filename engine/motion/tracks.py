@@ -2,15 +2,14 @@
 
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, batches
+from ..core.arrays import Floats, Ints, batches
 from ..surface.frame import Frame
-from .walkers import Walkers
 
 IN_MEMORY = 200_000_000
 """Bytes of tracks beyond which they are kept in a temporary file."""
@@ -18,12 +17,6 @@ IN_MEMORY = 200_000_000
 PART_ROWS = 3_000_000
 
 ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), ("facing", "f4")])
-
-Pose = tuple[Points, Floats, Floats]
-
-
-def pose_of(walkers: Walkers) -> Pose:
-    return walkers.position, walkers.height, walkers.facing
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,30 +54,10 @@ class Tracks:
         self.sizes = sizes
         self._file.write(rows)
 
-    def record(
-        self,
-        walkers: Walkers,
-        before: Pose,
-        start: float,
-        end: float,
-        inside: Mask,
-        with_others: Callable[[Floats, float], Floats] | None = None,
-    ) -> None:
-        """Add the frames that fall in the step from `start` to `end`, for those `inside`.
-
-        `with_others` takes a frame's rows and time, and adds those who are off the floor.
-        """
-        while (time := len(self.sizes) / self.fps) <= end + 1e-9:
-            share, rows = (time - start) / (end - start), np.empty(len(walkers), ROW)
-            rows["person"], rows["cell"] = walkers.person, walkers.cell
-            for name, old, new in zip(
-                ("plan", "z", "facing"), before, pose_of(walkers), strict=True
-            ):
-                rows[name] = new if share > 1 - 1e-6 else old + share * (new - old)
-            rows = rows if inside.all() else rows.compress(inside)
-            rows = with_others(rows, time) if with_others else rows
-            self._file.write(rows.tobytes())
-            self.sizes.append(len(rows))
+    def add(self, rows: Floats) -> None:
+        """The next frame."""
+        self._file.write(rows.data.cast("B") if len(rows) else b"")
+        self.sizes.append(len(rows))
 
     def __len__(self) -> int:
         return sum(self.sizes)

@@ -1,14 +1,19 @@
 """The state of the people who are on the floor right now."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, Points, dot, to_plan
+from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, rows_of, to_plan
 from ..grouping import Groups
 from ..people import People
 from ..scenario.profiles import BODY
 from ..surface import Surface
+
+_CHANGED_BY_WALKING = (
+    *("position", "height", "cell", "underfoot", "velocity", "heading", "facing", "detour"),
+    *("urge", "wedged", "way", "out", "onward", "gone_at"),
+)
 
 
 @dataclass(eq=False)
@@ -20,6 +25,8 @@ class Walkers:
     """
 
     person: Ints
+    run: Ints
+    """Runs that are stepped together number their people, groups and parties straight on."""
     group: Ints
     party: Ints
     level_speed: Floats
@@ -71,17 +78,22 @@ class Walkers:
         return len(self.person)
 
     def __add__(self, other: "Walkers") -> "Walkers":
-        names = (field.name for field in fields(self))
-        return Walkers(*(np.append(getattr(self, name), getattr(other, name)) for name in names))
+        both = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Walkers(*map(np.concatenate, both))
 
     def where(self, chosen: Mask | Ints) -> "Walkers":
-        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return Walkers(*(getattr(self, field.name).take(rows) for field in fields(self)))
+        rows = rows_of(chosen) if chosen.dtype == bool else chosen
+        return Walkers(*[pick(column, rows) for column in vars(self).values()])
 
     def take_from(self, some: "Walkers") -> None:
         """Into walkers who are everyone, in order."""
-        for field in fields(self):
-            getattr(self, field.name)[some.person] = getattr(some, field.name)
+        for name, column in vars(self).items():
+            column[some.person] = getattr(some, name)
+
+    def take_back(self, rows: Ints, some: "Walkers") -> None:
+        """What walking has changed in `some`, who were taken from these rows."""
+        for name in _CHANGED_BY_WALKING:
+            getattr(self, name).put(rows, getattr(some, name), mode="wrap")
 
     @property
     def beyond(self) -> Mask:
@@ -106,6 +118,7 @@ def at_the_start(surface: Surface, people: People, groups: Groups) -> Walkers:
     heading[aimless] = np.exp(2j * np.pi * people.precedence[aimless])
     return Walkers(
         person=np.arange(count),
+        run=np.zeros(count, np.int64),
         group=groups.group,
         party=people.party,
         level_speed=people.speed.astype(np.float32),

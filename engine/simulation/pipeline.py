@@ -1,6 +1,6 @@
 """The four steps of the method, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -13,6 +13,7 @@ from ..grouping import form_groups
 from ..grouping.groups import balancer_for
 from ..journeys import Guide, is_needed
 from ..motion import move
+from ..motion.batching import can_be_batched
 from ..motion.parameters import CALIBRATED, Parameters
 from ..people import People, populate
 from ..rooms.diagnosis import CutOff, diagnose
@@ -92,27 +93,45 @@ def walk(
         if is_needed(scenario, people):
             is_smoky = sight.is_smoky if sight else None
             guide = Guide(scenario, balancer, people, groups, model.reaction, is_smoky)
-        outcome = move(
+        (outcome,) = move(
             scenario,
             balancer,
-            people,
-            groups,
+            [(people, groups)],
             guide=guide,
             smoke=smoke,
             sight=sight,
             model=model,
             progress=scaled(progress, _PLANNING_SHARE, 1),
         )
-    notes = planned.site.notes
-    early = (one for one in planned.warnings if one not in notes)
-    result = Result(
-        planned,
-        outcome,
-        (),
-        timings,
-        guide.log() if guide else None,
-        smoke.doses() if smoke else None,
-    )
+    log, doses = guide.log() if guide else None, smoke.doses() if smoke else None
+    return _with_warnings(Result(planned, outcome, (), timings, log, doses))
+
+
+def walk_all(plans: Sequence[Plan]) -> Iterator[Result]:
+    """As `walk` gives them, for seeds of one case. Where they can, they are stepped together."""
+    scenario, surface, routes = plans[0].scenario, plans[0].surface, plans[0].site.routes
+    if not all(map(walks_together, plans)):
+        yield from map(walk, plans)
+        return
+    regime, start = scenario.settings.regime, perf_counter()
+    balancer = balancer_for(surface, routes, plans[0].people, regime)
+    runs = [(one.people, one.groups) for one in plans]
+    outcomes = move(scenario, balancer, runs, model=CALIBRATED[regime], progress=silent)
+    share = {"motion": (perf_counter() - start) / len(plans)}
+    for planned, outcome in zip(plans, outcomes, strict=True):
+        yield _with_warnings(Result(planned, outcome, (), planned.timings | share, None, None))
+
+
+def walks_together(planned: Plan) -> bool:
+    """Whether it can be stepped with other seeds."""
+    scenario, site, people = planned.scenario, planned.site, planned.people
+    plain = not (people.arrival.any() or site.air or is_needed(scenario, people))
+    return plain and can_be_batched(scenario, site.routes)
+
+
+def _with_warnings(result: Result) -> Result:
+    notes = result.plan.site.notes
+    early = (one for one in result.plan.warnings if one not in notes)
     return replace(result, warnings=tuple(dict.fromkeys((*early, *about_run(result), *notes))))
 
 

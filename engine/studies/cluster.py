@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.version import code_digest
-from .work import Item, Work, Workers
+from .work import Lot, Work, Workers
 
 PATIENCE = 15
 """s to wait for a worker."""
@@ -19,7 +19,7 @@ TRIES = 3
 
 
 @contextmanager
-def cluster(work: Work, scheduler: str) -> Iterator[Workers]:
+def cluster(work: Work, scheduler: str) -> Iterator[tuple[Workers, int]]:
     try:
         import distributed
     except ImportError:
@@ -32,25 +32,25 @@ def cluster(work: Work, scheduler: str) -> Iterator[Workers]:
         raise InputError(message, "setup", scheduler) from None
     packed = zlib.compress(pickle.dumps(work), 1)
 
-    def run(items: list[Item]) -> Iterator[tuple[Item, Any]]:
-        left, failure = set(items), ""
+    def run(lots: list[Lot]) -> Iterator[tuple[Lot, Any]]:
+        left, failure = set(lots), ""
         for _ in range(TRIES):
             try:
-                for item, answer in _runs(dask, client, packed, sorted(left), scheduler):
-                    left.discard(item)
-                    yield item, answer
+                for lot, answer in _runs(dask, client, packed, sorted(left), scheduler):
+                    left.discard(lot)
+                    yield lot, answer
                 return
             except (dask.KilledWorker, dask.CancelledError, RuntimeError, OSError) as error:
                 failure = repr(error)
         raise InputError(f"The cluster at '{scheduler}' gave up: {failure}", "setup", scheduler)
 
     with client:
-        yield run
+        yield run, max(len(client.nthreads()), 1)
 
 
 def _runs(
-    dask: Any, client: Any, packed: bytes, items: list[Item], scheduler: str
-) -> Iterator[tuple[Item, Any]]:
+    dask: Any, client: Any, packed: bytes, lots: list[Lot], scheduler: str
+) -> Iterator[tuple[Lot, Any]]:
     def require_worker() -> None:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
@@ -60,7 +60,7 @@ def _runs(
 
     require_worker()
     shared, task = client.scatter([packed], broadcast=True, hash=False)[0], _task()
-    futures = {client.submit(task, shared, item, pure=False): item for item in items}
+    futures = {client.submit(task, shared, lot, pure=False): lot for lot in lots}
     waiting = set(futures)
     while waiting:
         try:
@@ -75,14 +75,14 @@ def _runs(
             yield futures[future], answer
 
 
-def _task() -> Callable[[bytes, Item], Any]:
+def _task() -> Callable[[bytes, Lot], Any]:
     """A closure is pickled whole, so the scheduler can unpack it without importing Evac.
 
-    It answers with a run, or with the arguments of an `InputError`.
+    It answers with a list of runs, or with the arguments of an `InputError`.
     """
     module, code = __name__, code_digest()
 
-    def task(packed: bytes, item: tuple[int, int]) -> Any:
+    def task(packed: bytes, lot: tuple[int, tuple[int, ...]]) -> Any:
         from importlib import import_module
 
         try:
@@ -92,15 +92,15 @@ def _task() -> Callable[[bytes, Item], Any]:
         if here.code_digest() != code:
             return "A worker has other code of Evac than this machine: install one on all.", "setup"
         try:
-            return here.run_packed(packed, item)
+            return here.run_packed(packed, lot)
         except here.InputError as error:
             return str(error), error.kind, error.subject
 
     return task
 
 
-def run_packed(packed: bytes, item: Item) -> Any:
-    return _unpacked(bytes(packed)).do(item)
+def run_packed(packed: bytes, lot: Lot) -> Any:
+    return _unpacked(bytes(packed)).do(lot)
 
 
 @lru_cache(1)

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from ..simulation.pipeline import plan, plan_crowds, walk
 from ..simulation.results import Plan, Result
 from .journal import journal_at
 from .runner import Where, runner
-from .work import Work
+from .work import Work, one_by_one
 
 FORMAT = 1
 
@@ -49,7 +50,11 @@ def compare(
     progress: Progress = silent,
 ) -> Comparison:
     planned = plan(scenario, cache=cache, progress=progress)
-    work = Work(_row, [(planned, name) for name in ROWS], [digest(scenario, name) for name in ROWS])
+    work = Work(
+        partial(one_by_one, _row),
+        [(planned, name) for name in ROWS],
+        [digest(scenario, name) for name in ROWS],
+    )
     with (
         journal_at(
             Path(resume_in) / "comparison.sqlite" if resume_in else None, keep=False

@@ -14,16 +14,16 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.scratch import scratch_in
-from .work import Item, Work, Workers
+from .work import Lot, Work, Workers
 
 _work_of_this_process: list[Work] = []
 
 
 @contextmanager
 def processes(work: Work, jobs: int) -> Iterator[Workers]:
-    def run(items: list[Item]) -> Iterator[tuple[Item, Any]]:
+    def run(lots: list[Lot]) -> Iterator[tuple[Lot, Any]]:
         try:
-            futures = {pool.submit(_do_here, item): item for item in items}
+            futures = {pool.submit(_do_here, lot): lot for lot in lots}
             yield from ((futures[future], future.result()) for future in as_completed(futures))
         except BrokenProcessPool:
             message = "A worker process ended unexpectedly: use fewer jobs if memory is short."
@@ -56,5 +56,5 @@ def _start_process(file: Path) -> None:
     _work_of_this_process.append(pickle.loads(file.read_bytes()))
 
 
-def _do_here(item: Item) -> Any:
-    return _work_of_this_process[0].do(item)
+def _do_here(lot: Lot) -> Any:
+    return _work_of_this_process[0].do(lot)

@@ -1,6 +1,7 @@
 """What a study keeps of each run, and the figures of a case that follow from those."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -15,7 +16,8 @@ from ..analysis.strides import strides_of
 from ..analysis.tenability import room_margins, smoke_of
 from ..motion.counting import steady_flow
 from ..scenario import Scenario
-from ..simulation.pipeline import plan_crowds, walk
+from ..simulation.pipeline import plan_crowds, walk_all, walks_together
+from ..simulation.results import Plan, Result
 from ..simulation.site import Site
 from .statistics import describe, mean_interval, percentiles
 
@@ -27,15 +29,30 @@ TRACK_RATE = 0.5
 """Frames a second, which are enough to measure queues."""
 
 
-def run_once(case: tuple[Scenario, Site], seed: int) -> Run:
+MOST_SEEDS, MOST_PEOPLE, MOST_CELLS = 16, 10_000, 20_000_000
+"""In the runs that are stepped together. More gain little, and are longer out of the journal."""
+
+
+def seeds_at_once(planned: Plan) -> int:
+    if not walks_together(planned):
+        return 1
+    fit = MOST_PEOPLE // len(planned.people), MOST_CELLS // len(planned.surface)
+    return max(min(MOST_SEEDS, *fit), 1)
+
+
+def run_seeds(case: tuple[Scenario, Site], seeds: Sequence[int]) -> list[Run]:
     scenario, site = case
-    seeded = replace(scenario, settings=replace(scenario.settings, seed=seed, fps=TRACK_RATE))
-    result = walk(plan_crowds(seeded, site))
+    settings = (replace(scenario.settings, seed=seed, fps=TRACK_RATE) for seed in seeds)
+    plans = [plan_crowds(replace(scenario, settings=one), site) for one in settings]
+    return list(map(_record_of, walk_all(plans)))
+
+
+def _record_of(result: Result) -> Run:
     crowding, passages = Crowding(result), result.outcome.counts.link_times
     for strides in strides_of(result.tracks):
         crowding.add(strides)
     return {
-        "seed": seed,
+        "seed": result.plan.scenario.settings.seed,
         "evacuation_time": result.evacuation_time,
         "trapped": result.trapped,
         "unfinished": result.unfinished,

@@ -17,7 +17,7 @@ from ..simulation.pipeline import plan_crowds
 from ..simulation.results import Plan
 from ..simulation.site import Site, explained, site_of
 from .journal import Journal, journal_at
-from .records import Run, figures_of, run_once, times_of
+from .records import Run, figures_of, run_seeds, seeds_at_once, times_of
 from .runner import Where, runner
 from .statistics import has_settled
 from .work import Work
@@ -111,7 +111,7 @@ def studied(
     """A journal that must be this scenario's `alone` is refused if it holds another."""
     require_range("The number of runs", runs, 1, MAX_RUNS)
     require_range("The percentage to settle within", 5 if settle is None else settle, 0.1, 50)
-    shared, plans = _Shared(cache or Cache()), list[Plan]()
+    shared, plans, together = _Shared(cache or Cache()), list[Plan](), list[int]()
     cases: list[tuple[Scenario, Site]] = []
     with explained(scenario):
         scenario, site = site_of(scenario, shared, scaled(progress, 0, 0.03))
@@ -122,11 +122,12 @@ def studied(
             require_range("The last seed", variant.settings.seed + runs - 1, 0, MAX_SEED)
             try:
                 cases.append(site_of(variant, shared) if cases else (variant, site))
-                plans = [*plans, plan_crowds(*cases[-1])][:1]
+                together.append(seeds_at_once(planned := plan_crowds(*cases[-1])))
+                plans = plans or [planned]
             except InputError as error:
                 message = f"Case '{variant.case}': {error}" if plans else str(error)
                 raise InputError(message, error.kind, error.subject) from None
-    work = Work(run_once, cases, [_key(one) for one, _ in cases])
+    work = Work(run_seeds, cases, [_key(one) for one, _ in cases], together)
     with journal_at(file) as journal:
         notes = _about(journal, work, file, alone)
         with runner(work, where, journal, runs * len(cases), scaled(progress, 0.05, 1)) as run:

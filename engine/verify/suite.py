@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..core.errors import InputError
 from ..core.progress import Progress, silent
 from ..studies.journal import journal_at
 from ..studies.runner import Where, runner
-from ..studies.work import Work
+from ..studies.work import Work, one_by_one
 from . import (
     choices,
     doors,
@@ -105,7 +106,9 @@ def run_checks(
     """Findings by name. A test that two standards share runs once."""
     first_name = {check.run: check.name for check in reversed(checks)}
     cases = [(run, folder / name, quick) for run, name in first_name.items()]
-    work = Work(_judged, cases, [f"{name} {quick}" for name in first_name.values()])
+    work = Work(
+        partial(one_by_one, _judged), cases, [f"{name} {quick}" for name in first_name.values()]
+    )
     with (
         journal_at(folder / "verify.sqlite", keep=False) as journal,
         runner(work, where or Where(), journal, len(cases), progress) as run,

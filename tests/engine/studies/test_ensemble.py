@@ -11,7 +11,7 @@ import pytest
 
 from evac.engine import InputError, run_ensemble, run_study, simulate
 from evac.engine.scenario.study_tables import Case, Change
-from evac.engine.studies import cluster, study
+from evac.engine.studies import cluster, records, study
 from evac.engine.studies.statistics import describe
 from evac.engine.verify.cases import seeded
 from helpers import across_two_rooms, area, crowd, evac
@@ -51,12 +51,13 @@ def test_an_interrupted_ensemble_resumes_and_refuses_a_changed_scenario(tmp_path
         if stage == "Running" and done > 0.5:
             raise KeyboardInterrupt
 
-    one, ran, run_once = across_two_rooms(), [], study.run_once
+    monkeypatch.setattr(records, "MOST_SEEDS", 2)
+    one, ran, run_seeds = across_two_rooms(), [], study.run_seeds
     with pytest.raises(KeyboardInterrupt):
         run_ensemble(one, 4, jobs=1, resume_in=tmp_path, progress=interrupt)
     expected = run_ensemble(one, 4, jobs=1).summary
     monkeypatch.setattr(
-        study, "run_once", lambda work, seed: ran.append(seed) or run_once(work, seed)
+        study, "run_seeds", lambda case, seeds: ran.extend(seeds) or run_seeds(case, seeds)
     )
     assert run_ensemble(one, 4, jobs=1, resume_in=tmp_path).summary == expected
     assert ran == [3, 4]

@@ -94,16 +94,16 @@ def test_a_stopped_study_resumes_and_a_changed_case_is_all_that_runs_again(
         if stage == "Running" and done > 0.5:
             raise KeyboardInterrupt
 
-    one, ran, run_once = load_scenario(written("cases = [{close = 'West'}]")), [], study.run_once
+    one, ran, run_seeds = load_scenario(written("cases = [{close = 'West'}]")), [], study.run_seeds
     with pytest.raises(KeyboardInterrupt):
         run_study(one, 2, jobs=1, resume_in=tmp_path, progress=interrupt)
     expected = run_study(one, 2, jobs=1).summary
     monkeypatch.setattr(
-        study, "run_once", lambda case, seed: ran.append(seed) or run_once(case, seed)
+        study, "run_seeds", lambda case, seeds: ran.extend(seeds) or run_seeds(case, seeds)
     )
     assert run_study(one, 2, jobs=1, resume_in=tmp_path).summary == expected
     run_study(load_scenario(written("cases = [{close = 'East'}]")), 2, jobs=1, resume_in=tmp_path)
-    assert ran == [2, 2, 1, 2]
+    assert ran == [1, 2, 1, 2]
 
 
 def test_a_case_stops_when_its_percentile_has_settled_and_not_before():

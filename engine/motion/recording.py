@@ -1,0 +1,72 @@
+"""Taking the frames of one or more runs from the steps, which have a rate of their own."""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask, Points, pick, rows_of
+from ..surface.frame import Frame
+from .plug_ins import Guide
+from .tracks import ROW, Tracks
+from .walkers import Walkers
+
+Pose = tuple[Points, Floats, Floats]
+
+
+def pose_of(walkers: Walkers) -> Pose:
+    return walkers.position, walkers.height, walkers.facing
+
+
+class Recorder:
+    """`first` is the number of each run's first person."""
+
+    def __init__(self, fps: float, frame: Frame, first: Ints, guide: Guide | None) -> None:
+        self.fps, self.first, self.guide, self.frames = fps, first, guide, 0
+        self.tracks = [Tracks(fps, frame) for _ in first]
+        self.recording = np.ones(len(first), bool)
+
+    def is_due(self, end: float) -> bool:
+        return self.frames / self.fps <= end + 1e-9
+
+    def shown(self, walkers: Walkers) -> Mask:
+        return ~walkers.out | self.guide.is_shown(walkers.person) if self.guide else ~walkers.out
+
+    def still(self, walkers: Walkers) -> tuple[Floats, Ints]:
+        """The rows and runs of those who do not move."""
+        shown = rows_of(self.shown(walkers))
+        return _rows(walkers, pose_of(walkers), shown), pick(walkers.run, shown)
+
+    def record(
+        self,
+        still: tuple[Floats, Ints] | None,
+        moving: tuple[Walkers, Pose, Mask] | None,
+        start: float,
+        end: float,
+    ) -> None:
+        """Add the frames in a step. `moving` has the pose before it, and who is shown."""
+        while self.is_due(end):
+            time, parts = self.frames / self.fps, [still] if still else []
+            if moving:
+                (walkers, before, shown), share = moving, (time - start) / (end - start)
+                pose = pose_of(walkers)
+                if share <= 1 - 1e-6:
+                    x, z, facing = (a + share * (b - a) for a, b in zip(before, pose, strict=True))
+                    pose = x, z, facing
+                parts.append((_rows(walkers, pose, rows := rows_of(shown)), walkers.run[rows]))
+            rows, run = (
+                parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+            )
+            self._add(self.guide.with_others(rows, time) if self.guide else rows, run)
+
+    def _add(self, rows: Floats, run: Ints) -> None:
+        for number in rows_of(self.recording):
+            own = rows if len(self.tracks) == 1 else pick(rows, rows_of(run == number))
+            if number:
+                own["person"] -= self.first[number]
+            self.tracks[number].add(own)
+        self.frames += 1
+
+
+def _rows(walkers: Walkers, pose: Pose, shown: Ints) -> Floats:
+    rows = np.empty(len(shown), ROW)
+    for name, values in zip(ROW.names or (), (walkers.person, walkers.cell, *pose), strict=True):
+        rows[name] = pick(values, shown)
+    return rows
