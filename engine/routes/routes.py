@@ -76,9 +76,13 @@ class Routes:
         """`remaining`, but in a large cell it is that from the position and not from the centre."""
         left = self.remaining(way, cell)
         if len(surface.tiles):
-            ahead = dot(position - pick(surface.centre, cell), self.heading(way, cell))
-            left -= ahead * pick(surface.large, cell)
+            left -= self.gained_within(surface, way, cell, position)
         return left
+
+    def gained_within(self, surface: Surface, way: Ints, cell: Ints, position: Points) -> Floats:
+        """m that each position is further on than the centre of its cell, if that is large."""
+        ahead = dot(position - pick(surface.centre, cell), self.heading(way, cell))
+        return np.asarray(ahead * pick(surface.large, cell))
 
     def next_crossing(self, way: Ints, cell: Ints) -> Ints:
         """Where the way next crosses a gate, as an index of the terrain's `line_cell`, or -1."""

@@ -259,7 +259,7 @@ class Surface:
     def entered(self, cell: Ints, linked: Ints, position: Points) -> Ints:
         """`linked`, but from a large cell to small ones it is the one under the `position`."""
         rows = rows_of(pick(self._is_large, cell) > pick(self._is_large, linked))
-        if len(rows):
+        if len(rows := rows[linked[rows] >= 0]):
             own, column = cell[rows], self.tiles.holder(column_at(position[rows]))
             found = same_floor(self.keys, column, self.height[own], self.slope[own])
             linked[rows] = np.where(found >= 0, found, linked[rows])
