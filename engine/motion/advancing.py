@@ -48,9 +48,13 @@ def _take(
 
     position = walkers.position + stride
     offset = (position - walkers.underfoot["centre"]).view(np.float32)
+    if tiled := len(surface.tiles) > 0:
+        offset = offset * np.repeat(CELL / surface.sides(walkers.cell), 2)
     move = np.rint(offset * (1 / CELL)).clip(-1.0, 1.0).reshape(-1, 2)
     cell = onto(slice(None), ((3 * move[:, 0] + move[:, 1]) * ~stays).astype(np.int64))
     cell = cell.astype(np.int64)
+    if tiled:
+        cell = surface.entered(walkers.cell, cell, position)
     if len(blocked := rows_of(cell < 0)):
         # Slide along whichever axis is open.
         move = move[blocked]

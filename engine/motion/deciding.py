@@ -97,7 +97,7 @@ class Decisions:
         )
         wish = level * terrain * walking
 
-        streams = steering.streams_of(walkers, pairs, routes, route, remaining, walking)
+        streams = steering.streams_of(walkers, pairs, surface, routes, route, remaining, walking)
         course = _turned(route, walkers.detour)
         view = steering.look_ahead(walkers, pairs, streams, course, walking, model.sight)
         angle = walkers.detour + steering.sidestep(view, wish, model)

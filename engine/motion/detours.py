@@ -82,7 +82,7 @@ class Detours:
         oncoming = (-dot(route, pick(self.drift, place))).clip(0.0, np.inf)
         legs = (pick(crowded, place) + self.model.counterflow_aversion * oncoming) * (block >= 0)
         effort = LEG * reduce(np.add, legs)
-        start = np.nan_to_num(routes.remaining(way, cell), posinf=0)
+        start = np.nan_to_num(routes.remaining_from(self.surface, way, cell, position), posinf=0)
         gain = (start - routes.remaining(way, last) + further).clip(-100.0, 100.0)
         rates = gain / effort.clip(1e-3, np.inf)
         # With a wall straight ahead the route itself is about to turn, and is best followed.
@@ -113,9 +113,15 @@ class Detours:
         block.reshape(LEGS, -1)[:, going] = -1
         cell, position, stride = cell[own := going % len(way)], position[own], pick(stride, going)
         last.ravel()[going] = cell
+        rows, end = going, np.empty(last.size, np.complex64)
+        end[going] = position
         for leg in block.reshape(LEGS, -1):
             cell, position = surface.follow(cell, position, ahead := position + stride), ahead
             free = rows_of((cell >= 0) & (pick(danger, cell) == 0))
             going, cell, position, stride = (one[free] for one in (going, cell, position, stride))
             leg[going], last.ravel()[going] = pick(surface.block, cell), cell
+            end[going] = position
+        if len(surface.tiles):
+            cell = pick(last, rows)
+            further.ravel()[rows] = routes.gained_within(surface, way[own], cell, end[rows])
         return block, last, further

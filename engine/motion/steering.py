@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, Points, dot, pick, ramp, rows_of, unit
 from ..routes import Routes
+from ..surface import Surface
 from .forces import Sums
 from .neighbours import Pairs
 from .parameters import Parameters
@@ -58,7 +59,13 @@ class Streams:
 
 
 def streams_of(
-    walkers: Walkers, pairs: Pairs, routes: Routes, route: Points, remaining: Floats, walking: Mask
+    walkers: Walkers,
+    pairs: Pairs,
+    surface: Surface,
+    routes: Routes,
+    route: Points,
+    remaining: Floats,
+    walking: Mask,
 ) -> Streams:
     """People on different ways are in one stream for as long as those run together."""
     a, b = pairs.a, pairs.b
@@ -72,6 +79,10 @@ def streams_of(
             dot(routes.heading(walkers.way[second], here), route[first]) <= 0.7
         )
         within_cell = remaining[second] - routes.remaining(walkers.way[second], there)
+        if len(surface.tiles):
+            # Across a large cell it matters along whose way that is measured.
+            gained = routes.gained_within(surface, way, there, walkers.position[second])
+            within_cell = np.where(surface.large[there], -gained, within_cell)
         a_leads[mixed] = routes.remaining(way, there) + within_cell > remaining[first]
     return Streams(apart, a_leads)
 
