@@ -23,6 +23,7 @@ from ..scenario import (
     Hazard,
     MeasuringArea,
     MeasuringLine,
+    Opening,
     Project,
     Refuge,
     RoomLabel,
@@ -30,6 +31,7 @@ from ..scenario import (
     Scenario,
     Settings,
     Waypoint,
+    Zone,
 )
 from ..scenario.areas import Area, Prism
 from ..scenario.building import Building, Part
@@ -253,7 +255,8 @@ class _Reader:
             parts = [part for part in self.parts if self.drawing.roles.get(part.name) not in roles]
             return Building(tuple(parts), passages=tuple(self.passable))
         doors = [*self.marked[Exit], *self.marked[Door]]
-        markers = [*doors, *self.marked[Hazard], *self.marked[Refuge], *self.marked[Waypoint]]
+        others = (Hazard, Refuge, Waypoint, Opening, Zone)
+        markers = [*doors, *(part for table in others for part in self.marked[table])]
         absent = {*self.ignored, *self.passable, *markers}
         floors = dict.fromkeys(part for part in self.marked[Crowd] if part not in absent)
         parts = [part for part in self.parts if part not in absent and part not in floors]

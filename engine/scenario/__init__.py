@@ -1,6 +1,6 @@
 """The input of a run, and the declaration of every key that sets it."""
 
-from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
+from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint, Zone
 from .fire_table import Fire
 from .scenario import MAX_EXITS, Scenario
 from .study_tables import Case, Project, RoomLabel
@@ -19,6 +19,7 @@ from .tables import (
     Roster,
     Settings,
 )
+from .wall_tables import Opening, Untouchable
 
 __all__ = [
     "FACILITIES",
@@ -39,11 +40,14 @@ __all__ = [
     "Lift",
     "MeasuringArea",
     "MeasuringLine",
+    "Opening",
     "Project",
     "Refuge",
     "RoomLabel",
     "Roster",
     "Scenario",
     "Settings",
+    "Untouchable",
     "Waypoint",
+    "Zone",
 ]

@@ -1,4 +1,4 @@
-"""The tables of what a building offers beside floor: places, refuges, lifts, escalators, doors."""
+"""The tables of what a building offers beside floor, such as refuges, lifts, doors and signs."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -6,7 +6,20 @@ from typing import Annotated
 from ..core.errors import InputError
 from .areas import Area
 from .distributions import Distribution
-from .schema import NAME, Choice, Flag, Key, Number, Patterns, Place, Point, Table, Varying
+from .schema import (
+    NAME,
+    Choice,
+    ExitName,
+    Flag,
+    Key,
+    Number,
+    Patterns,
+    Place,
+    Point,
+    Table,
+    Varying,
+)
+from .wall_tables import Opening, Untouchable
 
 SERVES = {
     "wheelchair": ("Wheelchairs", "Only wheelchair users, and their helpers"),
@@ -126,14 +139,28 @@ class Door(Table):
             raise InputError(message, "value", self.name)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Zone(Table):
+    NOUN = "Zone"
+
+    name: Annotated[str, NAME]
+    area: Annotated[Area, Key(Place(), "Area", "Where its signs are seen")]
+    exit: Annotated[
+        str | None, Key(ExitName(), "Exit", "Those who start in it are sent here", "no signs")
+    ] = None
+
+
 FACILITIES: dict[str, type[Table]] = {
     "places": Waypoint,
     "refuges": Refuge,
     "lifts": Lift,
     "escalators": Escalator,
     "doors": Door,
+    "openings": Opening,
+    "untouchable": Untouchable,
+    "zones": Zone,
 }
 """By their names in a scenario and its file."""
 
-SOLID = (Lift, Escalator)
+SOLID = (Lift, Escalator, Untouchable)
 """An object that marks one of these stays in the building."""

@@ -9,7 +9,7 @@ from typing import Any
 from ..core.errors import InputError, require_choice, require_range, some_of
 from .building import Building
 from .changes import changed_tables
-from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint
+from .facility_tables import FACILITIES, Door, Escalator, Lift, Refuge, Waypoint, Zone
 from .fire_table import Fire
 from .study_tables import Case, Project, RoomLabel
 from .tables import (
@@ -22,6 +22,7 @@ from .tables import (
     MeasuringLine,
     Settings,
 )
+from .wall_tables import Opening, Untouchable
 
 MAX_EXITS, MAX_CASES, MAX_FACILITIES = 200, 200, 500
 
@@ -46,6 +47,9 @@ class Scenario:
     lifts: tuple[Lift, ...] = ()
     escalators: tuple[Escalator, ...] = ()
     doors: tuple[Door, ...] = ()
+    openings: tuple[Opening, ...] = ()
+    untouchable: tuple[Untouchable, ...] = ()
+    zones: tuple[Zone, ...] = ()
     fire: Fire = field(default_factory=Fire)
     cases: tuple[Case, ...] = ()
     project: Project = field(default_factory=Project)

@@ -33,6 +33,9 @@ _SIZES = {
     "LIFT": (2, 2, 10),
     "ESCALATOR": (6, 0.6, 4),
     "DOOR": (1.2, 0.6, 2),
+    "OPENING": (1, 0.6, 2.1),
+    "UNTOUCHABLE": (4, 0.6, 3),
+    "ZONE": (8, 8, 2),
 }
 
 

@@ -21,6 +21,9 @@ COLOURS = {
     "LIFT": (1.0, 0.6, 0.1),
     "ESCALATOR": (0.1, 0.85, 0.85),
     "DOOR": (1.0, 0.4, 0.7),
+    "OPENING": (1.0, 0.2, 1.0),
+    "UNTOUCHABLE": (0.55, 0.35, 0.2),
+    "ZONE": (0.7, 0.9, 0.2),
 }
 
 _CUBE = np.array(list(product((0, 1), repeat=3)))

@@ -27,6 +27,15 @@ ROLES = (
         "FORCE_TURBULENCE",
         13,
     ),
+    ("OPENING", "Opening", "Cuts the walls in it: a door to try", "MOD_BOOLEAN", 14),
+    (
+        "UNTOUCHABLE",
+        "Untouchable",
+        "Advice cuts no wall in it. A mesh stays",
+        "DECORATE_LOCKED",
+        15,
+    ),
+    ("ZONE", "Zone", "Signs send those who start in it to one exit", "SNAP_FACE", 16),
 )
 FACILITY_ROLES = {
     "PLACE": "places",
@@ -34,9 +43,12 @@ FACILITY_ROLES = {
     "LIFT": "lifts",
     "ESCALATOR": "escalators",
     "DOOR": "doors",
+    "OPENING": "openings",
+    "UNTOUCHABLE": "untouchable",
+    "ZONE": "zones",
 }
 """With their tables. An object keeps the keys of each in a group named like the role."""
-SOLID_ROLES = ("BUILDING", "LIFT", "ESCALATOR")
+SOLID_ROLES = ("BUILDING", "LIFT", "ESCALATOR", "UNTOUCHABLE")
 AMOUNTS = (
     ("COUNT", "Count", "A number of people", 0),
     ("DENSITY", "Density", "People per square metre of floor", 1),

@@ -79,7 +79,7 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
     for role, key in FACILITY_ROLES.items():
         for entry in getattr(scenario, key):
             marker = _add_area(scene, entry.name, role, entry.area)
-            write_keys(entry, getattr(object_settings(marker), role.lower()))
+            write_keys(entry, getattr(object_settings(marker), role.lower()), exits)
     for one in scenario.measures:
         is_line = isinstance(one, MeasuringLine)
         area = (one.strip(),) if isinstance(one, MeasuringLine) else one.area

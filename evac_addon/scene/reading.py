@@ -54,7 +54,7 @@ def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenari
     crowds = tuple(_crowd(obj, part.name, (part.prism(),)) for obj, part in having("CROWD"))
     kept = [
         one
-        for role in ("EXIT", "HAZARD", "MEASURE", "PLACE", "REFUGE", "DOOR")
+        for role in ("EXIT", "HAZARD", "MEASURE", "PLACE", "REFUGE", "DOOR", "OPENING", "ZONE")
         for part in parts(role)
         for one in left_by_marker(part, is_exit=role in ("EXIT", "DOOR"))
     ]
