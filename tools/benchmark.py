@@ -16,11 +16,14 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evac.tools.benchmarks import Row, blender, motion, scale, smoke
+from evac.tools.benchmarks import Row, blender, growth, motion, scale, smoke
 
 PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "motion": motion.rows,
+    "crowd": growth.crowd,
+    "runs": growth.many_runs,
     "office": blender.office,
+    "area": growth.area,
     "smoke": smoke.rows,
     "triangles": scale.triangles,
     "stadium": blender.stadium_run,

@@ -29,36 +29,36 @@ class Recorder:
     def shown(self, walkers: Walkers) -> Mask:
         return ~walkers.out | self.guide.is_shown(walkers.person) if self.guide else ~walkers.out
 
-    def still(self, walkers: Walkers) -> tuple[Floats, Ints]:
-        """The rows and runs of those who do not move."""
-        shown = rows_of(self.shown(walkers))
-        return _rows(walkers, pose_of(walkers), shown), pick(walkers.run, shown)
+    def still(self, walkers: Walkers) -> Floats:
+        """The rows of those who do not move."""
+        return _rows(walkers, pose_of(walkers), rows_of(self.shown(walkers)))
 
     def record(
         self,
-        still: tuple[Floats, Ints] | None,
+        still: Floats | None,
         moving: tuple[Walkers, Pose, Mask] | None,
         start: float,
         end: float,
     ) -> None:
         """Add the frames in a step. `moving` has the pose before it, and who is shown."""
         while self.is_due(end):
-            time, parts = self.frames / self.fps, [still] if still else []
+            time, parts = self.frames / self.fps, [] if still is None else [still]
             if moving:
                 (walkers, before, shown), share = moving, (time - start) / (end - start)
                 pose = pose_of(walkers)
                 if share <= 1 - 1e-6:
                     x, z, facing = (a + share * (b - a) for a, b in zip(before, pose, strict=True))
                     pose = x, z, facing
-                parts.append((_rows(walkers, pose, rows := rows_of(shown)), walkers.run[rows]))
-            rows, run = (
-                parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-            )
-            self._add(self.guide.with_others(rows, time) if self.guide else rows, run)
+                parts.append(_rows(walkers, pose, rows_of(shown)))
+            rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+            self._add(self.guide.with_others(rows, time) if self.guide else rows)
 
-    def _add(self, rows: Floats, run: Ints) -> None:
+    def _add(self, rows: Floats) -> None:
+        """Walkers are in order of place, and tracks in order of person."""
+        keys = np.sort((rows["person"].astype(np.int64) << 32) + np.arange(len(rows)))
+        rows, edges = pick(rows, keys & 0xFFFF_FFFF), [*keys.searchsorted(self.first << 32), None]
         for number in rows_of(self.recording):
-            own = rows if len(self.tracks) == 1 else pick(rows, rows_of(run == number))
+            own = rows[edges[number] : edges[number + 1]]
             if number:
                 own["person"] -= self.first[number]
             self.tracks[number].add(own)

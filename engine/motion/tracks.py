@@ -21,7 +21,7 @@ ROW = np.dtype([("person", "i4"), ("cell", "i4"), ("plan", "c8"), ("z", "f4"), (
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """One row per person and frame, in order of frame. Frame f is at f / fps seconds.
+    """A row per person and frame, in order of frame and person. Frame f is at f / fps seconds.
 
     `position` is (n, 3), the feet in scene coordinates, and `cell` the surface under them.
     `facing` is rad from +X towards +Y, and runs on without wrapping round.

@@ -17,7 +17,7 @@ SECONDS = 20
 PATIENCE = 40
 """s after which JuPedSim is given no further copy of a repeated plan."""
 
-AIMS = {1000: (30, 6), 10_000: (40, 8)}
+AIMS = {1000: (30, 6), 10_000: (50, 10)}
 
 
 def evac_rate(planned: Plan, repeats: int = 3) -> float:
@@ -87,13 +87,5 @@ def rows(buildings: Path | None) -> Iterator[Row]:
                 "{} x; {} x".format(*aims),
                 bool((times >= aims).all()),
             )
-    small, large = (plan(hall(count).scenario(SECONDS)) for count in (10_000, 100_000))
-    usual, rate = evac_rate(small), evac_rate(large, 1)
-    yield (
-        "Motion, 100,000 people, hall",
-        f"{rate / 100_000:.2f} x real time, at {usual / rate:.2f} x the cost per person of 10,000",
-        "real time; 1.5 x",
-        rate >= 100_000 and usual <= 1.5 * rate,
-    )
-    seconds = small.timings["grouping"]
+    seconds = plan(hall(10_000).scenario(SECONDS)).timings["grouping"]
     yield "Grouping, 10,000 people, hall", f"{seconds:.2f} s", "1 s", seconds < 1

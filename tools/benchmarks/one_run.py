@@ -1,0 +1,22 @@
+"""One piece of work in a process of its own, by names that every release has.
+
+python one_run.py SCENARIO.toml RUNS
+"""
+
+import json
+import resource
+import sys
+from time import perf_counter
+
+from evac.engine import load_scenario, run_ensemble, simulate
+
+if __name__ == "__main__":
+    scenario, runs = load_scenario(sys.argv[1]), int(sys.argv[2])
+    start, stages = perf_counter(), {}
+    if runs:
+        simulated = run_ensemble(scenario, runs, jobs=1).summary["evacuation_time"]["mean"]
+    else:
+        result = simulate(scenario)
+        stages, simulated = result.timings, result.evacuation_time
+    seconds, peak = perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(json.dumps(stages | {"seconds": seconds, "bytes": 1024 * peak, "simulated": simulated}))
