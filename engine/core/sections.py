@@ -45,3 +45,15 @@ def beyond(triangles: Floats, depth: Floats) -> tuple[Floats, Ints]:
     )
     kept = np.concatenate([triangles[whole], *(np.stack(piece, axis=1) for piece in pieces)])
     return kept, np.concatenate([whole, one, two, two])
+
+
+def within(start: Points, end: Points, half: complex) -> tuple[Points, Points, Ints]:
+    """The parts of segments that lie in the rectangle from `-half` to `half`, and their rows."""
+    span, enter, leave = end - start, np.zeros(len(start)), np.ones(len(start))
+    for at, by, reach in ((start.real, span.real, half.real), (start.imag, span.imag, half.imag)):
+        by = np.where(np.abs(by) < 1e-12, 1e-12, by)
+        one, other = (-reach - at) / by, (reach - at) / by
+        enter = np.maximum(enter, np.minimum(one, other))
+        leave = np.minimum(leave, np.maximum(one, other))
+    row = np.flatnonzero(enter < leave)
+    return start[row] + span[row] * enter[row], start[row] + span[row] * leave[row], row

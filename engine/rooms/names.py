@@ -26,13 +26,17 @@ def named(
 ) -> tuple[dict[Link, Link], dict[Link, str]]:
     """Each link with its name, and a name for each way out by the side that it faces.
 
-    They are numbered from west to east, the exits first.
+    They are numbered from west to east, the exits first. An opening renames no other link.
     """
 
-    def order(link: Link) -> tuple[bool, int, float, float]:
+    def door_of(link: Link) -> str:
+        return link.door.title if link.door and link.door.opening != "wider" else ""
+
+    def order(link: Link) -> tuple[bool, bool, int, float, float]:
         place = complex(surface.frame.scene_plan(np.array(link.chord.middle)))
         storey = 0 if link in exits else int(surface.storey[link.chord.cell])
-        return link not in exits, storey, round(place.real, 1), place.imag
+        is_new = bool(link.door and link.door.opening == "new")
+        return is_new, link not in exits, storey, round(place.real, 1), place.imag
 
     links, uses, signs = sorted(links, key=order), Counter[str](), {}
     for link in links:
@@ -41,8 +45,8 @@ def named(
             kind = _COMPASS[
                 round(np.angle(link.chord.normal * surface.frame.turn) / (np.pi / 2)) % 4
             ]
-            word = f"{kind} {'door' if link.door else 'opening'}"
+            word = f"{kind} {'door' if link.door and link.door.opening != 'wider' else 'opening'}"
         uses[kind] += 1
         signs[link] = f"{word} {uses[kind]}"
-    names = unique([(link.door and link.door.title) or signs[link] for link in links])
+    names = unique([door_of(link) or signs[link] for link in links])
     return {link: replace(link, name=name) for link, name in zip(links, names, strict=True)}, signs

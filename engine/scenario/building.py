@@ -40,12 +40,14 @@ class Part:
     """One object of the model: (n, 3, 3) triangles in metres, Z up.
 
     An IFC space may also have a `long_name`, and be `external`. An IFC storey is a single point.
+    A door that an `opening` makes is "new", or "wider" if there was a gap.
     """
 
     name: str
     triangles: Floats
     long_name: str = ""
     external: bool = False
+    opening: str = ""
 
     def __post_init__(self) -> None:
         if not (np.abs(self.triangles) < 1e12).all():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from time import perf_counter
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..rooms.labels import labelled
 from ..rooms.thresholds import mark_exits
 from ..routes import Routes, plan_routes
 from ..routes.planning import MANY_EXITS
-from ..scenario import Exit, Scenario
+from ..scenario import Exit, Opening, Scenario
 from ..scenario.areas import Prism
 from ..smoke import Air, air_of
 from ..surface import Surface, build_surface
@@ -70,7 +71,7 @@ def explained(scenario: Scenario) -> Iterator[None]:
 
 def floors_of(scenario: Scenario, cache: Cache) -> tuple[str, Floors]:
     """With the key under which they are kept."""
-    faces = faces_of(scenario.building, marked_points(scenario))
+    faces = faces_of(scenario.building, marked_points(scenario), scenario.openings)
     require_few_by_density(scenario.crowds, faces)
     marks = marks_of(scenario)
     tiles = tiles_of(faces, marks) if marks else NO_TILES
@@ -114,12 +115,13 @@ def site_of(
     progress("Finding floors", 0)
     start, cache = perf_counter(), cache or Cache()
     key, floors = floors_of(scenario, cache)
-    if not scenario.exits:
+    if found := not scenario.exits:
         exits = found_exits(floors)
         notice = f"No exit is marked, so these were found: {some_of([one.name for one in exits])}."
         scenario = replace(
             scenario, exits=exits, warnings=(*scenario.warnings, notice, *floors.layout.doubts)
         )
+    scenario = _with_opened_exits(scenario, floors, found)
     progress("Planning routes", 0.5)
     middle, assigned = perf_counter(), scenario.assigned_exits()
     # When an exit closes matters to the ways only where each is planned for a district.
@@ -144,6 +146,38 @@ def site_of(
         if not isinstance(air := cache.get("air", key), Air):
             cache.put("air", key, air := air_of(scenario, surface, layout))
     return scenario, Site(floors.faces, surface, routes, cut_off, notes, timings, air)
+
+
+def ground_level_exit(opening: Opening, layout: Layout) -> Exit | None:
+    """The way out to open ground that was found in an opening."""
+    for prism, one in product(opening.area, layout.exits):
+        mark = one.area[0]
+        inside = prism.rectangle().grown(0.5).contains(np.array(mark.rectangle().centre))
+        if inside and prism.bottom - 1.5 < mark.bottom <= max(prism.top - 1, prism.bottom + 0.1):
+            return one
+    return None
+
+
+def _with_opened_exits(scenario: Scenario, floors: Floors, found: bool) -> Scenario:
+    """An opening that is an exit is one only while it is cut, and is not found a second time."""
+    if not (own := [one for one in scenario.openings if one.exit]):
+        return scenario
+    ways = {one.name: ground_level_exit(one, floors.layout) for one in own if one.cut}
+    shut = {one.name for one in own if not one.cut}
+    exits = [
+        one
+        for one in scenario.exits
+        if one.name not in shut and not (found and one in ways.values())
+    ]
+    names = {one.name for one in exits}
+    exits += [Exit(one.name, one.area) for one in own if one.cut and one.name not in names]
+    warnings = [
+        f"Opening '{name}' counts as an exit, but no open ground is reached from it."
+        for name, way in ways.items()
+        if not way
+    ]
+    warnings = list(dict.fromkeys((*scenario.warnings, *warnings)))
+    return replace(scenario, exits=tuple(exits) or found_exits(floors), warnings=tuple(warnings))
 
 
 def _ways(

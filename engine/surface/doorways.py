@@ -32,11 +32,7 @@ class Piercer:
         """Cut the wall that closes the door over its whole width, if there is one, and no other."""
         prism = door.prism()
         plan, margin = prism.rectangle(), reach + THICKEST_WALL
-        low, high = door.triangles.min(axis=(0, 1)), door.triangles.max(axis=(0, 1))
-        within = (self._high[:, 0] >= low[0] - margin) & (self._low[:, 0] <= high[0] + margin)
-        within &= (self._high[:, 1] >= low[1] - margin) & (self._low[:, 1] <= high[1] + margin)
-        near = np.flatnonzero(within)
-        near = near[(self._high[near, 2] >= low[2]) & (self._low[near, 2] <= high[2])]
+        near = self.near(plan.grown(margin), prism.bottom, prism.top)
         ways = [(plan, reach)]
         if plan.depth > min(THICKEST_DOOR, 0.7 * plan.length):
             turned = Rectangle(plan.centre, plan.along * 1j, plan.depth, plan.length)
@@ -45,7 +41,16 @@ class Piercer:
         if walls := [(faces, way) for faces, way in found if len(faces)]:
             faces, way = min(walls, key=lambda one: np.abs(one[0]).min())
             middle = way.centre + 1j * way.along * (faces.min() + faces.max()) / 2
-            self._pierce(near, replace(way, centre=middle, depth=float(np.ptp(faces))), prism)
+            hole = replace(way, centre=middle, depth=float(np.ptp(faces)))
+            jambs = [jamb_of(hole, side, prism.bottom, prism.top) for side in (1, -1)]
+            self.pierce(near, hole, prism.bottom, prism.top, np.concatenate(jambs))
+
+    def near(self, plan: Rectangle, bottom: float, top: float) -> Ints:
+        """The triangles that may reach into an upright box."""
+        (x0, y0), (x1, y1) = Prism.of_rectangle(plan, bottom, top).corners()
+        within = (self._high[:, 0] >= x0) & (self._low[:, 0] <= x1)
+        near = np.flatnonzero(within & (self._high[:, 1] >= y0) & (self._low[:, 1] <= y1))
+        return np.asarray(near[(self._high[near, 2] >= bottom) & (self._low[near, 2] <= top)])
 
     def _behind(self, near: Ints, way: Rectangle, sill: float, reach: float) -> Floats:
         """How far across the door each face of its wall lies; none if there is a way through."""
@@ -71,9 +76,10 @@ class Piercer:
             faces.append(across[close])
         return np.concatenate(faces)
 
-    def _pierce(self, near: Ints, hole: Rectangle, door: Prism) -> None:
+    def pierce(self, near: Ints, hole: Rectangle, sill: float, top: float, lining: Floats) -> Ints:
+        """Cut the hole, and add the faces that line it. Returns the sources of what was cut."""
         level = np.ptp(self.triangles[near, :, 2], axis=1) < 0.05
-        near = near[~level | (self._low[near, 2] > door.bottom + 0.5)]
+        near = near[~level | (self._low[near, 2] > sill + 0.5)]
         inside, source = self.triangles[near], self.source[near]
         kept = []
         for side in range(6):
@@ -83,23 +89,16 @@ class Piercer:
                 -local.real - hole.length / 2,
                 local.imag - hole.depth / 2 - 0.01,
                 -local.imag - hole.depth / 2 - 0.01,
-                z - door.top,
-                door.bottom - z,
+                z - top,
+                sill - z,
             )[side] + 1e-7
             pieces, rows = beyond(inside, out)
             kept.append((pieces, source[rows]))
             inside, rows = beyond(inside, -out)
             source = source[rows]
         if len(source) == 0:
-            return
-        for side in (1, -1):
-            a, b = (
-                hole.centre
-                + hole.along * (side * hole.length + np.array([1j, -1j]) * hole.depth) / 2
-            )
-            kept.append(
-                (wall(a.real, a.imag, b.real, b.imag, door.bottom, door.top), source[[0, 0]])
-            )
+            return np.asarray(source)
+        kept.append((lining, np.full(len(lining), source[0])))
         self.cut.append(self._solid[source])
         # Only triangles that reach into the hole are split, so that the others keep their edges.
         gone = near[np.isin(self.source[near], source)]
@@ -111,3 +110,10 @@ class Piercer:
         self._high = np.concatenate(
             [np.delete(self._high, gone, axis=0), pieces[split].max(axis=1)]
         )
+        return np.asarray(source)
+
+
+def jamb_of(hole: Rectangle, side: int, sill: float, top: float) -> Floats:
+    """The upright face at one end of a hole."""
+    a, b = hole.centre + hole.along * (side * hole.length + np.array([1j, -1j]) * hole.depth) / 2
+    return wall(a.real, a.imag, b.real, b.imag, sill, top)

@@ -1,5 +1,6 @@
 """The faces that the surface is built from, picked out of a building and checked for size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from ..core.sections import beyond
 from ..scenario.areas import REACH_ABOVE, REACH_BELOW, Prism
 from ..scenario.building import Building, Part, joined
 from ..scenario.doors import frame_of
+from ..scenario.wall_tables import Opening
+from .breaches import Breacher, with_breaches
 from .doorways import DOOR_REACH, PASSAGE_REACH, Piercer
 from .floors import floors_of
 from .frame import Frame, frame_along_walls
@@ -40,9 +43,13 @@ class Faces:
     spaces: tuple[Part, ...]
     storeys: tuple[Part, ...]
     warnings: tuple[str, ...]
+    holes: tuple[Prism, ...] = ()
+    """What the scenario's openings have cut out."""
 
 
-def faces_of(building: Building, marks: Floats | None = None) -> Faces:
+def faces_of(
+    building: Building, marks: Floats | None = None, openings: Sequence[Opening] = ()
+) -> Faces:
     """`marks` are (n, 2) places around which the ground must be kept."""
     everything = [
         part for part in (*building.parts, *building.crowd_markers) if len(part.triangles)
@@ -88,7 +95,7 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
         "Left out, being far from the building: all or part of": stray,
         "A door had no hole, so one was cut through": pierced,
     }
-    return Faces(
+    faces = Faces(
         frame,
         np.concatenate([piercer.triangles, joined(frames)]),
         np.append(part[source], len(parts) + post),
@@ -106,6 +113,30 @@ def faces_of(building: Building, marks: Floats | None = None) -> Faces:
             for notice, which in notices.items()
             if which.any()
         ),
+    )
+    return _with_openings(faces, wanted) if (wanted := [o for o in openings if o.cut]) else faces
+
+
+def _with_openings(faces: Faces, openings: list[Opening]) -> Faces:
+    piercer, warnings, doors = Piercer(faces.triangles, faces.solids.of), [], list(faces.doors)
+    breacher, holes = Breacher(piercer, faces.solids), list[Prism]()
+    for one in openings:
+        prisms = map(faces.frame.local_prism, one.area)
+        made = [breach for prism in prisms for breach in breacher.open(one.name, prism)]
+        doors, holes = with_breaches(doors, made), holes + [breach.hole for breach in made]
+        parts = sorted({int(n) for breach in made for n in faces.part[breach.cut]})
+        cut = some_of([faces.names[n] for n in parts]) if parts else ""
+        said = f"is cut through {cut}" if cut else "meets no wall on any floor, and changes nothing"
+        warnings.append(f"Opening '{one.name}' {said}.")
+    # A solid keeps its inside: each hole is lined, and `in_solid` asks of whole floors.
+    return replace(
+        faces,
+        triangles=piercer.triangles,
+        part=faces.part[piercer.source],
+        solids=replace(faces.solids, of=faces.solids.of[piercer.source]),
+        doors=tuple(doors),
+        holes=tuple(holes),
+        warnings=(*faces.warnings, *warnings),
     )
 
 
