@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
+from ..engine.advice import JUDGES
 from ..engine.analysis.summary import EXPORTS
 from ..engine.core.version import VERSION
 from ..engine.scenario import STRATEGIES
-from . import commands, films, studies
+from . import advice, commands, films, studies
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     def command(name: str, summary: str, out: str | None = None) -> argparse.ArgumentParser:
         sub = subparsers.add_parser(name, help=summary, description=summary)
-        module = next(one for one in (commands, films, studies) if hasattr(one, name))
+        module = next(one for one in (commands, films, studies, advice) if hasattr(one, name))
         sub.set_defaults(command=getattr(module, name))
         if out:
             sub.add_argument(
@@ -80,6 +81,10 @@ def build_parser() -> argparse.ArgumentParser:
     many.add_argument(
         "--bake", choices=("median", "worst"), help="also write that run, and bake it"
     )
+    add = with_workers(on_a_scene("advise", "say which door to widen or add")).add_argument
+    add("--budget", type=float, default=1.0, metavar="METRES", help="of added width; default: 1")
+    add("--judge", type=str.lower, choices=JUDGES, default="time", help="default: time")
+    add("--runs", type=int, default=10, metavar="N", help="that confirm a gain; default: 10")
     verify = command("verify", "run the verification and validation suite", out="out/verify")
     with_workers(verify)
     verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")

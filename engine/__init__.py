@@ -3,6 +3,7 @@
 The names here, with the attributes that docs/python.md lists, are the public interface.
 """
 
+from .advice import advise
 from .core.errors import InputError
 from .formats.scenario_file import load_scenario
 from .output.result_files import write_results
@@ -21,6 +22,7 @@ __all__ = [
     "Plan",
     "Result",
     "Scenario",
+    "advise",
     "case_of",
     "compare",
     "load_scenario",

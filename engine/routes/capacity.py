@@ -68,9 +68,23 @@ def capacities(routes: Routes, flows: Flows) -> Floats:
 def forecast(routes: Routes, flows: Flows, mean_speed: float) -> Floats:
     """The same, for a crowd of a given pace. A slower one follows more closely, so loses less."""
     walked = capacities(routes, FLOWS["calm"] if flows.limit else flows)
-    paced = walked * min(mean_speed / 1.34, 1.2) ** 0.5
+    paced = walked * _keeping_up(mean_speed)
     walked = np.where(walked >= routes.controls.flow[:, None] - 1e-6, walked, paced)
     return np.minimum(walked, capacities(routes, flows)) if flows.limit else walked
+
+
+def door_forecast(width: float, flows: Flows, mean_speed: float) -> float:
+    """`forecast` for a door that the building does not have."""
+
+    def capacity(own: Flows) -> float:
+        return own.door * max(width - 2 * DOOR_LAYER * own.effective, own.narrowest)
+
+    walked = capacity(FLOWS["calm"] if flows.limit else flows) * _keeping_up(mean_speed)
+    return min(walked, capacity(flows)) if flows.limit else walked
+
+
+def _keeping_up(mean_speed: float) -> float:
+    return float(min(mean_speed / 1.34, 1.2) ** 0.5)
 
 
 def climbs(routes: Routes, way: Ints, gate: Ints) -> Ints:

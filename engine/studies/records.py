@@ -44,10 +44,10 @@ def run_seeds(case: tuple[Scenario, Site], seeds: Sequence[int]) -> list[Run]:
     scenario, site = case
     settings = (replace(scenario.settings, seed=seed, fps=TRACK_RATE) for seed in seeds)
     plans = [plan_crowds(replace(scenario, settings=one), site) for one in settings]
-    return list(map(_record_of, walk_all(plans)))
+    return list(map(record_of, walk_all(plans)))
 
 
-def _record_of(result: Result) -> Run:
+def record_of(result: Result) -> Run:
     crowding, passages = Crowding(result), result.outcome.counts.link_times
     for strides in strides_of(result.tracks):
         crowding.add(strides)
@@ -94,8 +94,6 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
     figures, late = describe(times), order[int(np.ceil(0.95 * len(runs) - 1e-9)) - 1]
     change, interval = mean_interval(times[:pairs] - times_of(base[:pairs]))
     by_hand = [run["hydraulic"][0]["time"] if run["hydraulic"] else None for run in runs]
-    # Sentences that differ only in their figures are one warning.
-    warnings = {re.sub(r"-?[\d.,]+", "", one): one for run in order for one in run["warnings"]}
     return {
         "runs": len(runs),
         "mean": figures["mean"],
@@ -131,8 +129,14 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
             for n, link in enumerate(site.routes.links)
         ],
         "queues": _queues(runs),
-        "warnings": list(warnings.values()),
+        "warnings": warnings_of(runs),
     }
+
+
+def warnings_of(runs: list[Run]) -> list[str]:
+    """Sentences that differ only in their figures are one, as the worst run has it."""
+    said = (one for run in ranked(runs) for one in run["warnings"])
+    return list({re.sub(r"-?[\d.,]+", "", one): one for one in said}.values())
 
 
 def _smoke(runs: list[Run], site: Site) -> dict[str, Any] | None:

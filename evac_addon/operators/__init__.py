@@ -1,6 +1,6 @@
 """The buttons of the sidebar. Each is thin: the work is done elsewhere."""
 
-from . import drawings, filming, fire, marking, results, running, studies, viewing
+from . import advice, drawings, filming, fire, marking, results, running, studies, viewing
 
 CLASSES = (
     *marking.CLASSES,
@@ -8,6 +8,7 @@ CLASSES = (
     *fire.CLASSES,
     *running.CLASSES,
     *studies.CLASSES,
+    *advice.CLASSES,
     *results.CLASSES,
     *viewing.CLASSES,
     *filming.CLASSES,

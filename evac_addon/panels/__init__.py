@@ -1,12 +1,13 @@
 """The "Evac" tab of the 3D viewport's sidebar, in the order of the work."""
 
-from . import facilities, filming, fire, inputs, outputs, studies, widgets
+from . import advice, facilities, filming, fire, inputs, outputs, studies, widgets
 
 CLASSES = (
     *widgets.CLASSES,
     *inputs.CLASSES,
     *filming.CLASSES,
     *studies.CLASSES,
+    *advice.CLASSES,
     *outputs.CLASSES,
     *facilities.CLASSES,
     *fire.CLASSES,

@@ -125,4 +125,6 @@ PAGES = (
     ("ENSEMBLE_REPORT", "Many Runs", "The report of the many runs", 1),
     ("COMPARISON_REPORT", "Comparison", "The strategies side by side", 2),
     ("STUDY_REPORT", "Study", "The report of the study", 3),
+    ("ADVICE_REPORT", "Advice", "The report of the advice", 4),
+    ("GUIDE_REPORT", "Escape Plan", "The guidance plan of each storey", 5),
 )

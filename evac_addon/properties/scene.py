@@ -12,6 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from ...engine.advice import JUDGES, MAX_BUDGET
 from ...engine.scenario import MAX_PEOPLE, Fire, Grouping, Settings
 from ...engine.studies.study import MAX_RUNS
 from . import choices
@@ -45,6 +46,11 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         settle: float
         study: str
         study_report: str
+        budget: float
+        judge: str
+        advice: str
+        advice_report: str
+        guide_report: str
         seed: int
         strategy: str
         calibration: str
@@ -73,6 +79,21 @@ class SceneSettings(DisplaySettings, bpy.types.PropertyGroup):
         comparison_report: StringProperty(description="Its page", options={"HIDDEN"})
         study: StringProperty(description="The last study.json", options={"HIDDEN"})
         study_report: StringProperty(description="Its page", options={"HIDDEN"})
+        advice: StringProperty(description="The last advice.json", options={"HIDDEN"})
+        advice_report: StringProperty(description="Its page", options={"HIDDEN"})
+        guide_report: StringProperty(description="Its guidance plan", options={"HIDDEN"})
+        budget: FloatProperty(
+            name="Budget (m)",
+            default=1,
+            min=0,
+            max=MAX_BUDGET,
+            description="The most door width that advice may add. 0: only plan signs",
+        )
+        judge: EnumProperty(
+            name="Judge By",
+            items=[(word.upper(), *JUDGES[word], n) for n, word in enumerate(JUDGES)],
+            description="What a change has to improve",
+        )
         project: PointerProperty(type=ProjectSettings, description="What the reports are headed")
         fire: PointerProperty(type=FireSettings, description="The fire and the limits")
         room_rows: CollectionProperty(type=RoomRow, description="The rooms and their uses")

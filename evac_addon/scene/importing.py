@@ -48,7 +48,7 @@ def add_marker(
 
 
 def add_exit(scene: bpy.types.Scene, way_out: Exit) -> bpy.types.Object:
-    marker = _add_area(scene, way_out.name, "EXIT", way_out.area)
+    marker = add_area(scene, way_out.name, "EXIT", way_out.area)
     write_keys(way_out, object_settings(marker))
     return marker
 
@@ -75,21 +75,21 @@ def add_scenario(scene: Any, scenario: Scenario) -> None:
         collection.objects.link(obj := _object_of(passage))
         object_settings(obj).role = "PASSABLE"
     for hazard in scenario.hazards:
-        write_keys(hazard, object_settings(_add_area(scene, hazard.name, "HAZARD", hazard.area)))
+        write_keys(hazard, object_settings(add_area(scene, hazard.name, "HAZARD", hazard.area)))
     for role, key in FACILITY_ROLES.items():
         for entry in getattr(scenario, key):
-            marker = _add_area(scene, entry.name, role, entry.area)
+            marker = add_area(scene, entry.name, role, entry.area)
             write_keys(entry, getattr(object_settings(marker), role.lower()), exits)
     for one in scenario.measures:
         is_line = isinstance(one, MeasuringLine)
         area = (one.strip(),) if isinstance(one, MeasuringLine) else one.area
-        marker = _add_area(scene, one.name, "MEASURE", area)
+        marker = add_area(scene, one.name, "MEASURE", area)
         object_settings(marker).measures = "LINE" if is_line else "AREA"
     for crowd in scenario.crowds:
         _add_crowd(scene, crowd, exits)
     for label in scenario.rooms:
         if label.area:
-            marker = _add_area(scene, label.name or "Rooms", "ROOM", label.area)
+            marker = add_area(scene, label.name or "Rooms", "ROOM", label.area)
             write_keys(label, object_settings(marker))
             marker["evac_unnamed"] = not label.name
     write_keys(scenario.fire, scene_settings(scene).fire)
@@ -145,7 +145,7 @@ def _object_of(part: Part) -> Any:
     return obj
 
 
-def _add_area(scene: Any, name: str, role: str, area: Area) -> bpy.types.Object:
+def add_area(scene: Any, name: str, role: str, area: Area) -> bpy.types.Object:
     prism = area[0]
     if len(area) == 1 and prism.is_rectangle() and abs(prism.footprint).max() < 1e4:
         plan: Rectangle = prism.rectangle()
@@ -163,7 +163,7 @@ def _add_area(scene: Any, name: str, role: str, area: Area) -> bpy.types.Object:
 
 def _add_crowd(scene: Any, crowd: Crowd, exits: dict[str, bpy.types.Object]) -> None:
     if crowd.area:
-        marker = _add_area(scene, crowd.name, "CROWD", crowd.area)
+        marker = add_area(scene, crowd.name, "CROWD", crowd.area)
     else:
         marker = add_marker(scene, crowd.name, "CROWD", (0, 0, 0), (0.2, 0.2, 0.2))
         marker["evac_wanted"] = crowd.name

@@ -45,9 +45,12 @@ def read_study(scene: Any, markers: list[RoomLabel]) -> dict[str, Any]:
 
 def _case(row: Any) -> Case:
     given = {one.key: _value(one.value) for one in row.changes if one.key or one.value}
-    section = Section(f"Case '{row.name}'", {"set": given}, ["set"], row.name)
-    changes = read_changes(section, "set", Path(bpy.path.abspath("//")))
-    return Case(name=row.name, set=changes, **read_keys(Case, row))
+    return case_setting(row.name, given, **read_keys(Case, row))
+
+
+def case_setting(name: str, given: dict[str, Any], **keys: Any) -> Case:
+    section = Section(f"Case '{name}'", {"set": given}, ["set"], name)
+    return Case(name=name, set=read_changes(section, "set", Path(bpy.path.abspath("//"))), **keys)
 
 
 def _value(text: str) -> Any:
@@ -66,15 +69,16 @@ def add_study(scene: Any, scenario: Scenario) -> None:
         write_keys(label, row := settings.room_rows.add())
         row.title = label.name
     for case in scenario.cases:
-        write_keys(case, row := settings.cases.add())
-        row.name = case.name
-        for change in case.set:
-            given = change.value.path if isinstance(change.value, Results) else change.given
-            own, is_list = row.changes.add(), isinstance(change.value, Roster)
-            own.key, own.value = (
-                change.key,
-                _text(change.value.files[0] if is_list else given),
-            )
+        add_case(scene, case)
+
+
+def add_case(scene: Any, case: Case) -> None:
+    write_keys(case, row := scene_settings(scene).cases.add())
+    row.name = case.name
+    for change in case.set:
+        given = change.value.path if isinstance(change.value, Results) else change.given
+        own, is_list = row.changes.add(), isinstance(change.value, Roster)
+        own.key, own.value = change.key, _text(change.value.files[0] if is_list else given)
 
 
 def _text(value: Any) -> str:

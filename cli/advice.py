@@ -1,0 +1,39 @@
+"""The commands that say what to change: doors, or signs."""
+
+from argparse import Namespace
+
+from .. import engine
+from ..engine.advice.words import effect_of, headline
+from .console import Console
+from .scenes import SOMEBODY_INSIDE, into, opened, warn
+
+
+def advise(options: Namespace, console: Console) -> int:
+    from ..engine.output.advice_files import ADVICE_FILES, write_advice
+
+    with opened(options) as (scenario, _), into(options, scenario, ADVICE_FILES) as folder:
+        advice = engine.advise(
+            scenario,
+            budget=options.budget,
+            judge=options.judge,
+            runs=options.runs,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            resume_in=options.out,
+            progress=console.progress,
+        )
+        console.progress("Writing", 1)
+        write_advice(advice, folder)
+    summary = advice.summary
+    doubts = (one for change in summary["changes"] for one in change["doubts"])
+    warn((*summary["warnings"], *summary["notes"], *dict.fromkeys(doubts)), console)
+    for change in summary["changes"]:
+        console.answer(
+            f"{change['scenario']}: {change['description']} {effect_of(change, summary)} "
+            f"What governs then is {change['bottleneck']}."
+        )
+    verdict = f"As it is, what governs is {summary['bottleneck']}."
+    if all(one["kind"] == "guide" for one in summary["changes"]):
+        verdict = headline(summary | {"changes": []})
+    console.answer(f"{verdict} The report is {options.out / 'advice.html'}")
+    return SOMEBODY_INSIDE if summary["left_inside"] else 0

@@ -1,0 +1,20 @@
+"""The files of advice: its figures, its page, and a scenario for each change."""
+
+from pathlib import Path
+
+from ..advice import Advice
+from ..formats.scenario_writer import write_scenario
+from ..formats.writing import write_json
+from ..report.advice import advice_page
+from .guide_files import write_guidance
+
+ADVICE_FILES = r"advice\.(html|json)|(change_\d+|guide)(\.(toml|html|json)|_evac.*\.(obj|csv))"
+
+
+def write_advice(advice: Advice, folder: Path) -> None:
+    write_json(advice.summary, folder / "advice.json")
+    for change, scenario in zip(advice.summary["changes"], advice.scenarios, strict=True):
+        write_scenario(scenario, folder / change["scenario"])
+    if advice.guidance:
+        write_guidance(advice.guidance, folder)
+    (folder / "advice.html").write_text(advice_page(advice), encoding="utf-8")

@@ -1,0 +1,111 @@
+"""Asking for advice, trying a change, and playing it beside the building as it is."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from bpy.props import StringProperty
+
+from ...engine import advice_tasks, tasks
+from ...engine.advice.words import headline
+from ..jobs.pairing import side_by_side
+from ..properties import Context, scene_settings
+from ..properties.spread import as_typed
+from ..scene.advice import case_trying, mark_advice, without_untouched
+from ..scene.staleness import study_signature
+from ..scene.studies import add_case
+from .background import EngineOperator, allowed
+from .running import shown_baking
+from .viewing import look_at
+
+
+class EVAC_OT_advise(EngineOperator):
+    bl_idname = "evac.advise"
+    bl_label = "Advise"
+    bl_description = "Find the doors to widen or add, and plan signs. It takes about 40 runs' time"
+    bl_options = {"UNDO"}
+    task = advice_tasks.advise_for_sidebar
+    needs_own_process = True
+
+    def _read(self, context: Context) -> tuple[object, ...]:
+        scenario: Any = super()._read(context)[0]
+        settings = scene_settings(context.scene)
+        if settings.judge != "TIME":
+            self._state = study_signature(self._state, scenario)
+        scenario = without_untouched(context.scene, scenario)
+        return scenario, as_typed(settings.budget), settings.judge.lower()
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
+        mark_advice(scene, answer.summary["changes"], answer.zones)
+        settings = scene_settings(scene)
+        settings.advice = json.dumps(answer.summary | {"signature": state})
+        settings.advice_report, settings.guide_report = answer.report, answer.guide_report
+        self.report({"INFO"}, headline(answer.summary))
+
+
+class OfAChange(EngineOperator):
+    if TYPE_CHECKING:
+        change: str
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, {"Press Advise first": not scene_settings(context.scene).advice})
+
+    def _with_its_case(self, context: Context) -> Any:
+        """A case of that name may be the user's own by now, and then stays as it is."""
+        scenario: Any = super()._read(context)[0]
+        self._case = None
+        if all(one.name != self.change for one in scenario.cases):
+            self._case = case_trying(context.scene, self.change)
+            scenario = replace(scenario, cases=(*scenario.cases, self._case))
+        self._state = study_signature(self._state, scenario)
+        return scenario
+
+
+class EVAC_OT_try_change(OfAChange):
+    bl_idname = "evac.try_change"
+    bl_label = "Try"
+    bl_description = "Make this change a case of the study, simulate that, and bake it"
+    bl_options = {"UNDO"}
+    task = tasks.simulate_case
+
+    if not TYPE_CHECKING:
+        change: StringProperty(name="Change", default="Advice 1")
+
+    def _read(self, context: Context) -> tuple[object, ...]:
+        settings = scene_settings(context.scene)
+        return self._with_its_case(context), self.change, settings.seed, settings.bake.lower()
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+        yield from shown_baking(scene, answer, state)
+        if self._case:
+            add_case(scene, self._case)
+
+
+class EVAC_OT_side_by_side(OfAChange):
+    bl_idname = "evac.side_by_side"
+    bl_label = "Side by Side"
+    bl_description = "Make a new scene that plays the same people before and after this change"
+    bl_options = {"UNDO"}
+    task = advice_tasks.before_and_after
+
+    if not TYPE_CHECKING:
+        change: StringProperty(name="Change", default="Advice 1")
+
+    def _read(self, context: Context) -> tuple[object, ...]:
+        return self._with_its_case(context), self.change
+
+    def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float]:
+        pair = yield from side_by_side(self.change, answer)
+        context: Any = bpy.context
+        if context.window:
+            context.window.scene = pair
+            low, high = np.reshape(pair["evac_box"], (2, 3))
+            look_at(context, ((low + high) / 2).tolist(), 1.2 * float((high - low).max()), 0)
+        self.report({"INFO"}, f"Press Space to play. Your building is in the scene '{scene.name}'")
+
+
+CLASSES = (EVAC_OT_advise, EVAC_OT_try_change, EVAC_OT_side_by_side)
