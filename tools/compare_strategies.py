@@ -1,14 +1,15 @@
 """Compare the strategies over ten seeds, on the built-in layouts and any scenario files given.
 
-    uv run python tools/compare_strategies.py [--seeds N] [SCENARIO.toml ...]
+    uv run python tools/compare_strategies.py [--seeds N] [--jobs N] [SCENARIO.toml ...]
 
-Prints a Markdown table, and exits with 1 if `grid` misses one of its aims (docs/grouping.md).
+Prints two Markdown tables, and exits with 1 if `grid` misses one of its aims (docs/grouping.md).
 """
 
 import argparse
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 
@@ -16,8 +17,11 @@ import numpy as np
 
 from evac.engine import Result, load_scenario, plan
 from evac.engine.analysis.walks import Walks
-from evac.engine.studies.comparison import ROWS, parties_split, run_row
-from evac.engine.verify.venues import venues
+from evac.engine.studies.comparison import ROWS, figures, parties_split, run_row
+from evac.engine.verify.venues import tied_venues, venues
+
+UNRELATED = "grid, relation weight 0"
+OF_GROUPS = ("evacuation_time", "ties_kept", "compactness", "arrival_spread")
 
 
 def imbalance(nearest: Result) -> float:
@@ -69,20 +73,41 @@ def table_row(path: Path, seeds: int) -> tuple[str, bool]:
     return f"| {' | '.join(map(str, cells))} |", not missed
 
 
+def ties_rows(path: Path, seeds: int) -> tuple[str, bool]:
+    planned = plan(scenario := load_scenario(path))
+    unrelated = plan(replace(scenario, grouping=replace(scenario.grouping, relation_weight=0)))
+    rows = {name: (planned, name) for name in ROWS} | {UNRELATED: (unrelated, "grid")}
+    means, lines = {}, list[str]()
+    for label, (own, name) in rows.items():
+        runs = [figures(name, run_row(own, name, seed + 1)) for seed in range(seeds)]
+        values = np.array([[run[key] for key in OF_GROUPS] for run in runs], float)
+        time, kept, compactness, spread = means[label] = values.mean(axis=0)
+        cells = f"{time:.1f} | {kept:.1%} | {compactness:.0%} | {spread:.1f}"
+        lines.append(f"| {path.stem * (not lines)} | {label} | {cells} |")
+    (time, kept), others = means["grid"][:2], (means[one][1] for one in ("quickest", UNRELATED))
+    return "\n".join(lines), kept >= 0.9 and kept > max(others) and time <= 1.05 * means[
+        "quickest"
+    ][0]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Compare the strategies over many seeds.")
     parser.add_argument("scenarios", nargs="*", type=Path)
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    head = ["Layout", "People", "Lopsided", *ROWS, "grid / nearest", "grid / quickest"]
-    head += ["Parties split: grid / published", "Missed"]
-    print(f"| {' | '.join(head)} |\n{'|---' * len(head)}|")
+    times = ["Layout", "People", "Lopsided", *ROWS, "grid / nearest", "grid / quickest"]
+    times += ["Parties split: grid / published", "Missed"]
+    ties = ["Layout", "Strategy", "Time (s)", "Ties kept", "Compactness", "Arrival spread (s)"]
     met = []
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        paths = [case.write(Path(folder)) for case in venues()] + options.scenarios
-        for line, fine in pool.map(table_row, paths, repeat(options.seeds)):
-            print(line, flush=True)
-            met.append(fine)
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(options.jobs) as pool:
+        plain, tied = ([one.write(Path(folder)) for one in own()] for own in (venues, tied_venues))
+        tables = (times, table_row, plain + options.scenarios), (ties, ties_rows, tied)
+        for head, rows, paths in tables:
+            print(f"\n| {' | '.join(head)} |\n{'|---' * len(head)}|")
+            for line, fine in pool.map(rows, paths, repeat(options.seeds)):
+                print(line, flush=True)
+                met.append(fine)
     return 0 if all(met) else 1
 
 

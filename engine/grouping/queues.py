@@ -42,6 +42,17 @@ class Outlook:
     gate: Ints
 
 
+def gates_passed(routes: Routes, way: Ints, cell: Ints) -> tuple[Ints, Ints, Floats]:
+    """As `gates_along`, with the exit's own door also where the way ends a cell short of it."""
+    row, gate, left = gates_along(routes, way, cell)
+    doors = np.array([own[0].link if len(own) == 1 else -1 for own in routes.thresholds] + [-1])
+    door = doors[routes.exit_of_way[way]]
+    door[row[gate == door[row]]] = -1
+    short = np.flatnonzero(door >= 0)
+    order = np.argsort(row := np.append(row, short), kind="stable")
+    return row[order], np.append(gate, door[short])[order], np.append(left, 0.0 * short)[order]
+
+
 class Queues:
     """`ways` is (cohorts, options), with the way that each cohort has now in column 0."""
 
@@ -59,7 +70,7 @@ class Queues:
 
         # One entry for each gate along each option, with when it is reached and what is left.
         option = np.flatnonzero(np.isfinite(distance))
-        row, self.gate, left = gates_along(
+        row, self.gate, left = gates_passed(
             routes, self.ways.flat[option], cohorts.cell[option // self.ways.shape[1]]
         )
         self.option, self.rest = option[row], left / pace
@@ -76,7 +87,7 @@ class Queues:
         """What each option would bring if everyone else kept their `chosen` column."""
         time, deciding = self.unhindered.copy(), np.full(self.ways.shape, -1)
         if len(self.option):
-            out = self._cleared(self.column == chosen[self.cohort]) + self.rest
+            out = self.cleared(self.column == chosen[self.cohort]) + self.rest
             is_first = np.diff(self.option, prepend=-1) != 0
             worst = np.maximum.reduceat(out, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
             at = np.flatnonzero(out == worst)
@@ -84,7 +95,7 @@ class Queues:
             deciding.flat[self.option[at]] = self.gate[at]
         return Outlook(time, deciding)
 
-    def _cleared(self, taken: Ints) -> Floats:
+    def cleared(self, taken: Ints) -> Floats:
         """When each entry would be through its gate, behind all who reach it sooner."""
         span = (self.reached[taken].max(initial=0) + 1) / _TIME_BINS
         place = np.minimum(self.reached / span, _TIME_BINS - 1e-3)

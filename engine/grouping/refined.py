@@ -19,8 +19,9 @@ from ..surface import Surface
 from ..surface.blocks import connected_squares, touching
 from .balancing import Balancer, settle
 from .choosers import Choosers, form_cohorts
+from .keeping import keep_ties
 from .published import Grid, cell_values, cut_into_cells, queue_by_value
-from .queues import Cohorts
+from .queues import Cohorts, gates_passed
 
 PATCHES = 1500
 """About the most patches that borders move by. A small crowd gets patches of a square metre."""
@@ -67,7 +68,8 @@ def group_along_the_floor(
     seed_of_cohort = seed[able[least_per_label(membership.cohort[able], able)]]
     core_exit = _match_to_exits(balancer, cohorts, seed_of_cohort, len(cores))
     way = _move_borders(balancer, cohorts, np.append(core_exit, -1)[seed_of_cohort])
-    return Refinement(membership.per_person(way), grid, cores, core_exit)
+    way = keep_ties(balancer, people, membership, way, settings)
+    return Refinement(way, grid, cores, core_exit)
 
 
 def patches_of(surface: Surface, cell: Ints) -> Ints:
@@ -165,14 +167,9 @@ def _match_to_exits(balancer: Balancer, cohorts: Cohorts, seed: Ints, groups: in
 
 def _least_capacity(balancer: Balancer, way: int, cell: Ints) -> Floats:
     """People a second at the narrowest point on the way from each cell."""
-    routes, least, going = balancer.routes, np.full(len(cell), np.inf), np.arange(len(cell))
-    while len(going):
-        crossing = routes.next_crossing(np.full(len(cell), way), cell)
-        going, crossing = going[crossing >= 0], crossing[crossing >= 0]
-        least[going] = np.minimum(
-            least[going], balancer.capacity[routes.terrain.line_gate[crossing], 0]
-        )
-        cell = routes.terrain.line_cell[crossing]
+    row, gate, _ = gates_passed(balancer.routes, np.full(len(cell), way), cell)
+    least = np.full(len(cell), np.inf)
+    np.minimum.at(least, row, balancer.capacity[gate, 0])
     return least
 
 

@@ -74,4 +74,5 @@ def table_of(summary: dict[str, Any]) -> dict[str, list[Any]]:
     columns = {key: [row[key] for row in rows] for key in keys}
     for index, one in enumerate(rows[0]["exits"]):
         columns[as_text(f"exit {one['name']}")] = [row["exits"][index]["people"] for row in rows]
-    return columns
+    later = ("ties_kept", "compactness", "arrival_spread")
+    return columns | {key: [row[key] for row in rows] for key in later}

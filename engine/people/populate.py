@@ -43,6 +43,8 @@ class People:
 
     ids: tuple[str, ...]
     crowd: Ints
+    listed: Mask
+    """Whether they come from a people file."""
     position: Floats
     cell: Ints
     speed: Floats
@@ -164,6 +166,7 @@ def _traits(
     up, down = (np.array([(one.up, one.down) for one in gaits])[gait] * scale[:, None]).T
     index = {name: number for number, name in enumerate(exits)}
     return {
+        "listed": np.full(count, crowd.people is not None),
         "position": position,
         "cell": spots.cell,
         "speed": speed,

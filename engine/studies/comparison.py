@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..analysis.strides import strides_of
-from ..core.arrays import Floats, mean_per_label
+from ..core.arrays import Floats, Ints, mean_per_label, nearest_points
 from ..core.digests import digest
 from ..core.progress import Progress, scaled, silent
 from ..core.version import VERSION
+from ..people import People
 from ..scenario import Scenario
 from ..simulation.cache import Cache
 from ..simulation.pipeline import plan, plan_crowds, walk
@@ -30,6 +31,9 @@ ROWS = {
     "quickest": ("quickest", True),
 }
 """The strategy and `refine` of each row. "published" is the patent's seven steps alone."""
+
+NEIGHBOURS, FAR = 6, 1e6
+"""How many are a person's nearest, and the m that stand for another storey."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +112,44 @@ def figures(name: str, result: Result) -> dict[str, Any]:
         "parties_split": parties_split(result),
         "speed_spread": round(speed_spread(result), 3),
         "warnings": list(result.warnings),
+        "ties_kept": _rounded(ties_kept(result.plan.people, result.outcome.exit)),
+        "compactness": _rounded(compactness(result)),
+        "arrival_spread": _rounded(arrival_spread(result)),
     }
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 3)
+
+
+def ties_kept(people: People, used: Ints) -> float | None:
+    """The share of tie strength between people who `used` one exit. None if there are no ties.
+
+    A tie between two who both stay inside does not count.
+    """
+    (a, b), values = used[people.ties.pairs].T, people.ties.values
+    total = values[(a >= 0) | (b >= 0)].sum()
+    return float(values[(a == b) & (a >= 0)].sum() / total) if total else None
+
+
+def compactness(result: Result) -> float | None:
+    """The share of people's neighbours at the start, on their storey, who took their exit."""
+    people, out = result.plan.people, np.flatnonzero(result.outcome.exit >= 0)
+    storey, used = result.plan.surface.storey[people.cell[out]], result.outcome.exit[out]
+    if len(out) == len(np.unique(storey)):
+        return None
+    points = np.column_stack([people.position[out, :2], storey * 2.0 * FAR])
+    distance, nearest = nearest_points(points, points, NEIGHBOURS + 1, FAR)
+    person, rank = np.nonzero(np.isfinite(distance[:, 1:]))
+    return float(np.mean(used[person] == used[nearest[person, rank + 1]]))
+
+
+def arrival_spread(result: Result) -> float | None:
+    """s: the standard deviation of the exit times of those who took one exit, over all exits."""
+    if not (out := result.outcome.exit >= 0).any():
+        return None
+    used, times = result.outcome.exit[out], result.exit_times[out]
+    return float(np.sqrt(np.mean((times - mean_per_label(used, times)[used]) ** 2)))
 
 
 def parties_split(result: Result) -> int:

@@ -26,7 +26,7 @@ Corners = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Case:
-    """A model and the tables of its scenario file. A crowd's `people` is a list of rows."""
+    """A model and the tables of its scenario file. `people` and `ties` are lists of rows."""
 
     name: str
     parts: list[Part]
@@ -49,9 +49,11 @@ class Case:
         write_obj(self.parts, folder / f"{self.name}.obj")
         crowds = [dict(crowd) for crowd in self.crowds]
         for number, crowd in enumerate(crowds, start=1):
-            if rows := crowd.get("people"):
-                crowd["people"] = f"{self.name}-{number}.csv"
-                with (folder / crowd["people"]).open("w", encoding="utf-8", newline="") as file:
+            for key, suffix in (("people", ""), ("ties", "-ties")):
+                if not (rows := crowd.get(key)):
+                    continue
+                crowd[key] = f"{self.name}-{number}{suffix}.csv"
+                with (folder / crowd[key]).open("w", encoding="utf-8", newline="") as file:
                     writer = csv.DictWriter(file, list(rows[0]))
                     writer.writeheader()
                     writer.writerows(rows)

@@ -5,9 +5,11 @@ import numpy as np
 from ..analysis.walks import Walks
 from ..core.arrays import Floats, mean_per_label
 from ..simulation.results import Result
+from ..studies.comparison import ties_kept
 from .cases import Bench, Case, Keys, rooms, strangers, zone
 from .doors import flow_of
 from .experiments import door
+from .venues import tied_venues
 from .verdicts import (
     HELD_OUT,
     IMPOSED,
@@ -20,6 +22,7 @@ from .verdicts import (
     between,
     least,
     listing,
+    mean_time,
     traces,
 )
 
@@ -147,7 +150,50 @@ def cost_at_a_door(bench: Bench) -> Finding:
     )
 
 
+def ties_stay_together(bench: Bench) -> Finding:
+    cases, seeds = tied_venues()[: 1 if bench.quick else None], bench.seeds(5, 2)
+    kept: dict[str, list[float]] = {"Grid": [], "Relation weight 0": [], "Quickest": []}
+    ratios = []
+    for case in cases:
+        variants = (
+            case,
+            case.varied("unrelated", grouping={"relation_weight": 0}),
+            case.varied("quickest", settings={"strategy": "quickest"}),
+        )
+        runs = [bench.runs(one, seeds) for one in variants]
+        for found, own in zip(kept.values(), runs, strict=True):
+            shares = [ties_kept(run.plan.people, run.outcome.exit) for run in own]
+            found.append(100 * float(np.array(shares, float).mean()))
+        ratios.append(mean_time(runs[0]) / mean_time(runs[2]))
+    grid, unrelated, quickest = np.array(list(kept.values()))
+    return Finding(
+        f"Grid keeps {listing(grid, 0)}%, against {listing(unrelated, 0)}% with no relation weight "
+        f"and {listing(quickest, 0)}% for quickest, in {listing(ratios, 2)} of quickest's time",
+        least(
+            at_least(grid, 90),
+            at_least(grid / np.maximum(unrelated, quickest), 1.001),
+            at_most(ratios, 1.05),
+        ),
+        Plot(
+            "; ".join(f"{n}: {case.name}" for n, case in enumerate(cases, start=1)),
+            "Tie strength kept (%)",
+            [
+                Series(label, np.arange(len(cases)) + 1, own, "points")
+                for label, own in kept.items()
+            ],
+        ),
+    )
+
+
 CHECKS = [
+    Check(
+        "group-ties",
+        "School classes, tour groups and teams",
+        "Grid keeps 90% of the tie strength at one exit, more than quickest and than with no "
+        "relation weight, in at most 1.05 of quickest's time",
+        ties_stay_together,
+        IMPOSED,
+    ),
     Check(
         "group-pace",
         "A group in free walking",

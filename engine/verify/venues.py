@@ -1,5 +1,11 @@
 """Layouts on which the strategies are compared. Most have an exit that `nearest` overloads."""
 
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from ..core.arrays import Points
 from .cases import Case, Corners, Keys, flight, rooms, storey, union, zone
 
 
@@ -75,4 +81,55 @@ def venues() -> list[Case]:
         _classrooms(),
         _two_stairs("two-stairs", (-7, -4, -5, -3), (29, -4, 31, -3)),
         _two_stairs("two-stairs-one-exit", (8, -4, 11, -3)),
+    ]
+
+
+def _circles(
+    centres: Points,
+    size: int,
+    spread: float,
+    floor: Corners,
+    value: float,
+    known: float,
+    z: float = 0,
+) -> Keys:
+    """A listed crowd: `size` people round each centre, of whose pairs the share `known` is tied."""
+    random = np.random.default_rng(0)
+    x, y = (np.arange(floor[axis] + 0.5, floor[axis + 2] - 0.4, 0.6) for axis in (0, 1))
+    free, people, ties = (x[:, None] + 1j * y).ravel(), list[Keys](), list[Keys]()
+    for circle, centre in enumerate(centres):
+        liking = random.gumbel(size=len(free)) - np.abs(free - centre) ** 2 / (2 * spread**2)
+        taken, ids = np.argsort(-liking)[:size], [f"{circle}.{n}" for n in range(size)]
+        people += [
+            {"id": name, "x": round(at.real, 2), "y": round(at.imag, 2), "z": z}
+            for name, at in zip(ids, free[taken].tolist(), strict=True)
+        ]
+        pairs = (pair for pair in combinations(ids, 2) if random.random() < known)
+        ties += [{"a": a, "b": b, "value": value} for a, b in pairs]
+        free = np.delete(free, taken)
+    return {"people": people, "ties": ties}
+
+
+def tied_venues() -> list[Case]:
+    """Crowds of loosely tied circles: side by side, overlapping, and mingled upstairs."""
+    classes = (np.arange(4.5, 30, 7)[:, None] + 1j * np.arange(4, 20, 6)).ravel()
+    tours = (np.arange(5, 36, 6.5)[:, None] + 1j * np.array([5, 11])).ravel()
+    teams = (np.arange(3, 18, 4)[:, None] + 1j * np.array([2, 5, 8])).ravel()
+    return [
+        _hall(
+            "school-classes",
+            (30, 20),
+            [(-0.5, 9, 0, 10), (30, 4, 30.5, 5.6), (17, 20, 18.2, 20.5)],
+            _circles(classes, 25, 1.5, (0, 0, 30, 20), 0.3, 1),
+        ),
+        _hall(
+            "tour-groups",
+            (36, 16),
+            [(-0.5, 7, 0, 8.8), (12, -0.5, 12.9, 0), (22, 16, 23, 16.5), (36, 3, 36.5, 4.2)],
+            _circles(tours, 32, 3.5, (0, 0, 36, 16), 0.15, 0.3),
+        ),
+        replace(
+            _two_stairs("teams", (-7, -4, -5, -3), (29, -4, 31, -3)),
+            crowds=[_circles(teams, 15, 6, (0, 0, 18, 10), 0.4, 0.7, z=3)],
+        ),
     ]

@@ -14,6 +14,10 @@ def _seconds(value: float | None) -> str:
     return "\N{EN DASH}" if value is None else f"{value:.1f}"
 
 
+def _percent(share: float | None) -> str:
+    return "\N{EN DASH}" if share is None else f"{share:.0%}"
+
+
 class EVAC_PT_results(Sidebar):
     bl_label = "Results"
 
@@ -101,17 +105,23 @@ class EVAC_PT_comparison(Sidebar):
     def draw(self, context: Context) -> None:
         summary = parsed(scene_settings(context.scene).comparison)
         staleness(self.layout, context, summary["signature"])
-        table = self.layout.box().column(align=True)
-        lines = {"": ["Time", "Inside", "Split"]}
+        times = {"": ["Time", "Inside", "Split"]}
+        groups = {"": ["Ties", "Compact", "Spread"]}
         for row in summary["strategies"]:
+            name = row["strategy"].title()
             counts = left_inside(row) + row.get("sheltered", 0), row["parties_split"]
-            lines[row["strategy"].title()] = [_seconds(row["evacuation_time"]), *map(str, counts)]
-        for name, cells in lines.items():
-            line = table.split(factor=0.37, align=True)
-            line.label(text=name)
-            figures = line.row(align=True)
-            for cell in cells:
-                figures.label(text=cell)
+            times[name] = [_seconds(row["evacuation_time"]), *map(str, counts)]
+            # A comparison that an older version stored has none of these.
+            shares = (_percent(row.get(key)) for key in ("ties_kept", "compactness"))
+            groups[name] = [*shares, _seconds(row.get("arrival_spread"))]
+        for lines in (times, groups):
+            table = self.layout.box().column(align=True)
+            for name, cells in lines.items():
+                line = table.split(factor=0.3, align=True)
+                line.label(text=name)
+                figures = line.row(align=True)
+                for cell in cells:
+                    figures.label(text=cell)
         button = self.layout.operator("evac.open_report", text="Table and Plot", icon="URL")
         button.page = "COMPARISON_REPORT"
 

@@ -8,7 +8,7 @@ from evac.engine.verify.suite import CHECKS
 from evac.engine.verify.verdicts import Finding, Plot, holds
 
 LONG = """door-flow door-width door-crowd corridor group-cost group-pace group-slow sfpe-handbook
-    mixes rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11
+    group-ties mixes rimea-8 rimea-9 rimea-11 rimea-12c rimea-12d rimea-13 rimea-15 imo-9 imo-11
     door-held-out door-density door-design stair-full time-step imo-8 rimea-7 random-layouts"""
 LEFT_OUT = {check.run for check in CHECKS if check.known_miss or check.name in LONG.split()}
 ONCE_EACH = {check.run: check for check in reversed(CHECKS) if check.run not in LEFT_OUT}.values()

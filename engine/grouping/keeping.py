@@ -1,0 +1,177 @@
+"""Keeping loosely tied people, such as a class or a team, in one group.
+
+Moving a patch at a time cannot do that: a class must change exit as a whole, and another must make
+room for it. So whole circles are shared out by a linear programme, whose answer divides only a few
+of them. The same programme then says who goes where in those. Lost ties are no linear cost, so it
+is solved again with their cost as it then stands, until that gains nothing.
+"""
+
+import numpy as np
+from scipy.sparse import csr_matrix, identity
+
+from ..core.arrays import Floats, Ints, expand_ranges, renumbered
+from ..people import People
+from ..people.ties import Ties
+from ..scenario import Grouping
+from .balancing import Balancer
+from .choosers import Membership
+from .circles import circles_of, tie_matrix
+from .programme import Programme
+from .queues import Cohorts
+
+WORTH = 0.4
+"""The share of the evacuation time that all the ties together are worth, at equal weights."""
+
+MOST_DELAY = 0.025
+"""The most that they may add to the forecast time, as a share of it."""
+
+STARTS, FEW_CIRCLES = 6, 40
+"""Which of a few circles fill an exit best has many near answers, so several starts are tried."""
+
+STEPS, MOST_MOVERS = 5, 500
+
+
+def keep_ties(
+    balancer: Balancer, people: People, membership: Membership, way: Ints, settings: Grouping
+) -> Ints:
+    """Each person's way, given each cohort's `way` before the ties were weighed."""
+    before, exit_of_way = membership.per_person(way), balancer.routes.exit_of_way
+    # A generated person's loose tie only says who stands near, which the borders respect anyway.
+    given = people.listed[people.ties.pairs[:, 0]]
+    ties = Ties(people.ties.pairs[given], people.ties.values[given])
+    a, b = exit_of_way[before][ties.pairs].T
+    if not (settings.relation_weight and ties.values[(a != b) & (a >= 0) & (b >= 0)].any()):
+        return before
+
+    cohort, cohorts, parent, circle = _divided(membership, circles_of(ties, _units(people)))
+    care = 2 * settings.relation_weight / (settings.relation_weight + settings.density_weight)
+    queues, matrix = balancer.queues(cohorts, way[parent]), tie_matrix(ties, cohort)
+    programme = Programme(queues, MOST_DELAY * min(care, 1))
+    worth = csr_matrix(matrix * (care * WORTH / matrix.sum()))
+    column = _Search(programme, exit_of_way, worth).best(circle)
+    return np.asarray(np.append(queues.ways[np.arange(len(column)), column], -1)[cohort])
+
+
+def _units(people: People) -> Ints:
+    """A label for each party and each person alone, by where they stand and not by their row."""
+    rank = np.argsort(np.argsort(people.cell, kind="stable"))
+    first = np.full(people.party.max() + 2, len(people))
+    np.minimum.at(first, people.party, rank)
+    return renumbered(np.where(people.party >= 0, first[people.party], rank))
+
+
+def _divided(membership: Membership, circle: Ints) -> tuple[Ints, Cohorts, Ints, Ints]:
+    """The cohorts cut by circle: each person's, themselves, and each one's origin and circle."""
+    able, old, count = membership.cohort >= 0, membership.cohorts, circle.max() + 2
+    # Those without ties stay in their patch, which counts as a circle of its own.
+    circle = np.where(np.bincount(circle)[circle] > 1, circle, count - 1)
+    cohort = np.full(len(circle), -1)
+    keys, cohort[able] = np.unique((membership.cohort * count + circle)[able], return_inverse=True)
+    parent, circle = np.divmod(keys, count)
+    size = np.bincount(cohort[able])
+    cohorts = Cohorts(
+        old.cell[parent], size, old.wait[parent], old.slowest[parent], old.distance[:, parent]
+    )
+    return cohort, cohorts, parent, renumbered(circle + parent * (circle == count - 1))
+
+
+class _Search:
+    """`ties` is what keeping each two cohorts together is worth, as a share of the time."""
+
+    def __init__(self, programme: Programme, exit_of_way: Ints, ties: csr_matrix) -> None:
+        self.programme, self.exit_of_way, self.ties = programme, exit_of_way, ties
+        self.ways, self.allowed = programme.queues.ways, programme.allowed
+        self.exit = exit_of_way[self.ways]
+        self.ties.setdiag(0)
+        self.strength = np.asarray(ties.sum(axis=1)).ravel()
+
+    def best(self, circle: Ints) -> Ints:
+        """The column that each cohort takes."""
+        programme = self.programme
+        best, least = programme.now, self._cost(programme.choice(programme.now))
+        # A cohort cannot be divided, so the last one at a gate may overshoot.
+        grain = np.median(programme.queues.cohorts.size) / programme.queues.capacity.min(initial=9)
+        for choice in self._by_circles(circle):
+            for _ in range(3):
+                column = self._by_cohorts(choice)
+                choice, delay = programme.choice(column), programme.check(column)
+                if delay <= programme.slack + min(grain / programme.time, programme.slack / 2):
+                    if (cost := self._cost(choice, delay)) < least:
+                        best, least = column, cost
+                    break
+        return best
+
+    def _by_circles(self, circle: Ints) -> list[Floats]:
+        """The best choices in which all members of a circle have the same shares."""
+        (whole, owner, lost), solve = self._options_of(circle), self.programme.solve
+        few, nobody = owner.max() < FEW_CIRCLES, np.zeros(self.allowed.size)
+        cost, found = lost + self.programme.walking @ whole, dict[float, Floats]()
+        nudges = np.random.default_rng(0).random((STARTS if few else 1, len(owner)))
+        nudges[0] = 0
+        for nudge in nudges * (0.3 * np.bincount(circle, self.strength)[owner]):
+            if (choice := solve(whole, owner, cost + nudge, nobody)) is None:
+                return [self.programme.choice(self.programme.now)]
+            for _ in range(STEPS):
+                after = solve(whole, owner, self._costs(choice) @ whole, nobody)
+                if after is None or not self._gains(choice, after):
+                    break
+                choice = after
+            found[round(self._cost(choice), 6)] = choice
+        return [found[key] for key in sorted(found)[:2]]
+
+    def _options_of(self, circle: Ints) -> tuple[csr_matrix, Ints, Floats]:
+        """What circles can do: choices in columns, whose each is, and the ties that it loses.
+
+        A circle stays as it is or takes one way. A member who cannot, takes another to that exit,
+        or else stays behind.
+        """
+        count, (cohort, column) = len(self.exit_of_way), np.nonzero(self.allowed)
+        keys = np.union1d(circle[cohort] * count + self.ways[cohort, column] + 1, circle * count)
+        owner, way = keys // count, keys % count - 1
+        order = np.argsort(circle, kind="stable")
+        option, member = expand_ranges(*np.searchsorted(circle[order], [owner, owner + 1]))
+        member, way = order[member], way[option, None]
+        fit = (self.ways[member] == way).astype(int) + (self.exit[member] == self.exit_of_way[way])
+        fit *= self.allowed[member]
+        taken = member * self.ways.shape[1] + fit.argmax(axis=1)
+        whole = csr_matrix((np.ones(len(taken)), (taken, option)), (self.ways.size, len(keys)))
+        return whole, owner, np.bincount(option, self.strength[member] * (fit.max(axis=1) == 0))
+
+    def _by_cohorts(self, choice: Floats) -> Ints:
+        """Those who are divided, or have the least reason to stay, choose one by one."""
+        shape, size = self.ways.shape, self.programme.queues.cohorts.size
+        each = identity(len(choice), format="csc")
+        for step in range(STEPS):
+            cost, shares = self._costs(choice).reshape(shape), choice.reshape(shape)
+            other = np.where(self.allowed & (shares < 0.5), cost, np.inf).min(axis=1)
+            loss = (other - (cost * shares).sum(axis=1)) / size
+            movers = shares.max(axis=1) < 1 - 1e-6
+            movers[np.argsort(loss, kind="stable")[:MOST_MOVERS]] = True
+            free, rest = np.flatnonzero(self.allowed & movers[:, None]), shares * ~movers[:, None]
+            after = self.programme.solve(
+                csr_matrix(each[:, free]),
+                renumbered(free // shape[1]),
+                cost.flat[free],
+                rest.ravel(),
+            )
+            if after is None or (step and not self._gains(choice, after)):
+                break
+            choice = after
+        return np.asarray(choice.reshape(shape).argmax(axis=1))
+
+    def _pull(self, choice: Floats) -> Floats:
+        """For each option, the cohort's ties to those who take its exit."""
+        rows, count = np.arange(len(self.exit))[:, None], self.exit.max() + 1
+        by_exit = np.bincount((rows * count + self.exit).ravel(), choice, len(rows) * count)
+        return np.asarray((self.ties @ by_exit.reshape(-1, count))[rows, self.exit].ravel())
+
+    def _cost(self, choice: Floats, delay: float | None = None) -> float:
+        delay = self.programme.delay(choice) if delay is None else delay
+        return float(delay + (self.programme.walking - self._pull(choice)) @ choice)
+
+    def _costs(self, choice: Floats) -> Floats:
+        """What each option adds to `_cost`, apart from the delay."""
+        return np.asarray(self.programme.walking - 2 * self._pull(choice))
+
+    def _gains(self, before: Floats, after: Floats) -> bool:
+        return self._cost(after) < self._cost(before) - 1e-4
