@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Ints
 from ..core.errors import some_of
 from ..core.version import VERSION
 from ..grouping.groups import REFUGE
@@ -75,7 +76,16 @@ def summarise(source: Plan | Result) -> dict[str, Any]:
         "seed": scenario.settings.seed,
         "settings": asdict(scenario.settings),
         "grouping": asdict(scenario.grouping) | {"cell": groups.grid and groups.grid.side},
+        "zones": _zones(plan, used),
     }
+
+
+def _zones(plan: Plan, used: Ints) -> dict[str, int] | None:
+    """How many `people` the signs address, and how many heeded them and took their exit."""
+    signs, count = plan.people.signs, sum(bool(one.exit) for one in plan.scenario.zones)
+    followed = int(np.count_nonzero(signs.heeded & (used == signs.exit)))
+    addressed = int(np.count_nonzero(signs.exit >= 0))
+    return {"count": count, "people": addressed, "followed": followed} if count else None
 
 
 def headline(summary: dict[str, Any]) -> str:
@@ -131,6 +141,9 @@ def assumptions(scenario: Scenario) -> list[str]:
     found = {
         f"no pre-movement time{who}": bool(prompt) and mean_of(scenario.settings.least_delay) == 0,
         "groups guided to their exits": scenario.settings.strategy == "grid",
+        f"{scenario.settings.compliance:.0%} following the signs of their zone": bool(
+            scenario.settings.compliance and any(one.exit for one in scenario.zones)
+        ),
         "people who know every exit and queue": scenario.settings.strategy == "quickest",
         "door flows as measured with alert people": scenario.settings.calibration == "measured",
         "a crowd that presses on at doors": scenario.settings.regime == "hurried",

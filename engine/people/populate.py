@@ -25,6 +25,7 @@ from ..surface import Surface
 from .loads import about_loads
 from .placing import Placed, floor_of
 from .sharing import place_all
+from .signs import Signs, signs_for
 from .streams import Streams, shares, streams_of
 from .ties import Ties
 
@@ -65,6 +66,8 @@ class People:
     precedence: Floats
     """From 0 to 1: settles who gives way when nothing else does."""
     assigned_exit: Ints
+    """Their own, or else that of the `signs` if they heed those."""
+    signs: Signs
     party: Ints
     party_names: tuple[str, ...]
     ties: Ties
@@ -109,6 +112,8 @@ def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
         )
     )
     party, crowd_index = ties.parties(sum(sizes)), np.repeat(np.arange(len(crowds)), sizes)
+    signs = signs_for(scenario, surface, routes, traits, crowd_index, party, streams)
+    traits["assigned_exit"][signs.heeded] = signs.exit[signs.heeded]
     ids, labels = list[str](), list[str]()
     for crowd, first, size in zip(crowds, firsts, sizes, strict=True):
         listed = crowd.people
@@ -123,6 +128,7 @@ def populate(scenario: Scenario, surface: Surface, routes: Routes) -> People:
         party=party,
         party_names=_party_names(party, labels, [crowds[index].name for index in crowd_index]),
         ties=ties,
+        signs=signs,
         streams=streams,
         floor_area=surface.floor_area(distinct(np.concatenate(floors))),
         warnings=(*warnings, *_overlaps(traits["position"][traits["arrival"] == 0])),

@@ -38,6 +38,10 @@ def fingerprint(scenario: Scenario) -> str:
             crowds=tuple(unnamed(one, str(n)) for n, one in enumerate(scenario.crowds)),
             hazards=tuple(replace(one, name="") for one in scenario.hazards),
             measures=tuple(replace(one, name=str(n)) for n, one in enumerate(scenario.measures)),
+            zones=tuple(
+                replace(one, name=str(n), exit=number.get(one.exit or "", one.exit))
+                for n, one in enumerate(scenario.zones)
+            ),
             settings=replace(scenario.settings, seed=0),
             warnings=(),
             cases=(),

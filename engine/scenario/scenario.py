@@ -74,6 +74,10 @@ class Scenario:
                     raise InputError(message, "value", name)
         for crowd in self.crowds if self.exits else ():
             _require_known_exits(crowd, [way_out.name for way_out in self.exits])
+        names = tuple(way_out.name for way_out in self.exits)
+        for zone in self.zones:
+            if names and zone.exit is not None:
+                require_choice(f"Zone '{zone.name}': exit", zone.exit, names, zone.name)
         for kind in FACILITIES:
             require_range(f"The number of {kind}", len(getattr(self, kind)), 0, MAX_FACILITIES)
         helped = {number for crowd in self.crowds for number in self.helped_by(crowd)}
@@ -105,7 +109,7 @@ class Scenario:
         return [name for name in (*self.files, *listed) if name]
 
     def assigned_exits(self) -> frozenset[int]:
-        names = {crowd.exit for crowd in self.crowds}
+        names = {crowd.exit for crowd in self.crowds} | {zone.exit for zone in self.zones}
         names.update(*(crowd.people.exit for crowd in self.crowds if crowd.people))
         return frozenset(index for index, one in enumerate(self.exits) if one.name in names)
 

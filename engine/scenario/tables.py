@@ -384,7 +384,10 @@ class Grouping(Table):
         Key(Number(0), "Density Weight", "How much a crowded cell counts towards becoming a core"),
     ] = 0.5
     relation_weight: Annotated[
-        float, Key(Number(0), "Relation Weight", "How much the ties in a cell count towards that")
+        float,
+        Key(
+            Number(0), "Relation Weight", "How much ties count, for a core and for staying together"
+        ),
     ] = 0.5
     cell: Annotated[
         float | None,
@@ -445,6 +448,12 @@ class Settings(Table):
     fps: Annotated[
         float, Key(Number(0.1, 120), "Track Rate", "Frames a second in the recorded tracks")
     ] = 10.0
+    compliance: Annotated[
+        float,
+        Key(
+            Number(0, 1), "Compliance", "The share who follow a zone's signs, and not the strategy"
+        ),
+    ] = 1.0
 
     @property
     def regime(self) -> str:

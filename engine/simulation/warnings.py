@@ -30,12 +30,18 @@ def about_plan(
     yield from site.air.warnings if site.air else ()
     yield from people.warnings
     for index, way_out in enumerate(scenario.exits):
+        astray = (people.assigned_exit == index) & (groups.exit != index)
+        if count := np.count_nonzero(astray & people.signs.heeded):
+            yield f"{_people(count)} whom signs send to exit '{way_out.name}' cannot use it."
         if way_out.closes_at == 0:
             continue
         if not routes.within_reach(surface, index, people.cell):
             yield f"Nobody can reach exit '{way_out.name}'."
-        elif count := np.count_nonzero((people.assigned_exit == index) & (groups.exit != index)):
+        elif count := np.count_nonzero(astray & ~people.signs.heeded):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
+    yield from (
+        f"Zone '{one.name}' has no exit, so no signs." for one in scenario.zones if not one.exit
+    )
     yield from _who(scenario, people.crowd, people.position, groups.exit == -1, "with no way out")
     yield from about_building(site, cut_off)
     if np.mean(groups.way < 0) > 0.5 and (hint := suspicion(scenario.building)):
@@ -62,6 +68,15 @@ def about_run(result: Result) -> Iterator[str]:
     yield from result.log.warnings if result.log else ()
     cut_off = result.having("trapped") & (groups.exit != -1)
     yield from _who(scenario, people.crowd, place, cut_off, "cut off during the run")
+    turned = people.signs.heeded & (groups.exit == people.signs.exit) & (outcome.exit >= 0)
+    turned &= outcome.exit != people.signs.exit
+    yield from _who(
+        scenario,
+        people.crowd,
+        people.position,
+        turned,
+        "who had to leave their zone's way for another exit",
+    )
     caught = "inside a hazard when it started, who left it by the shortest way if there was one"
     yield from _who(scenario, people.crowd, people.position, outcome.caught, caught)
     late = f"still inside at the time limit of {scenario.settings.time_limit:g} s"

@@ -145,7 +145,7 @@ class EVAC_PT_groups(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        self.fields(scene_settings(context.scene), "strategy")
+        self.fields(scene_settings(context.scene), "strategy", "compliance")
 
 
 class EVAC_PT_grouping(Sidebar):
@@ -207,7 +207,9 @@ class EVAC_PT_settings(Sidebar):
 
     def draw(self, context: Context) -> None:
         settings = scene_settings(context.scene)
-        self.fields(settings, *shown(Settings, settings, but=("strategy",)), "bake", "read_at")
+        self.fields(
+            settings, *shown(Settings, settings, but=("strategy", "compliance")), "bake", "read_at"
+        )
         self.layout.operator("evac.export_scenario", icon="EXPORT")
 
 

@@ -32,6 +32,9 @@ class EVAC_PT_results(Sidebar):
         for name in json.loads(bake.collection.get("evac_saved_keys", "[]")):
             paragraph(layout, context, f"Your keys are kept in the action '{name}'.", "ACTION")
         paragraph(layout, context, by_hand(summary))
+        if zones := summary.get("zones"):
+            followed = f"{zones['followed']:,} of the {zones['people']:,} people in zones"
+            paragraph(layout, context, f"{followed} followed the signs.")
         used = f"Strategy {settings['strategy']}, {regime_of(settings)} calibration"
         hopes = f" Optimistic: {'; '.join(summary['assumptions'])}." * bool(summary["assumptions"])
         paragraph(layout, context, f"{used}, seed {summary['seed']}.{hopes}")

@@ -59,7 +59,7 @@ def test_the_manuals_tables_are_current(name):
 
 
 ENGINE = """core scenario formats surface rooms routes people grouping motion journeys smoke
-    simulation analysis studies display report output verify tasks __init__"""
+    simulation analysis studies guidance display report output verify tasks __init__"""
 ADD_ON = "blender properties scene bake film jobs"
 ORDER = [
     *(f"engine.{name}" for name in ENGINE.split()),

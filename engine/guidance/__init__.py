@@ -1,0 +1,6 @@
+"""The guidance plan: the grid grouping turned into zones that can be signposted."""
+
+from .trial import Guidance, guide
+from .zoning import zoned
+
+__all__ = ["Guidance", "guide", "zoned"]

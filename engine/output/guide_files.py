@@ -1,0 +1,16 @@
+"""The files of a guidance plan."""
+
+from pathlib import Path
+
+from ..formats.scenario_writer import write_scenario
+from ..formats.writing import write_json
+from ..guidance import Guidance
+from ..report.guide import guide_page
+
+
+def write_guidance(guidance: Guidance, folder: Path) -> None:
+    """`guide.toml` comes with a model and lists of people, whose names begin with `guide_evac`."""
+    page = guide_page(guidance)
+    write_scenario(guidance.scenario, folder / "guide.toml")
+    write_json(guidance.summary, folder / "guide.json")
+    (folder / "guide.html").write_text(page, encoding="utf-8")
