@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from evac.engine import plan
+from evac.engine import plan, simulate
 from evac.engine.grouping.circles import circles_of
 from evac.engine.people.ties import Ties, ties_within
 from evac.engine.simulation.pipeline import plan_crowds
-from evac.engine.studies.comparison import ties_kept
+from evac.engine.studies.comparison import figures, ties_kept
 from evac.engine.verify.cases import Bench, rooms
 from evac.engine.verify.venues import tied_venues
-from helpers import area, crowd, listed, scenario
+from helpers import area, crowd, listed, scenario, two_rooms
 
 
 def weighted(planned, **weights):
@@ -71,3 +71,15 @@ def test_every_exit_door_has_its_queue_wherever_it_falls_on_the_cells(length):
     exits = {"West": area(-0.5, 9, 0, 10), "East": area(length, 9, length + 0.5, 10)}
     used = plan(scenario(parts, exits, crowd(200, area(0, 0, length, 20)))).groups.exit
     assert np.bincount(used).min() > 90
+
+
+def test_the_figures_of_a_comparison_on_paper():
+    people = listed((1, 1), (1, 5), (11, 3), party="aaa", exits=["West", "West", "East"])
+    ends = {"West": area(0, 0, 0.5, 6), "East": area(11.5, 0, 12, 6)}
+    result = simulate(scenario(two_rooms(), ends, people))
+    row, (first, second, _) = figures("grid", result), result.exit_times
+    assert (row["ties_kept"], row["compactness"]) == (0.333, 0.333)
+    assert row["arrival_spread"] == pytest.approx(abs(first - second) / 6**0.5, abs=1e-3)
+    assert (
+        figures("grid", simulate(scenario(two_rooms(), ends, listed((1, 1)))))["ties_kept"] is None
+    )
