@@ -59,7 +59,7 @@ def test_the_manuals_tables_are_current(name):
 
 
 ENGINE = """core scenario formats surface rooms routes people grouping motion journeys smoke
-    simulation analysis studies advice display report output verify tasks advice_tasks
+    simulation analysis studies guidance advice display report output verify tasks advice_tasks
     __init__"""
 ADD_ON = "blender properties scene bake film jobs"
 ORDER = [
