@@ -7,9 +7,13 @@ from ..engine.advice.words import effect_of, headline
 from .console import Console
 from .scenes import SOMEBODY_INSIDE, into, opened, warn
 
+_SCENARIO = r"(\.toml|_evac\.obj|_evac_\d+_(people|ties)\.csv)"
+GUIDE_FILES = rf"guide(\.html|\.json|{_SCENARIO})"
+ADVICE_FILES = rf"advice\.(html|json)|change_\d+{_SCENARIO}|{GUIDE_FILES}"
+
 
 def advise(options: Namespace, console: Console) -> int:
-    from ..engine.output.advice_files import ADVICE_FILES, write_advice
+    from ..engine.output.advice_files import write_advice
 
     with opened(options) as (scenario, _), into(options, scenario, ADVICE_FILES) as folder:
         advice = engine.advise(
@@ -37,3 +41,22 @@ def advise(options: Namespace, console: Console) -> int:
         verdict = headline(summary | {"changes": []})
     console.answer(f"{verdict} The report is {options.out / 'advice.html'}")
     return SOMEBODY_INSIDE if summary["left_inside"] else 0
+
+
+def guide(options: Namespace, console: Console) -> int:
+    from ..engine.guidance.trial import headline as guide_headline
+    from ..engine.output.guide_files import write_guidance
+
+    with opened(options) as (scenario, _), into(options, scenario, GUIDE_FILES) as folder:
+        guidance = engine.guide(
+            scenario,
+            runs=options.runs,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            progress=console.progress,
+        )
+        write_guidance(guidance, folder)
+    summary = guidance.summary
+    warn(tuple(summary["warnings"]), console)
+    console.answer(f"{guide_headline(summary)} The plan is {options.out / 'guide.html'}")
+    return SOMEBODY_INSIDE if summary["evacuation_time"] is None else 0

@@ -85,6 +85,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--budget", type=float, default=1.0, metavar="METRES", help="of added width; default: 1")
     add("--judge", type=str.lower, choices=JUDGES, default="time", help="default: time")
     add("--runs", type=int, default=10, metavar="N", help="that confirm a gain; default: 10")
+    add = with_workers(
+        on_a_scene("guide", "draw an escape plan with a zone for each exit")
+    ).add_argument
+    add("--runs", type=int, default=10, metavar="N", help="that show its gain; default: 10")
     verify = command("verify", "run the verification and validation suite", out="out/verify")
     with_workers(verify)
     verify.add_argument("--quick", action="store_true", help="fewer seeds, cases and people")

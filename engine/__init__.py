@@ -6,6 +6,7 @@ The names here, with the attributes that docs/python.md lists, are the public in
 from .advice import advise
 from .core.errors import InputError
 from .formats.scenario_file import load_scenario
+from .guidance import guide
 from .output.result_files import write_results
 from .scenario import Scenario
 from .simulation.cache import Cache
@@ -25,6 +26,7 @@ __all__ = [
     "advise",
     "case_of",
     "compare",
+    "guide",
     "load_scenario",
     "plan",
     "run_ensemble",

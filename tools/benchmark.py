@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evac.tools.benchmarks import Row, blender, growth, motion, scale, smoke
+from evac.tools.benchmarks import Row, advice, blender, growth, motion, scale, smoke
 
 PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "motion": motion.rows,
@@ -24,6 +24,7 @@ PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "runs": growth.many_runs,
     "office": blender.office,
     "area": growth.area,
+    "advice": advice.rows,
     "smoke": smoke.rows,
     "triangles": scale.triangles,
     "stadium": blender.stadium_run,

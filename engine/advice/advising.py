@@ -22,7 +22,7 @@ from ..studies.runner import Where, runner
 from ..studies.study import MAX_RUNS
 from ..studies.work import Item, Work
 from .changes import idea_of, only_widens
-from .findings import findings, notes_on
+from .findings import LEAST_GAIN, findings, notes_on
 from .screening import Screen
 from .search import Screened, Search
 from .spots import Survey
@@ -47,7 +47,7 @@ MOST_CELLS = 30_000_000
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """`summary` is what `advice.json` holds. `scenarios` has the building of each of its changes."""
+    """`summary` is what `advice.json` holds. `scenarios` has the building of each change."""
 
     summary: dict[str, Any]
     scenarios: list[Scenario]
@@ -90,9 +90,9 @@ def advise(
     trials, dropped = _built(before, listed, plan, all_cases, scaled(progress, 0.2, 0.3))
     guidance, guided = None, []
     if len(before.scenario.exits) > 1:
-        share = scaled(progress, 0.3, 0.45)
+        share, few = scaled(progress, 0.3, 0.45), max(runs // 2, 3)
         guidance = guide(
-            before.scenario, runs=runs, jobs=jobs, scheduler=scheduler, cache=cache, progress=share
+            before.scenario, runs=few, jobs=jobs, scheduler=scheduler, cache=cache, progress=share
         )
         if scenario.settings.strategy == "nearest" and guidance.scenario.zones:
             guided = [trial_of(guidance.scenario, cache, all_cases=all_cases)]
@@ -106,7 +106,7 @@ def advise(
         runner(work, where, journal, most, scaled(progress, 0.45, 0.98)) as run,
     ):
         raced = _outcomes(run, indices, [before, *trials] if trials else [], searching, by_margin)
-        best = _finalists(sorted(trials, key=lambda one: raced[one].cost.mean()))
+        best = _finalists(trials, raced, raced.get(before))
         confirmed = _outcomes(run, indices, [before, *best, *guided], confirming, by_margin)
 
     found, scenarios = findings(before, raced, confirmed)
@@ -179,8 +179,15 @@ def _outcomes(
     }
 
 
-def _finalists(ranked: list[Trial]) -> list[Trial]:
+def _finalists(
+    trials: list[Trial], raced: dict[Trial, Outcome], base: Outcome | None
+) -> list[Trial]:
     """The best two, the best that only widens, and then the best of each other idea."""
+    if not base:
+        return []
+    hopeful = base.cost.mean() - LEAST_GAIN / 2 * (base.mean("last_exit_time") or 0)
+    ranked = sorted(trials, key=lambda one: raced[one].cost.mean())
+    ranked = ranked[:1] + [one for one in ranked[1:] if raced[one].cost.mean() < hopeful]
     widening = [one for one in ranked if only_widens(one.change)]
     ideas = {idea_of(one.change): one for one in reversed(ranked)}
     others = (one for one in ranked if one in ideas.values())

@@ -24,8 +24,8 @@ APART = 4.0
 MOST_OPENINGS, MOST_TWINS = 12, 4
 """In one change; and changes with one idea in the list."""
 
-WORTHY = 0.4
-"""Of the best gain by hand. Less is not simulated."""
+WORTHY, SLIGHT = 0.4, 0.025
+"""Of the best gain by hand, and of the time. Less is simulated only for the best of its kind."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,11 @@ class Search:
             found += self._grown({spot: spot.least}, wider + new)
         found.sort(key=lambda one: (round(one.rank, 1), sum(one.change.values())))
         best = self.before.rank - min([one.rank for one in found], default=0)
-        kept = list[Screened]()
+        least, kept = max(WORTHY * best, SLIGHT * self._scale), list[Screened]()
         # The hand method may misjudge one kind against the other, so each has its best in.
         leaders = [*found[:1], *[one for one in found if only_widens(one.change)][:1]]
         for one in (*leaders, *found):
-            worthy = self.before.rank - one.rank >= WORTHY * best or one in leaders
+            worthy = self.before.rank - one.rank >= least or one in leaders
             twins = [k.change for k in kept if idea_of(k.change) == idea_of(one.change)]
             fresh = len(twins) < MOST_TWINS and not any(_alike(one.change, twin) for twin in twins)
             if worthy and fresh and len(kept) < most:

@@ -8,8 +8,6 @@ from ..formats.writing import write_json
 from ..report.advice import advice_page
 from .guide_files import write_guidance
 
-ADVICE_FILES = r"advice\.(html|json)|(change_\d+|guide)(\.(toml|html|json)|_evac.*\.(obj|csv))"
-
 
 def write_advice(advice: Advice, folder: Path) -> None:
     write_json(advice.summary, folder / "advice.json")

@@ -1,6 +1,7 @@
 """Two runs side by side, in a scene of their own that plays and renders without the add-on."""
 
 from collections.abc import Generator, Sequence
+from itertools import product
 from typing import Any
 
 import bpy
@@ -29,6 +30,7 @@ def side_by_side(name: str, sides: Sequence[Side]) -> Generator[float, None, Any
     scene: Any = bpy.data.scenes.new(f"{name}, before and after")
     points = np.vstack([box for _, box, _ in halves])
     low, high = points.min(axis=0), points.max(axis=0)
+    points = np.array(list(product(*zip(low, high, strict=True))))
     size = high - low
     lettering = 0.045 * max(size[:2])
     step = np.array(
@@ -46,11 +48,9 @@ def side_by_side(name: str, sides: Sequence[Side]) -> Generator[float, None, Any
         place = number * step + [(low[0] + high[0]) / 2, high[1], low[2]]
         for obj in (shown, _title(text, place, lettering)):
             scene.collection.objects.link(obj)
-    points = np.vstack([points, points + step])
-    scene["evac_box"] = [*points.min(axis=0), *(points.max(axis=0) + [0, lettering, 0])]
-    scene.camera = new_camera(
-        scene, np.vstack([points, points + [0, lettering, 0]]), TILT, 0, clear=0
-    )
+    points = np.vstack([points, points + step, high + np.array([0, lettering, 0])])
+    scene["evac_box"] = [*points.min(axis=0), *points.max(axis=0)]
+    scene.camera = new_camera(scene, points, TILT, 0, clear=0)
     for obj in (scene.camera, new_sun()):
         scene.collection.objects.link(obj)
     scene.world, scene.frame_end = new_sky(), max(last for _, _, last in halves)
