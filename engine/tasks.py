@@ -1,5 +1,6 @@
 """What the add-on asks of the engine. Each task takes a scenario and hands back plain data."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .analysis.figures import analyse, tables_of
+from .analysis.figures import Analysis, analyse, tables_of
 from .analysis.summary import summarise
 from .core.arrays import Floats, Ints
 from .core.errors import InputError
@@ -94,12 +95,25 @@ class Diagnosis:
     """The `centre`, `size` and `turn` of each that no lift is declared for."""
 
 
-def animate(result: Result, kind: str = "auto") -> Animation:
-    """`kind` is "objects", "instances", or "auto" to choose by the size of the crowd."""
+def animate(
+    result: Result, kind: str = "auto", before_report: Callable[[Animation], None] | None = None
+) -> Animation:
+    """`kind` is "objects", "instances", or "auto" to choose by the size of the crowd.
+
+    `before_report` is given all but the report, so that it can be baked while that is drawn.
+    """
+    analysis = analyse(result)
+    animation = _without_report(result, analysis, kind)
+    if before_report:
+        before_report(animation)
     from .report.run import report_of
 
+    return replace(animation, report=report_of(result, analysis))
+
+
+def _without_report(result: Result, analysis: Analysis, kind: str) -> Animation:
     plan, tracks, count = result.plan, result.tracks, result.people
-    first, last, analysis = first_frames(tracks, count), last_rows(result), analyse(result)
+    first, last = first_frames(tracks, count), last_rows(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)
     small, wheels = plan.people.profile == list(PROFILES).index("child"), plan.people.wheels
     gone = np.where(
@@ -130,7 +144,7 @@ def animate(result: Result, kind: str = "auto") -> Animation:
         layers=layers_of(result, analysis.crowding) | {"smoke": haze_of(plan, duration)},
         landmarks=landmarks_of(result, visited[plan.surface.block]),
         summary=summarise(result),
-        report=report_of(result, analysis),
+        report="",
     )
 
 
@@ -140,10 +154,11 @@ def simulate_for_bake(
     *,
     cache: Cache | None = None,
     progress: Progress = silent,
+    before_report: Callable[[Animation], None] | None = None,
 ) -> Animation:
     result = simulate(scenario, cache=cache, progress=scaled(progress, 0, 0.85))
-    progress("Writing the report", 0.85)
-    return animate(result, kind)
+    progress("Finding the keys", 0.85)
+    return animate(result, kind, before_report)
 
 
 def simulate_to_folder(
@@ -284,7 +299,10 @@ def simulate_case(
     *,
     cache: Cache | None = None,
     progress: Progress = silent,
+    before_report: Callable[[Animation], None] | None = None,
 ) -> Animation:
     case = case_of(scenario, name, cache=(cache := cache or Cache()))
     seeded = replace(case, settings=replace(case.settings, seed=seed))
-    return simulate_for_bake(seeded, kind, cache=cache, progress=progress)
+    return simulate_for_bake(
+        seeded, kind, cache=cache, progress=progress, before_report=before_report
+    )

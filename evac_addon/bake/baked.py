@@ -112,6 +112,11 @@ def collection_for(purpose: str, scene: bpy.types.Scene) -> Any:
     return next(iter(ownership.made_for(purpose, scene.collection.children_recursive)), None)
 
 
+def bake_id(scene: bpy.types.Scene) -> int | None:
+    """A number that no other bake has until Blender ends, and that outlasts an undo."""
+    return int(found.session_uid) if (found := collection_for(BAKE, scene)) else None
+
+
 def bake_of(scene: bpy.types.Scene) -> Bake | None:
     collection, summary = collection_for(BAKE, scene), parsed(scene_settings(scene).summary)
     return Bake(collection, summary) if collection and summary else None

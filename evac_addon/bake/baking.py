@@ -14,6 +14,7 @@ from ...engine.tasks import Animation
 from ..blender import collections, ownership
 from ..blender.edits import changes
 from ..blender.meshes import add_attribute, points_of
+from ..blender.slicing import Steps
 from ..blender.timeline import FIRST_FRAME, LAST_FRAME, frame_rate
 from ..properties import metres_per_unit, scene_settings
 from . import overlays, people
@@ -73,17 +74,18 @@ def _last_frame(scene: bpy.types.Scene, animation: Animation) -> int:
     return FIRST_FRAME + math.ceil(animation.duration * frame_rate(scene)) + 1
 
 
-def install(scene: Any, make: ownership.Maker, animation: Animation, state: str) -> None:
+def installing(scene: Any, make: ownership.Maker, animation: Animation, state: str) -> Steps[None]:
     """Put a new bake, not yet dressed, in place of the last. `state` is what was simulated."""
     collection: Any = make.blocks[0]
     rate, unit, marks = frame_rate(scene), metres_per_unit(scene), animation.landmarks
     # It is in no scene yet, and clearing deletes what has no user.
     collection.use_fake_user = True
-    remove(scene)
+    yield from removing(scene)
     collection.use_fake_user = False
     # Only now are the names of the last bake free.
     for block in make.blocks:
         block.name = block.name.removeprefix("New ")
+        yield
     taken, saved = people.take_over(scene, collection)
     order = np.argsort(animation.leaves)[: np.isfinite(animation.leaves).sum()]
     stored = {
@@ -117,13 +119,18 @@ def _has_our_range(scene: Any, collection: Any) -> bool:
     return now == tuple(collection.get("evac_frame_range", old))
 
 
-def remove(scene: bpy.types.Scene) -> None:
-    collection = collection_for(BAKE, scene)
+def removing(scene: bpy.types.Scene) -> Steps[None]:
+    collection, test, edited = collection_for(BAKE, scene), people.edit_test(), set()
+    for obj in ownership.made_for(BAKE, scene.objects):
+        if test(obj):
+            edited.add(obj)
+        yield
+    # With no summary the sidebar shows nothing of a bake that is half gone.
+    scene_settings(scene).summary = scene_settings(scene).report = ""
     if collection and _has_our_range(scene, collection):
         scene.frame_start, scene.frame_end = collection["evac_frame_range_before"]
     elif collection:
         scene["evac_own_range"] = f"{scene.frame_start} {scene.frame_end}"
-    ownership.remove(scene, overlays.LAYER)
-    ownership.remove(scene, BAKE, people.edit_test())
-    ownership.purge(BAKE, LOOK)
-    scene_settings(scene).summary = scene_settings(scene).report = ""
+    yield from ownership.removing(scene, overlays.LAYER)
+    yield from ownership.removing(scene, BAKE, edited.__contains__)
+    yield from ownership.purging(BAKE, LOOK)

@@ -11,6 +11,7 @@ from ...engine.display.colours import DOSES, SPEED_STEP, SPEEDS, palette, srgb, 
 from ..blender import ownership
 from ..blender.edits import changes
 from ..blender.meshes import material_of, shader_of
+from ..blender.slicing import Steps, finish
 from ..blender.versions import input_path, set_input
 from ..properties import metres_per_unit, scene_settings
 from . import people
@@ -73,6 +74,10 @@ def scheme_of(scene: bpy.types.Scene, bake: Bake, instead_of_speed: str = "speed
 
 def dress(scene: bpy.types.Scene) -> None:
     """Give the scene's baked people the figure, the colours and the view that it asks for."""
+    finish(dressing(scene))
+
+
+def dressing(scene: bpy.types.Scene) -> Steps[None]:
     if not (bake := bake_of(scene)):
         return
     settings, unit, gait = scene_settings(scene), metres_per_unit(scene), bake.gait
@@ -89,6 +94,7 @@ def dress(scene: bpy.types.Scene) -> None:
         key = f"{scheme.key(shade)}, {cast.name} {role + 1}" + ", own" * cast.keeps_materials
         return make.own(bpy.data.meshes, key, new)
 
+    yield
     if bake.player:
         build_gait(gait, make, cast, None, 0)
         dress_player(bake, make, cast, None if by_speed else scheme.shade, mesh_for, view)
@@ -99,6 +105,7 @@ def dress(scene: bpy.types.Scene) -> None:
         idle = cast.kind == "still" and view.cut is None and not shrinks
         speeds, cycles = np.array(colours) if by_speed else None, input_path(gait, "Cycles")
         for person, shade, role in zip(bake.people, scheme.shade, cast.role, strict=True):
+            yield
             people.key_speed(person, 0, None)
             people.wear(person, mesh_for(int(shade), int(role)), colours[shade])
             people.switch_gait(person, on=not idle)
@@ -116,7 +123,7 @@ def dress(scene: bpy.types.Scene) -> None:
         else block.name.rsplit(".", 1)[0]
         for block in make.blocks
     }
-    ownership.purge(LOOK)
+    yield from ownership.purging(LOOK)
     # Only now are the names of the last look free.
     for kind in (bpy.data.meshes, bpy.data.materials, bpy.data.objects, bpy.data.collections):
         for block in [block for block in kind if block.session_uid in names]:

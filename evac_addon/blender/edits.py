@@ -116,6 +116,8 @@ def _values(struct: Any, prefix: str, but: str = "") -> dict[str, str]:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, int):
+        return str(float(value))
     if hasattr(value, "id_type"):
         return _name(value)
     if value is None or hasattr(value, "bl_rna"):

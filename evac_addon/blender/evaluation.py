@@ -6,6 +6,8 @@ from typing import Any
 
 import bpy
 
+from .slicing import portions
+
 _TIMED = {"BUILD", "WAVE", "CLOTH", "SOFT_BODY", "OCEAN", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 
 
@@ -27,6 +29,21 @@ def apart(objects: Iterable[Any], frame: int) -> Iterator[Any]:
         for obj in disabled:
             obj.hide_viewport = True
         bpy.data.scenes.remove(stage)
+
+
+def separable(objects: set[Any]) -> list[set[Any]]:
+    """Portions that have the same shapes alone as together. All but plain meshes stay in one."""
+    plain = [
+        obj
+        for obj in objects
+        if obj.type == "MESH"
+        and not (obj.modifiers or obj.is_instancer or obj.hide_viewport or _is_repeated(obj))
+    ]
+    return [set(one) for one in (objects.difference(plain), *portions(plain)) if one]
+
+
+def _is_repeated(obj: Any) -> bool:
+    return bool(obj.parent) and (obj.parent.is_instancer or _is_repeated(obj.parent))
 
 
 def meshes_in(depsgraph: Any, wanted: set[Any]) -> Iterator[tuple[Any, Any, Any]]:

@@ -6,12 +6,14 @@ deleted, and stands in for the block that Evac would next make under the same ke
 
 import json
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import bpy
 
 from .collections import remember
 from .edits import STAMP, TAG, action_of, changes, is_edited, stamp
+from .slicing import Steps, finish, portions
 from .versions import share_action
 
 KEY, _EYE = "evac_key", "evac_hidden_in"
@@ -133,6 +135,10 @@ def release(scene: Any, obj: Any) -> None:
 
 def remove(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) -> None:
     """Take out of a scene what was made for a purpose. What other scenes use stays in those."""
+    finish(removing(scene, purpose, edited))
+
+
+def removing(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) -> Steps[None]:
     objects = made_for(purpose, scene.objects)
     parents = [scene.collection, *scene.collection.children_recursive]
     if not (collections := made_for(purpose, parents)) and not objects:
@@ -157,11 +163,13 @@ def remove(scene: Any, purpose: str, edited: Callable[[Any], bool] = is_edited) 
     for obj in (obj for obj in theirs if obj not in staying):
         holder = scene.collection if obj.type in ("CAMERA", "LIGHT") else _kept(scene)
         holder.objects.link(obj)
-    bpy.data.batch_remove(list({*objects, *collections} - shared - theirs))
+    for some in portions(list({*objects, *collections} - shared - theirs)):
+        yield
+        bpy.data.batch_remove(some)
     for holder in made_for(KEPT, scene.collection.children_recursive):
         if not (holder.objects or holder.children):
             bpy.data.collections.remove(holder)
-    purge(purpose)
+    yield from purging(purpose)
 
 
 def _claimed(scene: Any, objects: list[Any], edited: Callable[[Any], bool]) -> set[Any]:
@@ -173,8 +181,9 @@ def _claimed(scene: Any, objects: list[Any], edited: Callable[[Any], bool]) -> s
         if obj.hide_get(view_layer=layer):
             obj[_EYE] = layer.name
     theirs |= {obj for obj in objects if _EYE in obj}
+    needs = cache(partial(_needs, scene=scene))
     for obj, users in bpy.data.user_map(subset=objects).items():
-        if any(_needs(user, scene) for user in users):
+        if any(map(needs, users)):
             theirs.add(obj)
     theirs &= set(objects)
     firsts: dict[str, Any] = {}
@@ -206,12 +215,19 @@ def _kept(scene: Any) -> Any:
 
 def purge(*purposes: str) -> None:
     """Delete what was made for these purposes and is no longer used, unless it was edited."""
+    finish(purging(*purposes))
+
+
+def purging(*purposes: str) -> Steps[None]:
     while unused := [
         block for block in _blocks() if block.users == 0 and block.get(TAG) in purposes
     ]:
         for block in unused:
             block.use_fake_user = bool(changes(block))
-        bpy.data.batch_remove([block for block in unused if not block.use_fake_user])
+            yield
+        for some in portions([block for block in unused if not block.use_fake_user]):
+            bpy.data.batch_remove(some)
+            yield
 
 
 def forget_edits() -> None:

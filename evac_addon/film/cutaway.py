@@ -1,6 +1,5 @@
 """Taking off what hides the crowd. The user's objects are only hidden, and a cut copy stands in."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -14,11 +13,12 @@ from ...engine.display import cutting
 from ...engine.display.cutting import WALL_HEIGHT, Cut
 from ...engine.surface.sizes import STEP
 from ..bake.baked import Bake
-from ..blender.evaluation import apart, meshes_in
+from ..blender.evaluation import apart, meshes_in, separable
 from ..blender.meshes import Skin, material_of, polygons_of, read_attribute
 from ..blender.ownership import Maker
+from ..blender.slicing import Steps
 from ..properties import metres_per_unit, scene_settings
-from .hiding import hide, in_the_way
+from .hiding import hiding, in_the_way
 
 PEOPLE_HEIGHT = 1.3
 """m above the storey from which people on stairs are hidden, under a level cut."""
@@ -42,7 +42,9 @@ class Band:
     ghosted: bool = False
 
 
-def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: bool) -> Floats:
+def opening(
+    scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: bool
+) -> Steps[Floats]:
     """Returns points, in scene units, round all that there is to see."""
     settings, unit = scene_settings(scene), metres_per_unit(scene)
     origin, far = np.reshape(bake.collection["evac_bounds"], (2, 3)) * unit
@@ -56,6 +58,7 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
     if spread := any(band.shift.any() for band in bands):
         stage["evac_shifts"] = np.ravel([band.shift / unit for band in bands]).tolist()
 
+    yield
     room = 2 + 0.1 * (far - origin)[:2].max() * (film and settings.captions)
     airy, solid = in_the_way(
         scene,
@@ -64,7 +67,7 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
         far - origin,
         bands[0].cut if bands else None,
     )
-    if skin := _read(solid, unit, settings.read_at):
+    if skin := (yield from _reading(solid, unit, settings.read_at)):
         corners = np.dstack([skin.points[skin.corners] - origin, skin.uv])
         reach = np.array([MARGIN, MARGIN, 0]) if spread else np.full(3, np.inf)
         for band in bands:
@@ -72,14 +75,14 @@ def open_up(scene: Any, layer: Any, make: Maker, stage: Any, bake: Bake, film: b
                 np.append(-reach[:2], band.low),
                 np.append((far - origin + reach)[:2], np.inf),
             )
-            for kind, piece in _pieces(
-                skin, corners, band, low, high, levels, floor, settings.plain
-            ):
+            pieces = _cutting(skin, corners, band, low, high, levels, floor, settings.plain)
+            for kind, piece in (yield from pieces).items():
+                yield
                 obj = _object_of(make, f"Evac {kind}{band.name}", kind, piece, band.ghosted)
                 obj.location, obj.scale = (origin + band.shift) / unit, (1 / unit,) * 3
                 make.place(scene, stage, f"{settings.view} {kind}{band.name}", obj)
         stage["evac_plain"] = settings.plain
-    hide(scene, layer, airy | solid, in_renders=film)
+    yield from hiding(scene, layer, airy | solid, in_renders=film)
 
     ends = (-room, -room, 0), far - origin + [room, room, 2]
     box = np.array(list(product(*zip(*ends, strict=True))))
@@ -139,25 +142,25 @@ def _bands(
     ], None
 
 
-def _read(objects: set[Any], unit: float, frame: int) -> Skin | None:
-    known: dict[tuple[int, int], Skin] = {}
-
-    def skins(depsgraph: Any, wanted: set[Any]) -> Iterator[Skin]:
-        for number, (_, shape, matrix) in enumerate(meshes_in(depsgraph, wanted)):
-            if (key := (depsgraph.as_pointer(), shape.data.as_pointer())) not in known:
-                known[key] = Skin.of(shape)
-            skin = known[key].placed(matrix, unit)
-            # Faces of two objects in one plane would render black.
-            skin.points[:] += 0.0002 * (number % 7)
-            yield skin
-
-    # In a scene of their own, so that the crowd need not be worked out as well.
-    with apart(objects, frame) as stage:
-        found = list(skins(stage.view_layers[0].depsgraph, objects))
+def _reading(objects: set[Any], unit: float, frame: int) -> Steps[Skin | None]:
+    found: list[Skin] = []
+    for some in separable(objects):
+        yield
+        known: dict[int, Skin] = {}
+        # In a scene of their own, so that the crowd need not be worked out as well.
+        with apart(some, frame) as stage:
+            for _, shape, matrix in meshes_in(stage.view_layers[0].depsgraph, some):
+                if (key := shape.data.as_pointer()) not in known:
+                    known[key] = Skin.of(shape)
+                skin = known[key].placed(matrix, unit)
+                # Faces of two objects in one plane would render black.
+                skin.points[:] += 0.0002 * (len(found) % 7)
+                found.append(skin)
+    yield
     return Skin.joined(found) if found else None
 
 
-def _pieces(
+def _cutting(
     skin: Skin,
     corners: Floats,
     band: Band,
@@ -166,21 +169,27 @@ def _pieces(
     levels: Floats,
     floor: Floats,
     plain: bool,
-) -> Iterator[tuple[str, Floats | Skin]]:
+) -> Steps[dict[str, Floats | Skin]]:
+    pieces: dict[str, Floats | Skin] = {}
     if band.cut:
         high = np.append(high[:2], band.cut.heights.max() + 0.1)
+    yield
     corners, source = cutting.within(corners, low, high)
     if band.cut:
+        yield
         corners, of, rim = cutting.below(corners, band.cut)
         source = source[of]
-        yield "cut", cutting.lids(rim, band.cut, floor)
+        yield
+        pieces["cut"] = cutting.lids(rim, band.cut, floor)
+    yield
     if plain or band.ghosted:
         is_floor = cutting.is_floor(corners, levels, floor)
-        yield from (("floor", corners[is_floor, :, :3]), ("walls", corners[~is_floor, :, :3]))
-    else:
-        points, index = _welded(corners[..., :3])
-        slot, smooth = skin.slot[source], skin.smooth[source]
-        yield "building", Skin(points, index, corners[..., 3:], slot, smooth, skin.materials)
+        return pieces | {"floor": corners[is_floor, :, :3], "walls": corners[~is_floor, :, :3]}
+    points, index = _welded(corners[..., :3])
+    slot, smooth = skin.slot[source], skin.smooth[source]
+    return pieces | {
+        "building": Skin(points, index, corners[..., 3:], slot, smooth, skin.materials)
+    }
 
 
 def _welded(triangles: Floats) -> tuple[Floats, Ints]:

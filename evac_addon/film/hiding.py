@@ -10,6 +10,7 @@ from ...engine.display.cutting import Cut
 from ..bake.baked import STAGE, collection_for
 from ..blender.evaluation import animated, bone_shapes
 from ..blender.ownership import is_ours
+from ..blender.slicing import Steps
 from ..properties import metres_per_unit, object_settings
 from ..scene.geometry import CUT_AWAY, LOOKED_PAST, SHAPED, figure_objects, is_air
 
@@ -62,19 +63,21 @@ def _bounds(obj: Any) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def hide(scene: Any, layer: Any, objects: set[Any], *, in_renders: bool) -> None:
+def hiding(scene: Any, layer: Any, objects: set[Any], *, in_renders: bool) -> Steps[None]:
     """Hiding from renders holds for every scene, so what another has too is left to `render`."""
     shared = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
     for obj in objects:
         obj.hide_render = in_renders and obj not in shared
         obj[CUT_AWAY if obj.hide_render else LOOKED_PAST] = obj.hide_get(view_layer=layer)
         obj.hide_set(True, view_layer=layer)
+        yield
 
 
-def put_back(scene: Any, layer: Any, *, for_good: bool) -> None:
+def putting_back(scene: Any, layer: Any, *, for_good: bool) -> Steps[None]:
     others = [one for one in bpy.data.scenes if one != scene and collection_for(STAGE, one)]
     still_open, in_layer = {obj for other in others for obj in other.objects}, set(layer.objects)
-    for obj in scene.objects:
+    for obj in scene.objects[:]:
+        yield
         for key in (LOOKED_PAST, CUT_AWAY):
             if (was_hidden := obj.pop(key, None)) is None:
                 continue

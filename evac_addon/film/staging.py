@@ -11,15 +11,16 @@ from ...engine.core.arrays import Floats
 from ...engine.core.errors import InputError
 from ..bake import overlays
 from ..bake.baked import STAGE, Bake, bake_of, collection_for
-from ..bake.looks import dress, show_keyed_colours
+from ..bake.looks import dress, dressing, show_keyed_colours
 from ..blender import collections, ownership
 from ..blender.edits import STAMP, TAG, is_edited
+from ..blender.slicing import Steps, finish
 from ..properties import metres_per_unit, scene_settings
 from .cameras import FOLLOW_SPAN, camera_with, new_camera
 from .captions import WIDTH, add_captions, remove_captions
-from .cutaway import open_up
+from .cutaway import opening
 from .daylight import new_lamp, new_sky, new_sun
-from .hiding import put_back
+from .hiding import putting_back
 from .lettering import Lettering
 from .signs import add_signs
 
@@ -33,35 +34,45 @@ picking one, and that it was given a sun."""
 
 def set_up(scene: Any, *, film: bool = True) -> None:
     """Without `film` it opens the building in the viewport alone, and renders stay as they are."""
+    finish(setting_up(scene, film=film))
+
+
+def setting_up(scene: Any, *, film: bool) -> Steps[None]:
     if not (bake := bake_of(scene)):
         raise InputError("There is nothing to film: simulate first.", "setup")
-    take_down(scene, redress=False, for_good=False)
+    yield from taking_down(scene, redress=False, for_good=False)
     make = ownership.Maker(STAGE)
     stage = make(bpy.data.collections.new("Evac film" if film else "Evac inside"))
     stage["evac_viewport_only"] = stage.hide_render = not film
     collections.link(scene, stage, "film" if film else "inside")
     try:
-        points = open_up(scene, _layer(scene), make, stage, bake, film)
+        points = yield from opening(scene, _layer(scene), make, stage, bake, film)
         stage["evac_box"] = [*points.min(axis=0), *points.max(axis=0)]
-        dress(scene)
+        yield from dressing(scene)
         if film:
             span = _add_camera(scene, bake, make, stage, points)
             _add_light(scene, make, stage)
             if scene_settings(scene).captions:
+                yield
                 add_signs(Lettering(scene, stage, make), bake, span)
+                yield
                 add_captions(scene, bake, make, stage)
     except BaseException:
         take_down(scene)
         raise
     if not (film and scene_settings(scene).captions):
         remove_captions(scene, for_good=True)
-    ownership.purge(STAGE)
+    yield from ownership.purging(STAGE)
     overlays.show(scene)
 
 
 def take_down(scene: Any, *, redress: bool = True, for_good: bool = True) -> None:
     """Unless it is `for_good`, the next set-up goes on from what the user has chosen meanwhile."""
-    put_back(scene, _layer(scene), for_good=for_good)
+    finish(taking_down(scene, redress=redress, for_good=for_good))
+
+
+def taking_down(scene: Any, *, redress: bool, for_good: bool) -> Steps[None]:
+    yield from putting_back(scene, _layer(scene), for_good=for_good)
     if stage := collection_for(STAGE, scene):
         if stage.get("evac_has_camera") and scene.camera and not ownership.is_ours(scene.camera):
             scene[_OWN_CAMERA] = stage["evac_has_camera"]
@@ -69,13 +80,13 @@ def take_down(scene: Any, *, redress: bool = True, for_good: bool = True) -> Non
             ours, before = getattr(scene, name), scene.get(f"evac_{name}_before")
             if ours and ours.get(TAG) == STAGE and (not _is_theirs(ours) or (before and for_good)):
                 setattr(scene, name, before or stage.get(f"evac_{name}_before"))
-        ownership.remove(scene, STAGE, _is_theirs)
+        yield from ownership.removing(scene, STAGE, _is_theirs)
     remove_captions(scene, for_good=for_good)
     for key in (_OWN_CAMERA, _DAYLIGHT, "evac_camera_before", "evac_world_before") * for_good:
         scene.pop(key, None)
-    ownership.purge(STAGE)
+    yield from ownership.purging(STAGE)
     if stage and redress:
-        dress(scene)
+        yield from dressing(scene)
         overlays.show(scene)
 
 

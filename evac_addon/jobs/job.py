@@ -6,7 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,12 @@ class JobError(RuntimeError):
 
 
 class Job:
-    """Calls `task(*arguments, cache=..., progress=...)` of the engine in another process."""
+    """Calls `task(*arguments, cache=..., progress=...)` of the engine in another process.
 
-    def __init__(self, task: Callable[..., Any], *arguments: object) -> None:
+    Without a task it loads the engine, and waits to be given one.
+    """
+
+    def __init__(self, task: Callable[..., Any] | None = None, *arguments: object) -> None:
         self._scratch = ExitStack()
         self._folder = folder = self._scratch.enter_context(scratch_in())
         # Blender's temporary folder is this process's own, and is deleted when it ends.
@@ -31,7 +34,6 @@ class Job:
         package = __name__.rsplit(".", 3)[0]
         setup = {"path": list(map(str, sys.path)), "package": package, "kept": str(kept)}
         (folder / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
-        (folder / "task.pickle").write_bytes(pickle.dumps((task, arguments)))
         worker = Path(__file__).with_name("worker.py")
         with (folder / "progress").open("wb") as progress, (folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
@@ -42,6 +44,26 @@ class Job:
                 env=os.environ | {"TMPDIR": str(folder)},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
+        if task:
+            self.give(task, *arguments)
+
+    def give(
+        self, task: Callable[..., Any], *arguments: object, report_later: bool = False
+    ) -> None:
+        """With `report_later`, a task that takes `before_report` answers through that."""
+        (self._folder / "task.pickle").write_bytes(pickle.dumps((task, arguments, report_later)))
+        assert self._process.stdin
+        # If the process has died, `answer` says why.
+        with suppress(OSError):
+            os.write(self._process.stdin.fileno(), b"\n")
+
+    @property
+    def report_follows(self) -> bool:
+        return (self._folder / "early.pickle").exists()
+
+    @property
+    def has_answer(self) -> bool:
+        return self.report_follows or self.finished
 
     @property
     def finished(self) -> bool:
@@ -54,7 +76,20 @@ class Job:
         return stage, done
 
     def answer(self) -> Any:
-        """What the finished task returned. Its `InputError` is raised again here."""
+        """What the task returned. Its `InputError` is raised again here."""
+        if self.report_follows:
+            return pickle.loads((self._folder / "early.pickle").read_bytes())
+        return self._last_word()
+
+    def wait(self) -> Any:
+        """For the answer, or for the report if one follows."""
+        try:
+            self._process.wait()
+            return self._last_word()
+        finally:
+            self.close()
+
+    def _last_word(self) -> Any:
         if self._process.returncode != 0:
             log = (self._folder / "log").read_text(encoding="utf-8", errors="replace").strip()
             print(log, file=sys.stderr)
@@ -65,15 +100,10 @@ class Job:
             raise answer
         return answer
 
-    def wait(self) -> Any:
-        try:
-            self._process.wait()
-            return self.answer()
-        finally:
-            self.close()
-
     def close(self) -> None:
         """End the process if it still runs, and delete its files."""
         self._process.kill()
-        self._process.communicate()
+        self._process.wait()
+        assert self._process.stdin
+        self._process.stdin.close()
         self._scratch.close()

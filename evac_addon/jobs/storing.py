@@ -1,14 +1,16 @@
 """Replacing or clearing a scene's bake, together with the film that is set up round it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 
 import bpy
 
 from ...engine.tasks import Animation
 from ..bake import overlays
 from ..bake.baked import BAKE, STAGE, collection_for
-from ..bake.baking import install, new_bake, remove
+from ..bake.baking import installing, new_bake, removing
+from ..bake.looks import dressing
 from ..blender import ownership
+from ..blender.slicing import Steps, finish
 from ..film import staging
 from ..scene.reading import read_scenario
 from ..scene.staleness import signature
@@ -19,28 +21,47 @@ def bake(
 ) -> None:
     """Replace the scene's last bake with a run of the scene as it is now."""
     state = signature(read_scenario(scene, layer or scene.view_layers[0]))
-    for _ in baking(scene, animation, state):
-        pass
+    finish(baking(scene, animation, state))
 
 
 def baking(
     scene: bpy.types.Scene, animation: Animation, state: str, *, look_inside: bool = False
-) -> Iterator[float]:
-    """`bake` in short steps. If it fails or is closed early, the scene is as it was."""
+) -> Generator[float, None, None]:
+    """`bake` in short steps, which each give the share done.
+
+    If it fails or is closed before that is 1, the scene is as it was. From then on the last bake
+    is being taken apart, so closing it takes the remaining steps.
+    """
     made = yield from new_bake(scene, animation)
-    stage = collection_for(STAGE, scene)
-    opened, film = stage is not None, staging.is_filmed(scene)
-    staging.take_down(scene, redress=False, for_good=False)
-    install(scene, made, animation, state)
+    steps = _replacing(scene, made, animation, state, look_inside)
+    try:
+        for _ in steps:
+            yield 1
+    finally:
+        finish(steps)
+
+
+def _replacing(
+    scene: bpy.types.Scene,
+    made: ownership.Maker,
+    animation: Animation,
+    state: str,
+    look_inside: bool,
+) -> Steps[None]:
+    opened, film = collection_for(STAGE, scene) is not None, staging.is_filmed(scene)
+    yield from staging.taking_down(scene, redress=False, for_good=False)
+    yield from installing(scene, made, animation, state)
     if opened or look_inside:
-        staging.set_up(scene, film=film)
+        yield from staging.setting_up(scene, film=film)
     else:
-        staging.refresh(scene)
-    ownership.purge(BAKE)
+        yield from dressing(scene)
+        overlays.show(scene)
+    yield from ownership.purging(BAKE)
+    yield
     scene.frame_set(scene.frame_start)
 
 
 def clear(scene: bpy.types.Scene) -> None:
     staging.take_down(scene, redress=False)
-    remove(scene)
+    finish(removing(scene))
     overlays.show(scene)

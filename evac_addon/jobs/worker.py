@@ -5,6 +5,7 @@ name that it has in Blender, so that pickled values mean the same on both sides.
 """
 
 import importlib.util
+import inspect
 import json
 import os
 import pickle
@@ -43,7 +44,10 @@ def _set_up(folder: Path) -> dict[str, Any]:
 def main(folder: Path) -> None:
     setup = _set_up(folder)
     engine = importlib.import_module(".engine", setup["package"])
-    task, arguments = pickle.loads((folder / "task.pickle").read_bytes())
+    importlib.import_module(".engine.tasks", setup["package"])
+    if not os.read(0, 1):
+        return
+    task, arguments, report_later = pickle.loads((folder / "task.pickle").read_bytes())
     # Only after the imports: on Windows, loading a library waits for a thread that is reading.
     threading.Thread(target=_end_with_blender, daemon=True).start()
     reported = 0.0
@@ -54,8 +58,16 @@ def main(folder: Path) -> None:
             reported = time.monotonic()
             print(json.dumps([stage, done]), flush=True)
 
+    def answer_early(animation: object) -> None:
+        (folder / "unfinished").write_bytes(pickle.dumps(animation))
+        (folder / "unfinished").replace(folder / "early.pickle")
+
+    options = {"cache": engine.Cache(folder=Path(setup["kept"])), "progress": progress}
     try:
-        answer = task(*arguments, cache=engine.Cache(folder=Path(setup["kept"])), progress=progress)
+        if report_later and "before_report" in inspect.signature(task).parameters:
+            answer = task(*arguments, **options, before_report=answer_early).report
+        else:
+            answer = task(*arguments, **options)
     except engine.InputError as error:
         answer = error
     (folder / "answer.pickle").write_bytes(pickle.dumps(answer))

@@ -1,7 +1,7 @@
 """Operators that run the engine: blocking for a script, and in the background if clicked."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -9,13 +9,16 @@ import bpy
 
 from ...engine import Cache
 from ...engine.core.errors import InputError
+from ...engine.scenario import Scenario
+from ..jobs import reports
 from ..jobs.job import Job, JobError
+from ..jobs.stages import Step, scene_with, stages
 from ..properties import Context
 from ..scene.reading import read_scenario
 from ..scene.staleness import forget, signature
 
-_SLICE = 0.1
-"""s of storing an answer between two redraws."""
+_PAUSE = 0.18
+"""s that a slice of work and the redraw after it should take together."""
 
 
 @dataclass
@@ -34,6 +37,8 @@ status = Status()
 
 
 def stop() -> None:
+    """End whatever runs in the background."""
+    reports.stop()
     if status.job:
         status.job.close()
     status.job = None
@@ -62,12 +67,16 @@ class EngineOperator(bpy.types.Operator):
 
     task: ClassVar[Callable[..., Any]]
     needs_own_process = False
+    _scenario: Scenario | None = None
 
     def arguments(self, context: Context) -> tuple[object, ...]:
         return ()
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> Iterator[float] | None:
-        """`state` is the signature of what was read. A long job yields as it goes."""
+        """`state` is the signature of what was read.
+
+        A long job yields the share that is done. Once that is 1, Esc no longer stops it.
+        """
         raise NotImplementedError
 
     @classmethod
@@ -94,51 +103,52 @@ class EngineOperator(bpy.types.Operator):
         return self.execute(context) if bpy.app.background else self.start(context)
 
     def start(self, context: Context) -> set[Any]:
-        try:
-            status.job = self._job = Job(type(self).task, *self._read(context))
-        except InputError as error:
-            return refuse(self, error)
-        status.stage, status.done = "Starting", 0
-        # An undo replaces every data block, so the scene is found again by a number that lasts.
-        self._scene = context.scene.session_uid
-        self._storing: Iterator[float] | None = None
+        status.job = self._job = Job()
+        status.stage, status.done, status.error = "Starting", 0, None
+        self._scene, self._step = context.scene.session_uid, Step("Starting", 0)
+        self._steps = stages(
+            self._job,
+            context.scene,
+            context.view_layer,
+            self._ask,
+            lambda scene, answer: self.store(scene, answer, self._state),
+        )
+        self._rested = time.monotonic()
         self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: bpy.types.Event) -> set[Any]:
-        scene = next((one for one in bpy.data.scenes if one.session_uid == self._scene), None)
-        if event.type == "ESC" or status.job is not self._job or scene is None:
+        stopped = event.type == "ESC" and self._step.can_stop
+        if stopped or status.job is not self._job or scene_with(self._scene) is None:
             self.cancel(context)
             self.report({"INFO"}, "Stopped. The scene is unchanged")
             return {"CANCELLED"}
-        # While data blocks are being made, nothing else may run: an undo would free them.
-        waiting = {"RUNNING_MODAL" if self._storing else "PASS_THROUGH"}
-        if event.type != "TIMER":
-            return waiting
         try:
-            if self._advance(scene):
-                _redraw(context)
-                return waiting
+            goes_on = event.type != "TIMER" or self._advance(context)
         except BaseException as error:
             self.cancel(context)
             if isinstance(error, InputError | JobError):
                 return refuse(self, error)
             raise
+        if goes_on:
+            return {"PASS_THROUGH" if self._step.waits else "RUNNING_MODAL"}
+        # The job has ended, or goes on by itself to draw the report.
+        status.job = None
         self.cancel(context)
         forget()
         return {"FINISHED"}
 
-    def _advance(self, scene: bpy.types.Scene) -> bool:
+    def _advance(self, context: Context) -> bool:
         """Do a little, and say whether there is more."""
-        if not self._job.finished:
-            status.stage, status.done = self._job.progress()
-            return True
-        self._storing = self._storing or self.store(scene, self._job.answer(), self._state)
-        until = time.monotonic() + _SLICE
-        for done in self._storing or ():
-            status.stage, status.done = "Baking", done
-            if time.monotonic() > until:
+        redraw = (now := time.monotonic()) - self._rested
+        # Where redraws alone make the window slow, short slices would only add more of them.
+        until = now + (max(_PAUSE - redraw, _PAUSE / 3) if redraw < _PAUSE else min(redraw, 1))
+        for step in self._steps:
+            self._step, status.stage, status.done = step, step.stage, step.done
+            if step.waits or time.monotonic() > until:
+                self._rested = time.monotonic()
+                _redraw(context)
                 return True
         return False
 
@@ -146,16 +156,23 @@ class EngineOperator(bpy.types.Operator):
         """Blender also calls this when it loads another file or closes."""
         if timer := getattr(self, "_timer", None):
             context.window_manager.event_timer_remove(timer)
-            if isinstance(self._storing, Generator):
-                self._storing.close()
+            self._steps.close()
             if status.job is self._job:
-                stop()
+                self._job.close()
+                status.job = None
         _redraw(context)
 
+    def _ask(self, scenario: Scenario) -> tuple[object, ...]:
+        self._scenario = scenario
+        context: Any = bpy.context
+        with context.temp_override(scene=scene_with(self._scene)):
+            return (type(self).task, *self._read(context))
+
     def _read(self, context: Context) -> tuple[object, ...]:
+        """After a click the scene has been read already, in steps."""
         status.error = None
-        scenario = read_scenario(context.scene, context.view_layer)
-        self._state = signature(scenario)
+        scenario = self._scenario or read_scenario(context.scene, context.view_layer)
+        self._state, self._scenario = signature(scenario), None
         return (scenario, *self.arguments(context))
 
 

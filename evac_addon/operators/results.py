@@ -14,6 +14,7 @@ from ...engine.surface.sizes import STEP
 from ..bake.baked import BAKE, bake_of, collection_for, parsed, view_of
 from ..bake.overlays import CHECK
 from ..blender import ownership
+from ..jobs import reports
 from ..jobs.storing import clear
 from ..properties import Context, metres_per_unit, scene_settings
 from ..properties.choices import PAGES
@@ -116,8 +117,13 @@ class EVAC_OT_open_report(bpy.types.Operator):
         page: EnumProperty(name="Page", items=PAGES)
 
     def execute(self, context: Context) -> set[Any]:
+        reports.collect()
+        if self.page == "REPORT" and reports.is_expected(context.scene):
+            self.report({"INFO"}, "The report is still being drawn. Try again in a moment")
+            return {"CANCELLED"}
         if not (text := getattr(scene_settings(context.scene), self.page.lower())):
-            self.report({"ERROR"}, "There is no such report yet")
+            failure = self.page == "REPORT" and reports.failure(context.scene)
+            self.report({"ERROR"}, str(failure or "There is no such report yet"))
             return {"CANCELLED"}
         path = Path(bpy.app.tempdir) / f"{self.page.lower()}.html"
         # The page comes from the .blend file, which may be somebody else's: it gets to run nothing.

@@ -2,7 +2,8 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +16,9 @@ from ...engine.formats.ifc import space_facts
 from ...engine.scenario.building import Part, ifc_class, is_solid, require_few_enough
 from ...engine.scenario.shapes import box
 from ...engine.surface.faces import may_be_floor
-from ..blender.evaluation import animated, apart, bone_shapes, characters_in, meshes_in
+from ..blender.evaluation import animated, apart, bone_shapes, characters_in, meshes_in, separable
 from ..blender.ownership import is_ours
+from ..blender.slicing import Steps
 from ..blender.versions import inputs_of
 from ..properties import metres_per_unit, object_settings, own_figure, scene_settings
 from ..properties.choices import SOLID_ROLES
@@ -39,9 +41,9 @@ class Piece:
     part: Part
 
 
-def read_pieces(
+def reading_pieces(
     scene: bpy.types.Scene, layer: bpy.types.ViewLayer
-) -> tuple[list[Piece], list[str]]:
+) -> Steps[tuple[list[Piece], list[str]]]:
     """Everything with a shape, by name, and what must be said of how it was read.
 
     People hide roofs and storeys to look inside, so hidden objects count. Those that are also
@@ -66,12 +68,11 @@ def read_pieces(
         else:
             left_out.add(obj)
 
+    yield
     scale, frame = metres_per_unit(scene), scene_settings(scene).read_at
     moving = animated(wanted | hidden)
-    pieces = list(_pieces(layer.depsgraph, wanted - moving, scale))
-    if hidden | moving:
-        with apart(hidden | moving, frame) as stage:
-            pieces += _pieces(stage.view_layers[0].depsgraph, hidden | moving, scale)
+    pieces = yield from _pieces(wanted - moving, scale, layer, frame)
+    pieces += yield from _pieces(hidden | moving, scale, None, frame)
     notices = {
         "Left out, being excluded from the view layer or hidden from renders too": left_out
         and left_out - _instanced(wanted | hidden),
@@ -133,35 +134,41 @@ def _instanced(objects: set[Any]) -> set[Any]:
     return found
 
 
-def _pieces(depsgraph: Any, wanted: set[bpy.types.Object], scale: float) -> Iterator[Piece]:
-    meshes: dict[int, Floats] = {}
+def _pieces(wanted: set[Any], scale: float, layer: Any, frame: int) -> Steps[list[Piece]]:
+    """As they are in the view `layer`, or without one at the `frame`."""
     found: dict[tuple[bpy.types.Object, str], list[Floats]] = defaultdict(list)
-    count = 0
-    for placer, shape, matrix in meshes_in(depsgraph, wanted):
-        if object_settings(source := shape.original).role == "IGNORE":
-            continue
-        if (key := shape.data.as_pointer()) not in meshes:
-            meshes[key] = _triangles(shape)
-        require_few_enough(count := count + len(meshes[key]))
-        if object_settings(placer).role != "BUILDING" or source == placer:
-            owner, name = placer, placer.name
-        else:
-            owner, name = source, f"{source.name} in {placer.name}"
-        found[owner, name].append(_placed(meshes[key], matrix, scale))
+    empties, count = {}, 0
+    for some in separable(wanted):
+        yield
+        meshes: dict[int, Floats] = {}
+        with nullcontext() if layer else apart(some, frame) as stage:
+            depsgraph = (stage.view_layers[0] if stage else layer).depsgraph
+            for placer, shape, matrix in meshes_in(depsgraph, some):
+                if object_settings(source := shape.original).role == "IGNORE":
+                    continue
+                if (key := shape.data.as_pointer()) not in meshes:
+                    meshes[key] = _triangles(shape)
+                require_few_enough(count := count + len(meshes[key]))
+                if object_settings(placer).role != "BUILDING" or source == placer:
+                    owner, name = placer, placer.name
+                else:
+                    owner, name = source, f"{source.name} in {placer.name}"
+                found[owner, name].append(_placed(meshes[key], matrix, scale))
+            for obj in (obj for obj in some if obj.type == "EMPTY"):
+                empties[obj] = obj.evaluated_get(depsgraph).matrix_world.copy()
 
-    shaped = {owner for owner, _ in found}
-    for obj in wanted - shaped:
-        if obj.type == "EMPTY" and object_settings(obj).role != "BUILDING":
+    pieces = []
+    for obj in empties.keys() - {owner for owner, _ in found}:
+        if object_settings(obj).role != "BUILDING":
             cube = box((-1, -1, -1), (1, 1, 1)) * obj.empty_display_size
-            found[obj, obj.name].append(
-                _placed(cube, obj.evaluated_get(depsgraph).matrix_world, scale)
-            )
+            found[obj, obj.name].append(_placed(cube, empties[obj], scale))
         elif _is_storey(obj):
-            place = np.array(obj.evaluated_get(depsgraph).matrix_world.translation) * scale
-            yield Piece(obj, Part.point(obj.name, place))
+            place = np.array(empties[obj].translation) * scale
+            pieces.append(Piece(obj, Part.point(obj.name, place)))
     for (owner, name), lists in found.items():
         if len(triangles := np.concatenate(lists)):
-            yield Piece(owner, Part(name, triangles, *_space_facts(owner)))
+            pieces.append(Piece(owner, Part(name, triangles, *_space_facts(owner))))
+    return pieces
 
 
 def is_air(obj: Any, unit: float) -> bool:

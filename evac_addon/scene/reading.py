@@ -23,17 +23,24 @@ from ...engine.scenario import (
 from ...engine.scenario.areas import Area
 from ...engine.scenario.building import Building, Part
 from ...engine.scenario.doors import left_by_marker
+from ..blender.slicing import Steps, finish
 from ..properties import marked, object_settings, scene_settings
 from ..properties.choices import FACILITY_ROLES, SOLID_ROLES
 from ..properties.keys import read_keys
 from ..properties.spread import as_typed
 from .fire import read_fire
-from .geometry import read_pieces
+from .geometry import reading_pieces
 from .studies import read_study
 
 
 def read_scenario(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Scenario:
-    pieces, notices = read_pieces(scene, layer)
+    return finish(reading(scene, layer))
+
+
+def reading(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Steps[Scenario]:
+    """Between its steps the scene is as the user has it, and must not be changed."""
+    pieces, notices = yield from reading_pieces(scene, layer)
+    yield
     settings = scene_settings(scene)
 
     def having(role: str) -> list[tuple[bpy.types.Object, Part]]:

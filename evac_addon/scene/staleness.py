@@ -1,5 +1,7 @@
 """Whether the scene would still be simulated as it was for its results."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -11,10 +13,14 @@ from ...engine.core.errors import InputError
 from ...engine.core.version import VERSION
 from ...engine.scenario import Scenario
 from ...engine.scenario.fingerprint import fingerprint
-from .reading import read_scenario
+from ..blender.slicing import Steps, finish
+from .reading import reading as reading_scenario
 
 _WAIT = 0.4
 """s of quiet before the scene is read again, so that dragging and playback stay smooth."""
+
+_SLICE = 0.05
+"""s of reading between two redraws."""
 
 _PATIENCE = 5
 """A large scene waits this many times as long as its last reading took."""
@@ -22,11 +28,15 @@ _PATIENCE = 5
 
 @dataclass
 class _Reading:
-    """A scene's last signatures, the `moment` for which they hold, and the seconds that it took."""
+    """A scene's last signatures, the `moment` for which they hold, and the seconds that it took.
+
+    `steps` are those left of a reading that is under way.
+    """
 
     states: tuple[str, ...] = ()
     moment: tuple[object, ...] = ()
     seconds: float = 0
+    steps: Steps[None] | None = None
 
 
 _readings: dict[int, _Reading] = {}
@@ -53,7 +63,8 @@ def is_stale(scene: bpy.types.Scene, state: str) -> bool:
     reading = _reading(scene)
     if reading.moment != _moment(scene):
         if bpy.app.background:
-            _read(scene)
+            with _unheard(scene):
+                finish(_steps(scene))
         else:
             _postpone(reading)
     return bool(reading.states) and state not in reading.states
@@ -62,7 +73,7 @@ def is_stale(scene: bpy.types.Scene, state: str) -> bool:
 def forget() -> None:
     """After a run, so that the answer for the last results is not shown for the new ones."""
     for reading in _readings.values():
-        reading.states, reading.moment = (), ()
+        reading.states, reading.moment, reading.steps = (), (), None
 
 
 def _reading(scene: Any) -> _Reading:
@@ -78,20 +89,41 @@ def _layer(scene: bpy.types.Scene) -> Any:
     return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
 
 
-def _read(scene: bpy.types.Scene) -> None:
-    start, layer = perf_counter(), _layer(scene)
+@contextmanager
+def _unheard(scene: bpy.types.Scene) -> Iterator[None]:
     _busy.append(scene.session_uid)
     try:
-        state = signature(scenario := read_scenario(scene, layer))
+        yield
+    finally:
+        _layer(scene).update()
+        _busy.clear()
+
+
+def _steps(scene: bpy.types.Scene) -> Steps[None]:
+    start, moment = perf_counter(), _moment(scene)
+    try:
+        scenario = yield from reading_scenario(scene, _layer(scene))
+        yield
+        state = signature(scenario)
         states = [state, state.partition("/")[0], study_signature(state, scenario)]
     except InputError:
         states = ["refused"]
-    finally:
-        layer.update()
-        _busy.clear()
     reading = _reading(scene)
-    reading.states, reading.moment = tuple(states), _moment(scene)
+    reading.states, reading.moment = tuple(states), moment
     reading.seconds = perf_counter() - start
+
+
+def _read_on(scene: bpy.types.Scene) -> bool:
+    """For one slice, and say whether there is more. Any change to the scene starts it anew."""
+    _layer(scene).update()
+    reading, until = _reading(scene), perf_counter() + _SLICE
+    steps, reading.steps = reading.steps or _steps(scene), None
+    with _unheard(scene):
+        for _ in steps:
+            if perf_counter() > until:
+                reading.steps = steps
+                return True
+    return False
 
 
 def _postpone(reading: _Reading) -> None:
@@ -105,7 +137,8 @@ def _read_when_idle() -> float | None:
     windows = context.window_manager.windows
     if app.is_job_running("RENDER") or any(map(_is_in_use, windows)):
         return _WAIT
-    _read(context.scene)
+    if _read_on(context.scene):
+        return 0.01
     for area in (area for window in windows for area in window.screen.areas):
         if area.type == "VIEW_3D":
             area.tag_redraw()
@@ -124,7 +157,7 @@ def _is_in_use(window: Any) -> bool:
 def _changed(*_: object) -> None:
     if not _busy:
         for reading in _readings.values():
-            reading.moment = ()
+            reading.moment, reading.steps = (), None
         if bpy.app.timers.is_registered(_read_when_idle):
             bpy.app.timers.unregister(_read_when_idle)
             _postpone(_reading(bpy.context.scene))

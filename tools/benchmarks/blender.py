@@ -1,58 +1,72 @@
 """The parts that end in a Blender scene."""
 
 import json
+import os
 import resource
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+import evac
 from evac.cli.blender import quietly, session
-from evac.engine import Result, load_scenario, simulate, write_results
+from evac.engine import Result, simulate, write_results
 from evac.engine.display.animation import keys_of
 from evac.engine.display.departures import departures, last_rows
 from evac.engine.scenario.distributions import Uniform
-from evac.engine.tasks import animate, simulate_for_bake
+from evac.engine.tasks import animate
 from evac.samples.stadium import stadium
 
 from . import Row
 from .plans import hall
+from .released import released
 
 
 def office(buildings: Path | None) -> Iterator[Row]:
-    """As a click on Simulate does it: in a new process, then baked and evaluated once."""
+    """Two clicks on Simulate, by turns with the released version. Each figure is a median."""
     if not buildings:
         return
-    with session() as scene:
-        from evac.evac_addon.jobs.job import Job
-        from evac.evac_addon.jobs.storing import bake
-        from evac.evac_addon.scene.importing import add_scenario
-        from evac.evac_addon.scene.reading import read_scenario
+    with released() as old:
+        trees = (old, Path(evac.__file__).parents[1])
+        rounds = [[_clicks(tree, buildings / "office_a.toml") for tree in trees] for _ in range(3)]
+    for click, work in enumerate(
+        ("`office_a`, 600 people, from the click to a playable bake", "The same with another seed")
+    ):
+        then, now = (
+            {key: median(one[tree][click][key] for one in rounds) for key in rounds[0][0][0]}
+            for tree in (0, 1)
+        )
+        yield (
+            work,
+            f"{now['bake']:.1f} s, of which surface and routes {now['site']:.1f} s, and "
+            f"{now['report']:.1f} s to the report; released: {then['bake']:.1f} s for both",
+            "half",
+            now["bake"] <= then["bake"] / 2,
+        )
+        yield (
+            "Its longest stall, without drawing",
+            f"{now['stall']:.2f} s; released: {then['stall']:.2f} s",
+            "0.25 s",
+            now["stall"] <= 0.25,
+        )
 
-        add_scenario(scene, load_scenario(buildings / "office_a.toml"))
-        seconds = []
-        for scene.evac.seed in (1, 2):
-            start = perf_counter()
-            bake(scene, Job(simulate_for_bake, read_scenario(scene, scene.view_layers[0])).wait())
-            timings = json.loads(scene.evac.summary)["timings"]
-            seconds.append((perf_counter() - start, timings["surface"] + timings["routes"]))
-    (first, planning), (second, reuse) = seconds
-    yield (
-        "`office_a`, 600 people, from the click to a playable bake",
-        f"{first:.1f} s, of which surface and routes {planning:.1f} s",
-        "20 s; 8 s",
-        first <= 20 and planning <= 8,
+
+def _clicks(tree: Path, scenario: Path) -> list[dict[str, float]]:
+    done = subprocess.run(
+        [sys.executable, "-P", Path(__file__).with_name("clicking.py"), scenario],
+        env=os.environ | {"PYTHONPATH": str(tree)},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
     )
-    yield (
-        "The same with another seed",
-        f"{second:.1f} s, of which surface and routes {reuse:.1f} s",
-        "reused",
-        reuse < planning / 4,
-    )
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
 def stadium_run(_: Path | None) -> Iterator[Row]:

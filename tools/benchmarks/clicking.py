@@ -1,0 +1,72 @@
+"""A script that clicks Simulate twice, in whichever Evac is on the path, and prints the times.
+
+`bpy` runs no window, so a loop stands in for Blender's: a tick of the timer, and then the update
+of the scene that comes before a redraw. It must also work with the released version.
+"""
+
+import json
+import sys
+from importlib import import_module
+from time import perf_counter, sleep
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import MagicMock, patch
+
+from evac.cli.blender import session
+from evac.engine import load_scenario
+
+_TICK = 0.05
+
+
+def _add_on(*names: str) -> Any:
+    """The first of these modules that this version has."""
+    for name in names:
+        try:
+            return import_module(f"evac.evac_addon.{name}")
+        except ModuleNotFoundError:
+            continue
+    return None
+
+
+def _click(operator: Any, context: Any) -> set[str]:
+    scene, layer, reports = context.scene, context.view_layer, _add_on("jobs.reports")
+    window = SimpleNamespace(scene=scene, view_layer=layer, window=None, window_manager=MagicMock())
+    start, stalls = perf_counter(), []
+    answer = operator.start(window)
+    stalls.append(perf_counter() - start)
+    while not answer & {"FINISHED", "CANCELLED"}:
+        sleep(max(_TICK - stalls[-1], 0))
+        began = perf_counter()
+        answer = operator.modal(window, SimpleNamespace(type="TIMER"))
+        layer.update()
+        stalls.append(perf_counter() - began)
+    baked = perf_counter() - start
+    if reports:
+        reports.collect(wait=True)
+    assert answer == {"FINISHED"}
+    assert scene.evac.report
+    timings = json.loads(scene.evac.summary)["timings"]
+    times = {"bake": baked, "report": perf_counter() - start, "stall": max(stalls)}
+    print(json.dumps(times | {"site": timings["surface"] + timings["routes"]}), flush=True)
+    return {"FINISHED"}
+
+
+def main(scenario: str) -> None:
+    with session() as scene:
+        import bpy
+
+        _add_on("scene.importing", "importing").add_scenario(scene, load_scenario(scenario))
+        scene.view_layers[0].update()
+        running, operators = _add_on("operators.running"), getattr(bpy.ops, "evac")  # noqa: B009
+        # Only where there is a window is the building opened after a run.
+        as_in_a_window = SimpleNamespace(app=SimpleNamespace(background=False))
+        with (
+            patch.object(running, "bpy", as_in_a_window),
+            patch.object(running.EVAC_OT_simulate, "execute", _click),
+        ):
+            for scene.evac.seed in (1, 2):
+                operators.simulate()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
