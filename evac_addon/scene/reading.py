@@ -61,7 +61,7 @@ def reading(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Steps[Scenari
     crowds = tuple(_crowd(obj, part.name, (part.prism(),)) for obj, part in having("CROWD"))
     kept = [
         one
-        for role in ("EXIT", "HAZARD", "MEASURE", "PLACE", "REFUGE", "DOOR")
+        for role in ("EXIT", "HAZARD", "MEASURE", "PLACE", "REFUGE", "DOOR", "OPENING", "ZONE")
         for part in parts(role)
         for one in left_by_marker(part, is_exit=role in ("EXIT", "DOOR"))
     ]
