@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .analysis.figures import Analysis, analyse, tables_of
+from .analysis.crowding import Crowding
+from .analysis.figures import analyse, tables_of
+from .analysis.strides import strides_of
 from .analysis.summary import summarise
 from .core.arrays import Floats, Ints
 from .core.errors import InputError
@@ -102,16 +104,21 @@ def animate(
 
     `before_report` is given all but the report, so that it can be baked while that is drawn.
     """
-    analysis = analyse(result)
-    animation = _without_report(result, analysis, kind)
+    animation = None
     if before_report:
-        before_report(animation)
+        # The rest of the analysis takes longer, and only the report needs it.
+        crowding = Crowding(result)
+        for strides in strides_of(result.tracks):
+            crowding.add(strides)
+        before_report(animation := _without_report(result, crowding, kind))
     from .report.run import report_of
 
+    analysis = analyse(result)
+    animation = animation or _without_report(result, analysis.crowding, kind)
     return replace(animation, report=report_of(result, analysis))
 
 
-def _without_report(result: Result, analysis: Analysis, kind: str) -> Animation:
+def _without_report(result: Result, crowding: Crowding, kind: str) -> Animation:
     plan, tracks, count = result.plan, result.tracks, result.people
     first, last = first_frames(tracks, count), last_rows(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)
@@ -122,7 +129,7 @@ def _without_report(result: Result, analysis: Analysis, kind: str) -> Animation:
     random = np.random.default_rng(plan.scenario.settings.seed)
     stature = random.normal(1, 0.05, count).clip(0.88, 1.1) * np.where(small, 0.76, 1)
     stature[wheels] = 1
-    onward, visited = departures(result, last), np.isfinite(analysis.crowding.last_occupied)
+    onward, visited = departures(result, last), np.isfinite(crowding.last_occupied)
     duration = max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON)
     dose = np.maximum(result.doses.gas, result.doses.heat) if result.doses else np.zeros(count)
     return Animation(
@@ -141,7 +148,7 @@ def _without_report(result: Result, analysis: Analysis, kind: str) -> Animation:
         if keyed
         else samples_of(result, onward, stature, first, last.frame),
         cars=cars_of(result),
-        layers=layers_of(result, analysis.crowding) | {"smoke": haze_of(plan, duration)},
+        layers=layers_of(result, crowding) | {"smoke": haze_of(plan, duration)},
         landmarks=landmarks_of(result, visited[plan.surface.block]),
         summary=summarise(result),
         report="",

@@ -134,7 +134,8 @@ def _maps(result: Result, analysis: Analysis) -> Iterator[tuple[int, list[tuple[
                 key.set_ticks(range(6), labels=list("ABCDEF"))
                 key.minorticks_off()
             pictures.append((title, embedded(figure, 90)))
-            figure.set_layout_engine("none")
+            # With "none" the figure would still be drawn twice.
+            figure.set_layout_engine(None)
             if image:
                 image.remove()
         yield storey, pictures

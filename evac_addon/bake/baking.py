@@ -86,7 +86,7 @@ def installing(scene: Any, make: ownership.Maker, animation: Animation, state: s
     for block in make.blocks:
         block.name = block.name.removeprefix("New ")
         yield
-    taken, saved = people.take_over(scene, collection)
+    saved = people.take_over(scene, collection)
     order = np.argsort(animation.leaves)[: np.isfinite(animation.leaves).sum()]
     stored = {
         "evac_format": FORMAT,
@@ -104,8 +104,6 @@ def installing(scene: Any, make: ownership.Maker, animation: Animation, state: s
     for key, value in stored.items():
         collection[key] = value
     collections.link(scene, collection, BAKE)
-    for person in taken:
-        ownership.hide_again(scene, person)
     if scene.pop("evac_own_range", None) != f"{scene.frame_start} {scene.frame_end}":
         scene.frame_start, scene.frame_end = collection["evac_frame_range"]
     settings = scene_settings(scene)

@@ -170,11 +170,11 @@ def switch_gait(person: Any, *, on: bool) -> None:
         person["evac_idle"] = not on
 
 
-def take_over(scene: Any, collection: Any) -> tuple[list[Any], list[str]]:
-    """Let the user's people walk the new run. Returns them, and the actions with their keys."""
+def take_over(scene: Any, collection: Any) -> list[str]:
+    """Let the user's people walk the new run. Returns the actions with their keys."""
     kept = filter(ownership.is_ours, scene.objects)
     theirs = {obj["evac_person"]: obj for obj in kept if "evac_person" in obj}
-    replaced, taken, saved = [], [], []
+    replaced, saved = [], []
     for fresh in collection.objects[:] if theirs else ():
         if (person := theirs.get(fresh.get("evac_person"))) is None:
             continue
@@ -197,9 +197,8 @@ def take_over(scene: Any, collection: Any) -> tuple[list[Any], list[str]]:
         collection.objects.link(person)
         ownership.release(scene, person)
         replaced.append(fresh)
-        taken.append(person)
     bpy.data.batch_remove(replaced)
-    return taken, saved
+    return saved
 
 
 def _copy_own_curves(person: Any, fresh: Any, gait: Any) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -62,6 +63,23 @@ def remember(scene: Any, collection: Any) -> None:
     memory = json.loads(scene.pop(_MEMORY, "{}")) | {key: found}
     if memory := {name: own for name, own in memory.items() if any(own.values())}:
         scene[_MEMORY] = json.dumps(memory)
+
+
+@contextmanager
+def excluded(scene: Any, collection: Any) -> Iterator[None]:
+    """Out of every view layer for the time being, so that Blender does not work out its objects."""
+    layers = {layer.name for layer, entry in _entries(scene, collection) if not entry.exclude}
+
+    def switch(*, off: bool) -> None:
+        for layer, entry in list(_entries(scene, collection)):
+            if layer.name in layers:
+                entry.exclude = off
+
+    switch(off=True)
+    try:
+        yield
+    finally:
+        switch(off=False)
 
 
 def _entries(scene: Any, collection: Any) -> Iterator[tuple[Any, Any]]:

@@ -67,7 +67,8 @@ def hiding(scene: Any, layer: Any, objects: set[Any], *, in_renders: bool) -> St
     """Hiding from renders holds for every scene, so what another has too is left to `render`."""
     shared = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
     for obj in objects:
-        obj.hide_render = in_renders and obj not in shared
+        if in_renders and obj not in shared:
+            obj.hide_render = True
         obj[CUT_AWAY if obj.hide_render else LOOKED_PAST] = obj.hide_get(view_layer=layer)
         obj.hide_set(True, view_layer=layer)
         yield
@@ -81,7 +82,8 @@ def putting_back(scene: Any, layer: Any, *, for_good: bool) -> Steps[None]:
         for key in (LOOKED_PAST, CUT_AWAY):
             if (was_hidden := obj.pop(key, None)) is None:
                 continue
-            obj.hide_render &= key != CUT_AWAY
+            if key == CUT_AWAY:
+                obj.hide_render = False
             if obj in still_open:
                 obj[LOOKED_PAST] = was_hidden
             if obj in in_layer and obj.hide_get(view_layer=layer):

@@ -9,7 +9,7 @@ from ..bake import overlays
 from ..bake.baked import BAKE, STAGE, collection_for
 from ..bake.baking import installing, new_bake, removing
 from ..bake.looks import dressing
-from ..blender import ownership
+from ..blender import collections, ownership
 from ..blender.slicing import Steps, finish
 from ..film import staging
 from ..scene.reading import read_scenario
@@ -51,13 +51,17 @@ def _replacing(
     opened, film = collection_for(STAGE, scene) is not None, staging.is_filmed(scene)
     yield from staging.taking_down(scene, redress=False, for_good=False)
     yield from installing(scene, made, animation, state)
-    if opened or look_inside:
-        yield from staging.setting_up(scene, film=film)
-    else:
-        yield from dressing(scene)
-        overlays.show(scene)
-    yield from ownership.purging(BAKE)
-    yield
+    # Nearly every step makes Blender go through all that is in the view layer before it redraws.
+    with collections.excluded(scene, collection := collection_for(BAKE, scene)):
+        if opened or look_inside:
+            yield from staging.setting_up(scene, film=film)
+        else:
+            yield from dressing(scene)
+            overlays.show(scene)
+        yield from ownership.purging(BAKE)
+        yield
+    for obj in collection.objects:
+        ownership.hide_again(scene, obj)
     scene.frame_set(scene.frame_start)
 
 

@@ -17,8 +17,8 @@ from ..properties import Context
 from ..scene.reading import read_scenario
 from ..scene.staleness import forget, signature
 
-_PAUSE = 0.18
-"""s that a slice of work and the redraw after it should take together."""
+_SLICE, _LONGEST_SLICE = 0.12, 1.0
+"""s of work between two redraws."""
 
 
 @dataclass
@@ -142,8 +142,8 @@ class EngineOperator(bpy.types.Operator):
     def _advance(self, context: Context) -> bool:
         """Do a little, and say whether there is more."""
         redraw = (now := time.monotonic()) - self._rested
-        # Where redraws alone make the window slow, short slices would only add more of them.
-        until = now + (max(_PAUSE - redraw, _PAUSE / 3) if redraw < _PAUSE else min(redraw, 1))
+        # Where redraws are slow, they still get no more than half of the time.
+        until = now + min(max(redraw, _SLICE), _LONGEST_SLICE)
         for step in self._steps:
             self._step, status.stage, status.done = step, step.stage, step.done
             if step.waits or time.monotonic() > until:

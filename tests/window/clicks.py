@@ -15,6 +15,7 @@ from mathutils import Vector
 
 ADD_ON = "bl_ext.user_default.evac.evac_addon"
 status = importlib.import_module(f"{ADD_ON}.operators.background").status
+reports = importlib.import_module(f"{ADD_ON}.jobs.reports")
 staleness = importlib.import_module(f"{ADD_ON}.scene.staleness")
 CLASSES = importlib.import_module(f"{ADD_ON}.panels").CLASSES
 PANELS = [one for one in CLASSES if issubclass(one, bpy.types.Panel)]
@@ -77,13 +78,20 @@ def shoot(name):
 def until_done(label):
     assert status.job, "the run goes on in the background"
     start = last = time.monotonic()
-    pauses = [0]
+    pauses = {"Starting": 0}
     while status.job:
         yield 0.02
-        pauses.append(time.monotonic() - last)
+        pauses[status.stage] = max(time.monotonic() - last, pauses.get(status.stage, 0))
         last = time.monotonic()
-    print(f"{label}: {last - start:.1f} s, longest pause {max(pauses):.2f} s", flush=True)
+    longest = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in pauses.items())
+    print(f"{label}: {last - start:.1f} s. Longest pauses: {longest}", flush=True)
     assert not status.error, status.error
+
+
+def until_reported(scene):
+    while reports.is_expected(scene):
+        yield 0.1
+    assert f"{json.loads(scene.evac.summary)['evacuation_time']:.1f} s" in scene.evac.report
 
 
 def open_sidebar():
@@ -108,6 +116,13 @@ def the_sample():
     yield from until_done("School")
     assert json.loads(scene.evac.summary)["evacuated"] == 300
     assert len(bpy.data.collections["Evacuation"].objects) == 300
+    yield from until_reported(scene)
+    with bpy.context.temp_override(window=window()):
+        bpy.ops.ed.undo()
+        assert not window().scene.evac.report
+        bpy.ops.ed.redo()
+    scene = window().scene
+    assert scene.evac.report, "the step of undo is older than the report"
     scene.frame_set(140)
     yield from shoot("2_baked")
 
@@ -119,8 +134,15 @@ def the_sample():
     assert not status.job
     assert (scene.evac.summary, len(bpy.data.objects)) == before
 
-    scene.evac.seed = 1
-    yield 1
+    yield from click("simulate")
+    while (status.stage, status.done) != ("Baking", 1):
+        yield 0.02
+    window().event_simulate("ESC", "PRESS")
+    window().event_simulate("ESC", "RELEASE")
+    yield from until_done("School again, with Esc too late")
+    assert json.loads(scene.evac.summary)["seed"] == 2
+    assert len(bpy.data.collections["Evacuation"].objects) == 300
+    yield from until_reported(scene)
     yield from click("set_up_film")
     assert "Evac film" in bpy.data.collections
     yield from shoot("4_film")
@@ -231,6 +253,9 @@ def an_imported_model():
     scene.evac.count = 600
     yield from click("simulate")
     yield from until_done("Imported model")
+    scene.evac.seed = 2
+    yield from click("simulate")
+    yield from until_done("Imported model again")
     assert json.loads(scene.evac.summary)["evacuated"] == 600
     yield from press("SPACE")
     yield 2

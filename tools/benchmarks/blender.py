@@ -1,10 +1,6 @@
 """The parts that end in a Blender scene."""
 
-import json
-import os
 import resource
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-import evac
 from evac.cli.blender import quietly, session
 from evac.engine import Result, simulate, write_results
 from evac.engine.display.animation import keys_of
@@ -26,7 +21,7 @@ from evac.samples.stadium import stadium
 
 from . import Row
 from .plans import hall
-from .released import released
+from .released import measured, released
 
 
 def office(buildings: Path | None) -> Iterator[Row]:
@@ -34,8 +29,10 @@ def office(buildings: Path | None) -> Iterator[Row]:
     if not buildings:
         return
     with released() as old:
-        trees = (old, Path(evac.__file__).parents[1])
-        rounds = [[_clicks(tree, buildings / "office_a.toml") for tree in trees] for _ in range(3)]
+        scenario = buildings / "office_a.toml"
+        rounds = [
+            [measured("clicking.py", scenario, path=tree) for tree in (old, None)] for _ in range(3)
+        ]
     for click, work in enumerate(
         ("`office_a`, 600 people, from the click to a playable bake", "The same with another seed")
     ):
@@ -56,17 +53,6 @@ def office(buildings: Path | None) -> Iterator[Row]:
             "0.25 s",
             now["stall"] <= 0.25,
         )
-
-
-def _clicks(tree: Path, scenario: Path) -> list[dict[str, float]]:
-    done = subprocess.run(
-        [sys.executable, "-P", Path(__file__).with_name("clicking.py"), scenario],
-        env=os.environ | {"PYTHONPATH": str(tree)},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
 def stadium_run(_: Path | None) -> Iterator[Row]:

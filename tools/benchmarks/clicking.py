@@ -16,6 +16,7 @@ from evac.cli.blender import session
 from evac.engine import load_scenario
 
 _TICK = 0.05
+_TIMES: list[dict[str, float]] = []
 
 
 def _add_on(*names: str) -> Any:
@@ -47,7 +48,7 @@ def _click(operator: Any, context: Any) -> set[str]:
     assert scene.evac.report
     timings = json.loads(scene.evac.summary)["timings"]
     times = {"bake": baked, "report": perf_counter() - start, "stall": max(stalls)}
-    print(json.dumps(times | {"site": timings["surface"] + timings["routes"]}), flush=True)
+    _TIMES.append(times | {"site": timings["surface"] + timings["routes"]})
     return {"FINISHED"}
 
 
@@ -66,6 +67,7 @@ def main(scenario: str) -> None:
         ):
             for scene.evac.seed in (1, 2):
                 operators.simulate()
+    print(json.dumps(_TIMES))
 
 
 if __name__ == "__main__":
