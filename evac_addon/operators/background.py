@@ -144,11 +144,13 @@ class EngineOperator(bpy.types.Operator):
         redraw = (now := time.monotonic()) - self._rested
         # Where redraws are slow, they still get no more than half of the time.
         until = now + min(max(redraw, _SLICE), _LONGEST_SLICE)
+        shown = status.stage, round(status.done, 2)
         for step in self._steps:
             self._step, status.stage, status.done = step, step.stage, step.done
             if step.waits or time.monotonic() > until:
                 self._rested = time.monotonic()
-                _redraw(context)
+                if (step.stage, round(step.done, 2)) != shown:
+                    _redraw(context)
                 return True
         return False
 

@@ -19,7 +19,7 @@ from .reading import reading as reading_scenario
 _WAIT = 0.4
 """s of quiet before the scene is read again, so that dragging and playback stay smooth."""
 
-_SLICE = 0.05
+_SLICE = 0.1
 """s of reading between two redraws."""
 
 _PATIENCE = 5
@@ -100,7 +100,7 @@ def _unheard(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 def _steps(scene: bpy.types.Scene) -> Steps[None]:
-    start, moment = perf_counter(), _moment(scene)
+    moment = _moment(scene)
     try:
         scenario = yield from reading_scenario(scene, _layer(scene))
         yield
@@ -110,20 +110,22 @@ def _steps(scene: bpy.types.Scene) -> Steps[None]:
         states = ["refused"]
     reading = _reading(scene)
     reading.states, reading.moment = tuple(states), moment
-    reading.seconds = perf_counter() - start
 
 
 def _read_on(scene: bpy.types.Scene) -> bool:
     """For one slice, and say whether there is more. Any change to the scene starts it anew."""
     _layer(scene).update()
-    reading, until = _reading(scene), perf_counter() + _SLICE
+    reading, start = _reading(scene), perf_counter()
+    if reading.steps is None:
+        reading.seconds = 0
     steps, reading.steps = reading.steps or _steps(scene), None
     with _unheard(scene):
         for _ in steps:
-            if perf_counter() > until:
+            if perf_counter() > start + _SLICE:
                 reading.steps = steps
-                return True
-    return False
+                break
+    reading.seconds += perf_counter() - start
+    return reading.steps is not None
 
 
 def _postpone(reading: _Reading) -> None:
