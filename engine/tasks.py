@@ -1,5 +1,6 @@
 """What the add-on asks of the engine. Each task takes a scenario and hands back plain data."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .analysis.crowding import Crowding
 from .analysis.figures import analyse, tables_of
+from .analysis.strides import strides_of
 from .analysis.summary import summarise
 from .core.arrays import Floats, Ints
 from .core.errors import InputError
@@ -94,12 +97,30 @@ class Diagnosis:
     """The `centre`, `size` and `turn` of each that no lift is declared for."""
 
 
-def animate(result: Result, kind: str = "auto") -> Animation:
-    """`kind` is "objects", "instances", or "auto" to choose by the size of the crowd."""
+def animate(
+    result: Result, kind: str = "auto", before_report: Callable[[Animation], None] | None = None
+) -> Animation:
+    """`kind` is "objects", "instances", or "auto" to choose by the size of the crowd.
+
+    `before_report` is given all but the report, so that it can be baked while that is drawn.
+    """
+    animation = None
+    if before_report:
+        # The rest of the analysis takes longer, and only the report needs it.
+        crowding = Crowding(result)
+        for strides in strides_of(result.tracks):
+            crowding.add(strides)
+        before_report(animation := _without_report(result, crowding, kind))
     from .report.run import report_of
 
+    analysis = analyse(result)
+    animation = animation or _without_report(result, analysis.crowding, kind)
+    return replace(animation, report=report_of(result, analysis))
+
+
+def _without_report(result: Result, crowding: Crowding, kind: str) -> Animation:
     plan, tracks, count = result.plan, result.tracks, result.people
-    first, last, analysis = first_frames(tracks, count), last_rows(result), analyse(result)
+    first, last = first_frames(tracks, count), last_rows(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)
     small, wheels = plan.people.profile == list(PROFILES).index("child"), plan.people.wheels
     gone = np.where(
@@ -108,7 +129,7 @@ def animate(result: Result, kind: str = "auto") -> Animation:
     random = np.random.default_rng(plan.scenario.settings.seed)
     stature = random.normal(1, 0.05, count).clip(0.88, 1.1) * np.where(small, 0.76, 1)
     stature[wheels] = 1
-    onward, visited = departures(result, last), np.isfinite(analysis.crowding.last_occupied)
+    onward, visited = departures(result, last), np.isfinite(crowding.last_occupied)
     duration = max(last.frame.max() / tracks.fps, (result.last_exit_time or -WALK_ON) + WALK_ON)
     dose = np.maximum(result.doses.gas, result.doses.heat) if result.doses else np.zeros(count)
     return Animation(
@@ -127,10 +148,10 @@ def animate(result: Result, kind: str = "auto") -> Animation:
         if keyed
         else samples_of(result, onward, stature, first, last.frame),
         cars=cars_of(result),
-        layers=layers_of(result, analysis.crowding) | {"smoke": haze_of(plan, duration)},
+        layers=layers_of(result, crowding) | {"smoke": haze_of(plan, duration)},
         landmarks=landmarks_of(result, visited[plan.surface.block]),
         summary=summarise(result),
-        report=report_of(result, analysis),
+        report="",
     )
 
 
@@ -140,10 +161,11 @@ def simulate_for_bake(
     *,
     cache: Cache | None = None,
     progress: Progress = silent,
+    before_report: Callable[[Animation], None] | None = None,
 ) -> Animation:
     result = simulate(scenario, cache=cache, progress=scaled(progress, 0, 0.85))
-    progress("Writing the report", 0.85)
-    return animate(result, kind)
+    progress("Finding the keys", 0.85)
+    return animate(result, kind, before_report)
 
 
 def simulate_to_folder(
@@ -284,7 +306,10 @@ def simulate_case(
     *,
     cache: Cache | None = None,
     progress: Progress = silent,
+    before_report: Callable[[Animation], None] | None = None,
 ) -> Animation:
     case = case_of(scenario, name, cache=(cache := cache or Cache()))
     seeded = replace(case, settings=replace(case.settings, seed=seed))
-    return simulate_for_bake(seeded, kind, cache=cache, progress=progress)
+    return simulate_for_bake(
+        seeded, kind, cache=cache, progress=progress, before_report=before_report
+    )
