@@ -106,19 +106,20 @@ def animate(
     """
     animation = None
     if before_report:
+        before_report(animation := without_report(result, kind))
+    from .report.run import report_of
+
+    analysis = analyse(result)
+    animation = animation or without_report(result, kind, analysis.crowding)
+    return replace(animation, report=report_of(result, analysis))
+
+
+def without_report(result: Result, kind: str, crowding: Crowding | None = None) -> Animation:
+    if not crowding:
         # The rest of the analysis takes longer, and only the report needs it.
         crowding = Crowding(result)
         for strides in strides_of(result.tracks):
             crowding.add(strides)
-        before_report(animation := _without_report(result, crowding, kind))
-    from .report.run import report_of
-
-    analysis = analyse(result)
-    animation = animation or _without_report(result, analysis.crowding, kind)
-    return replace(animation, report=report_of(result, analysis))
-
-
-def _without_report(result: Result, crowding: Crowding, kind: str) -> Animation:
     plan, tracks, count = result.plan, result.tracks, result.people
     first, last = first_frames(tracks, count), last_rows(result)
     keyed = kind == "objects" or (kind == "auto" and count <= MOST_KEYFRAMED)

@@ -52,13 +52,13 @@ def _helps(outcome: Outcome, base: Outcome) -> bool:
 
 
 def _figures(trial: Trial, outcome: Outcome) -> Row:
-    cause, where = governing(outcome.runs)
+    cause, where = governing(outcome.runs, outcome.case[1])
     own = trial.scenario.openings[len(trial.scenario.openings) - len(trial.change) :]
     is_new = any(where in (one.name, f"Exit {one.name}") for one in own)
     return {
         **{key: outcome.mean(key) for key in ("evacuation_time", "last_exit_time", "margin")},
         "left_inside": outcome.left_inside,
-        "case": outcome.case,
+        "case": outcome.case[0].case,
         "governs": cause,
         "bottleneck": "the queue at the new door" if is_new else in_words(cause, where),
     }
@@ -100,9 +100,6 @@ def notes_on(found: Row, scenario: Scenario, search: Search, judge: str) -> Iter
     survey = search.survey
     if search.fixed:
         yield f"There is no wall that may be cut beside {some_of(search.fixed)}."
-    stairs = (one.name for one in survey.site.routes.links if one.kind != "door")
-    if any(f"'{name}'" in found["bottleneck"] for name in stairs):
-        yield "A stair or a ramp governs, and only doors are changed."
     openings = (one for change in found["changes"] for one in change["openings"])
     if not survey.has_ground and any(one["exit"] for one in openings):
         yield "The model shows no ground. It is assumed all round: check it at each new exit."

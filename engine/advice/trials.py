@@ -88,7 +88,7 @@ def run_paired(work: tuple[Case, Site], seeds: Sequence[int]) -> list[Run]:
 class Outcome:
     """The `runs` of a trial's worst case, and each one's `cost`: less is better."""
 
-    case: str
+    case: Case
     runs: list[Run]
     cost: Floats
     by_margin: bool
@@ -96,13 +96,8 @@ class Outcome:
     @classmethod
     def worst(cls, trial: Trial, runs: list[list[Run]], *, by_margin: bool) -> "Outcome":
         found = [
-            cls(
-                scenario.case,
-                own,
-                np.array([_cost(run, scenario, by_margin) for run in own]),
-                by_margin,
-            )
-            for (scenario, _), own in zip(trial.cases, runs, strict=True)
+            cls(case, own, np.array([_cost(run, case[0], by_margin) for run in own]), by_margin)
+            for case, own in zip(trial.cases, runs, strict=True)
         ]
         return max(found, key=lambda one: one.cost.mean())
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis.rooms import gate_name
+from ..simulation.site import Site
 from ..studies.records import Run
 from .changes import Change, Spot
 
@@ -30,12 +32,13 @@ def _about(spot: Spot, added: float) -> str:
     return f"Add an exit of {added:.2f} m in the {side} wall of '{here}', {place}."
 
 
-def governing(runs: list[Run]) -> tuple[str, str]:
+def governing(runs: list[Run], site: Site) -> tuple[str, str]:
     """What holds the last people in most runs, and where they queue if they do."""
-    return Counter(map(_governing, runs)).most_common(1)[0][0]
+    stairs = {gate_name(site, gate) for gate in np.flatnonzero(site.routes.gates.on_stair)}
+    return Counter(_governing(run, stairs) for run in runs).most_common(1)[0][0]
 
 
-def _governing(run: Run) -> tuple[str, str]:
+def _governing(run: Run, stairs: set[str]) -> tuple[str, str]:
     if run["trapped"]:
         return "trapped", ""
     if (run["last_assisted_time"] or run["last_wheelchair_time"] or 0) >= (
@@ -46,11 +49,14 @@ def _governing(run: Run) -> tuple[str, str]:
     alone = next((row for row in rows if row["flow"] is None), None)
     if not alone:
         return ("queue", run["queues"][0]["name"]) if queues else ("walk", "")
-    for row in rows[: rows.index(alone)]:
-        # The hand method is slower than the crowd, so the crowd must have queued there too.
-        if row["name"] in queues and run["last_exit_time"] > 1.15 * alone["time"]:
-            most = max(one["waiting"] for one in queues.values())
-            if queues[row["name"]]["waiting"] > most / 4:
+    # The hand method is slower than the crowd, so the crowd must have queued as well.
+    if queues and run["last_exit_time"] > 1.15 * alone["time"]:
+        most = run["queues"][0]["waiting"]
+        for row in rows[: rows.index(alone)]:
+            # People wait for a full stair at the door before it.
+            if row["name"] in stairs:
+                return "stair", row["name"]
+            if row["name"] in queues and queues[row["name"]]["waiting"] > most / 4:
                 return "queue", row["name"]
     if queues and run["last_exit_time"] > 1.4 * alone["time"]:
         return "queue", run["queues"][0]["name"]
@@ -60,6 +66,7 @@ def _governing(run: Run) -> tuple[str, str]:
 def in_words(cause: str, where: str) -> str:
     return {
         "queue": f"the queue at '{where}'",
+        "stair": f"the width of '{where}', and advice changes no stair",
         "delay": "the delay before people set off",
         "walk": "the longest walk",
         "help": "bringing out those who need a lift or a helper",

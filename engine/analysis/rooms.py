@@ -12,6 +12,7 @@ from ..rooms.layout import Room
 from ..routes.openings import SHORT
 from ..scenario import Crowd
 from ..simulation.results import Plan, Result
+from ..simulation.site import Site
 from .escapes import escapes_of, nearest_exits
 from .tenability import room_margins
 
@@ -150,7 +151,7 @@ def _lead_backwards(plan: Plan) -> list[bool]:
     ]
 
 
-def gate_name(plan: Plan, gate: int) -> str:
+def gate_name(plan: Plan | Site, gate: int) -> str:
     """After the exit or the link that it is, or else by its kind and its room."""
     routes, gates = plan.routes, plan.routes.gates
     for way_out, pieces in zip(routes.exits, routes.thresholds, strict=True):

@@ -125,6 +125,30 @@ def within(corners: Floats, low: Floats, high: Floats) -> tuple[Floats, Ints]:
     return corners, source
 
 
+def without(corners: Floats, rim: Floats, bottom: float, top: float) -> tuple[Floats, Ints]:
+    """The pieces outside an upright box, and the triangle of each. `rim` runs anticlockwise."""
+    sides = np.roll(rim, -1, axis=0) - rim
+    normals = [*np.column_stack([sides[:, 1], -sides[:, 0], np.zeros(4)]), (0, 0, 1), (0, 0, -1)]
+    points = [*np.pad(rim, ((0, 0), (0, 1))), (0, 0, top), (0, 0, bottom)]
+    low, high = np.append(rim.min(axis=0), bottom), np.append(rim.max(axis=0), top)
+    near = ((corners[..., :3].max(axis=1) > low) & (corners[..., :3].min(axis=1) < high)).all(
+        axis=1
+    )
+    kept, inside, source = (
+        [(corners[~near], np.flatnonzero(~near))],
+        corners[near],
+        np.flatnonzero(near),
+    )
+    for normal, point in zip(normals, points, strict=True):
+        out = (inside[..., :3] - point) @ np.asarray(normal, float)
+        pieces, of, _ = clipped(inside, -out)
+        kept.append((pieces, source[of]))
+        inside, of, _ = clipped(inside, out)
+        source = source[of]
+    pieces, sources = map(np.concatenate, zip(*kept, strict=True))
+    return pieces, sources
+
+
 def lids(rim: Floats, cut: Cut, floor: Floats) -> Floats:
     """(n, 3, 3) triangles on a cut's (m, 2, 3) `rim`: over each solid, and along each thin wall.
 

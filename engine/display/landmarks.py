@@ -7,7 +7,9 @@ import numpy as np
 
 from ..core.arrays import Floats, Mask, least_per_label
 from ..journeys.places import cells_of
+from ..scenario.areas import Prism
 from ..simulation.results import Result
+from ..surface.frame import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,8 @@ class Landmarks:
     """For each: its `name`, its `place`, and when it `starts_at`."""
     places: list[dict[str, Any]]
     """The `name` and `place` of each lift, assembly point, place to call at and refuge."""
+    holes: list[dict[str, Any]]
+    """What openings cut out of the walls: four `corners` in plan, a `bottom` and a `top`."""
 
 
 def landmarks_of(result: Result, visited: Mask) -> Landmarks:
@@ -65,7 +69,14 @@ def landmarks_of(result: Result, visited: Mask) -> Landmarks:
         signs,
         hazards,
         _places(result, visited),
+        [_hole(one, surface.frame) for one in plan.site.faces.holes],
     )
+
+
+def _hole(prism: Prism, frame: Frame) -> dict[str, Any]:
+    corners = np.append(prism.footprint[0], prism.footprint[1, 2])
+    places = frame.scene(corners, np.array([prism.bottom, prism.top] * 2))
+    return {"corners": places[:, :2].tolist(), "bottom": places[0, 2], "top": places[1, 2]}
 
 
 def _places(result: Result, visited: Mask) -> list[dict[str, Any]]:

@@ -40,8 +40,9 @@ def fingerprint(scenario: Scenario) -> str:
             measures=tuple(replace(one, name=str(n)) for n, one in enumerate(scenario.measures)),
             zones=tuple(
                 replace(one, name=str(n), exit=number.get(one.exit or "", one.exit))
-                for n, one in enumerate(scenario.zones)
+                for n, one in enumerate(one for one in scenario.zones if one.exit)
             ),
+            openings=tuple(replace(one, name="") for one in scenario.openings if one.cut),
             settings=replace(scenario.settings, seed=0),
             warnings=(),
             cases=(),

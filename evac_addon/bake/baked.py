@@ -50,7 +50,7 @@ class Bake:
 
     @property
     def landmarks(self) -> dict[str, Any]:
-        """The `names`, `signs`, `hazards` and `places` of `Landmarks`. Format 1 has none."""
+        """The lists of `Landmarks`, from `names` to `holes`. Format 1 has none."""
         return parsed(self.collection.get("evac_landmarks", ""))
 
     def labels(self, kind: str) -> Ints:

@@ -27,7 +27,7 @@ from .looks import LOOK
 COLLECTION = "Evacuation"
 FORMAT = 2
 
-_LANDMARKS = ("names", "signs", "hazards", "places")
+_LANDMARKS = ("names", "signs", "hazards", "places", "holes")
 
 
 def new_bake(

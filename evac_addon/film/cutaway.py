@@ -70,12 +70,20 @@ def opening(
     if skin := (yield from _reading(solid, unit, settings.read_at)):
         corners = np.dstack([skin.points[skin.corners] - origin, skin.uv])
         reach = np.array([MARGIN, MARGIN, 0]) if spread else np.full(3, np.inf)
+        holes = [
+            (
+                np.array(one["corners"]) - origin[:2],
+                one["bottom"] - origin[2] + 0.01,
+                one["top"] - origin[2],
+            )
+            for one in bake.landmarks.get("holes", ())
+        ]
         for band in bands:
             low, high = (
                 np.append(-reach[:2], band.low),
                 np.append((far - origin + reach)[:2], np.inf),
             )
-            pieces = _cutting(skin, corners, band, low, high, levels, floor, settings.plain)
+            pieces = _cutting(skin, corners, band, low, high, levels, floor, settings.plain, holes)
             for kind, piece in (yield from pieces).items():
                 yield
                 obj = _object_of(make, f"Evac {kind}{band.name}", kind, piece, band.ghosted)
@@ -113,7 +121,8 @@ def _bands(
     if not settings.cut_away:
         return [], None
     if settings.camera == "EYE":
-        return [Band("", -np.inf, None, still)] * settings.plain, None
+        differs = settings.plain or bool(bake.landmarks.get("holes"))
+        return [Band("", -np.inf, None, still)] * differs, None
     if settings.view == "STOREY":
         cut = Cut.flat(levels[chosen] + WALL_HEIGHT)
         return [Band("", -np.inf, cut, still)], levels[chosen] + PEOPLE_HEIGHT
@@ -169,6 +178,7 @@ def _cutting(
     levels: Floats,
     floor: Floats,
     plain: bool,
+    holes: list[tuple[Floats, float, float]],
 ) -> Steps[dict[str, Floats | Skin]]:
     pieces: dict[str, Floats | Skin] = {}
     if band.cut:
@@ -181,6 +191,12 @@ def _cutting(
         source = source[of]
         yield
         pieces["cut"] = cutting.lids(rim, band.cut, floor)
+    for hole in holes:
+        yield
+        corners, of = cutting.without(corners, *hole)
+        source = source[of]
+        if isinstance(lids := pieces.get("cut"), np.ndarray):
+            pieces["cut"] = cutting.without(lids, *hole)[0]
     yield
     if plain or band.ghosted:
         is_floor = cutting.is_floor(corners, levels, floor)

@@ -18,10 +18,12 @@ from ..jobs import reports
 from ..jobs.storing import clear
 from ..properties import Context, metres_per_unit, scene_settings
 from ..properties.choices import PAGES
+from ..scene.advice import untouched
 from .background import allowed, status
 from .marking import select_only
 from .viewing import look_at, restore_view
 
+_RESULTS = ("ensemble", "comparison", "study", "advice")
 _PLACE = re.compile(r"\((-?[\d.]+), (-?[\d.]+), (-?[\d.]+)\)")
 
 
@@ -155,14 +157,16 @@ class EVAC_OT_clear(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         settings = scene_settings(context.scene)
-        found = settings.summary or settings.ensemble or settings.comparison or settings.study
+        found = settings.summary or any(getattr(settings, name) for name in _RESULTS)
         nothing = not (found or collection_for(BAKE, context.scene))
         return allowed(cls, {"Nothing is baked in this scene": nothing})
 
     def execute(self, context: Context) -> set[Any]:
         clear(context.scene)
         restore_view(context)
-        for name in ("ensemble", "comparison", "study"):
+        scene_settings(context.scene).guide_report = ""
+        bpy.data.batch_remove(untouched(context.scene))
+        for name in _RESULTS:
             setattr(scene_settings(context.scene), name, "")
             setattr(scene_settings(context.scene), f"{name}_report", "")
         status.error = None

@@ -21,7 +21,7 @@ _CHANGE, _AS_MADE, _EXIT = "evac_advice", "evac_as_made", "evac_advised_exit"
 
 
 def markers_of(scene: Any, change: str | None = None) -> list[Any]:
-    own = (*marked(scene, "OPENING"), *marked(scene, "ZONE"))
+    own: Any = (*marked(scene, "OPENING"), *marked(scene, "ZONE"))
     return [obj for obj in own if _CHANGE in obj and change in (None, obj[_CHANGE])]
 
 
@@ -59,7 +59,7 @@ def mark_advice(scene: Any, changes: list[dict[str, Any]], zones: Sequence[Zone]
         for one in change["openings"]:
             x, y, sill = one["centre"]
             centre, size = (x, y, sill + DOOR_HEIGHT / 2), (one["width"], one["depth"], DOOR_HEIGHT)
-            obj: Any = add_marker(scene, one["name"], "OPENING", centre, size, one["angle"])
+            obj = add_marker(scene, one["name"], "OPENING", centre, size, one["angle"])
             obj.evac.opening.cut, obj.evac.opening.exit = False, one["exit"]
             obj.show_in_front = True
             made.append((obj, change["name"]))

@@ -50,8 +50,12 @@ def signature(scenario: Scenario) -> str:
 
 
 def study_signature(state: str, scenario: Scenario) -> str:
-    """`state` is its `signature`. A study also rests on the cases and the project."""
-    return f"{state}+{digest(scenario.cases, scenario.project)}"
+    """`state` is its `signature`. A study also rests on the project, and all that cases use."""
+    tables = sorted(
+        {one.table for case in scenario.cases for one in case.set} & {"openings", "zones"}
+    )
+    used = (getattr(scenario, table) for table in tables)
+    return f"{state}+{digest(scenario.cases, scenario.project, *used)}"
 
 
 def is_of_this_version(state: str) -> bool:

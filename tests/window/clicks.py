@@ -191,6 +191,36 @@ def every_panel():
         yield from press("PAGE_DOWN", view()[1].x + 8, 600)
 
 
+def show_only(wanted):
+    for panel in reversed([one for one in PANELS if one.is_registered]):
+        bpy.utils.unregister_class(panel)
+    for panel in PANELS:
+        if wanted is None or panel.__name__.removeprefix("EVAC_PT_") in wanted.split():
+            bpy.utils.register_class(panel)
+
+
+def the_advice():
+    scene = window().scene = bpy.data.scenes["School"]
+    scene.evac.cases.clear()
+    scene.evac.strategy = "NEAREST"
+    show_only("advice")
+    yield 1
+    yield from click("advise")
+    yield from until_done("Advice")
+    yield from shoot("8_advice")
+    yield from click("try_change")
+    yield from until_done("Trying")
+    assert json.loads(scene.evac.summary)["case"] == scene.evac.cases[0].name
+    scene.frame_set(400)
+    yield from shoot("8_tried")
+    yield from click("side_by_side")
+    yield from until_done("Side by side")
+    assert window().scene.name.endswith("before and after")
+    window().scene.frame_set(600)
+    yield from shoot("8_side_by_side")
+    show_only(None)
+
+
 def the_station():
     """With the panels of its lift, its gates and some smoke, and no others."""
     with bpy.context.temp_override(window=window(), area=view()[0]):
@@ -209,16 +239,11 @@ def the_station():
         "Ticket gates": "building facilities doors simulate fire",
         "Smoke": "simulate settings hazards",
     }.items():
-        for panel in reversed([one for one in PANELS if one.is_registered]):
-            bpy.utils.unregister_class(panel)
-        for panel in PANELS:
-            if panel.__name__.removeprefix("EVAC_PT_") in wanted.split():
-                bpy.utils.register_class(panel)
+        show_only(wanted)
         window().view_layer.objects.active = scene.objects[name]
         yield 1
         yield from shoot(f"7_{name.split()[-1].lower()}")
-    for panel in [one for one in PANELS if not one.is_registered]:
-        bpy.utils.register_class(panel)
+    show_only(None)
 
 
 def seen(scene):
@@ -289,6 +314,7 @@ def steps():
     if Path("model.obj").exists():
         yield from an_imported_model()
     yield from every_panel()
+    yield from the_advice()
     yield from the_station()
     assert not errors, "a panel or an operator raised"
 
