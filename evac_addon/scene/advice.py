@@ -52,14 +52,14 @@ def without_untouched(scene: Any, scenario: Scenario) -> Scenario:
 
 def mark_advice(scene: Any, changes: list[dict[str, Any]], zones: Sequence[Zone]) -> None:
     bpy.data.batch_remove(untouched(scene))
-    for obj in markers_of(scene):
-        del obj[_CHANGE]
+    for old in markers_of(scene):
+        del old[_CHANGE]
     made = []
     for change in changes:
         for one in change["openings"]:
             x, y, sill = one["centre"]
             centre, size = (x, y, sill + DOOR_HEIGHT / 2), (one["width"], one["depth"], DOOR_HEIGHT)
-            obj = add_marker(scene, one["name"], "OPENING", centre, size, one["angle"])
+            obj: Any = add_marker(scene, one["name"], "OPENING", centre, size, one["angle"])
             obj.evac.opening.cut, obj.evac.opening.exit = False, one["exit"]
             obj.show_in_front = True
             made.append((obj, change["name"]))
