@@ -29,8 +29,10 @@ def advise(options: Namespace, console: Console) -> int:
         console.progress("Writing", 1)
         write_advice(advice, folder)
     summary = advice.summary
-    doubts = (one for change in summary["changes"] for one in change["doubts"])
-    warn((*summary["warnings"], *summary["notes"], *dict.fromkeys(doubts)), console)
+    own = (
+        f"{change['name']}: {one}" for change in summary["changes"] for one in change["warnings"]
+    )
+    warn((*summary["warnings"], *summary["notes"], *own), console)
     for change in summary["changes"]:
         console.answer(
             f"{change['scenario']}: {change['description']} {effect_of(change, summary)} "

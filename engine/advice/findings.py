@@ -8,7 +8,7 @@ from ..core.errors import some_of
 from ..scenario import Scenario
 from ..studies.records import warnings_of
 from ..studies.statistics import mean_interval
-from .changes import Change, changed, name_of, only_widens
+from .changes import NARROWEST_DOOR, Change, changed, name_of, only_widens
 from .search import Search
 from .trials import Outcome, Trial
 from .words import description_of, governing, in_words
@@ -30,6 +30,9 @@ def findings(
             number, change = len(changes) + 1, trial.change
             scenarios.append(changed(before.scenario, change, number) if change else trial.scenario)
             row |= {"name": name_of(before.scenario, number), "scenario": f"change_{number}.toml"}
+            said = warnings_of(confirmed[trial].runs, but=base.runs)
+            new = (one.replace(name_of(before.scenario, 1), row["name"]) for one in said)
+            row |= {"warnings": [*trial.doubts, *new]}
             changes.append(row | {"openings": list(_openings(change, scenarios[-1]))})
         elif trial is not before:
             others.append(row | {"confirmed": True})
@@ -77,7 +80,6 @@ def _row(trial: Trial, outcome: Outcome, base: Outcome) -> Row:
         **_figures(trial, outcome),
         "gain": gain,
         "gain_interval": interval,
-        "doubts": list(trial.doubts),
     }
 
 
@@ -103,6 +105,8 @@ def notes_on(found: Row, scenario: Scenario, search: Search, judge: str) -> Iter
     openings = (one for change in found["changes"] for one in change["openings"])
     if not survey.has_ground and any(one["exit"] for one in openings):
         yield "The model shows no ground. It is assumed all round: check it at each new exit."
+    if search.budget >= NARROWEST_DOOR and survey.has_ground and not survey.has_way_to_ground:
+        yield "No outer wall has open ground before it in the model, so no exit was tried."
     if judge == "time" and scenario.cases:
         yield "The scenario's cases were not judged."
     if judge == "worst" and not scenario.cases:

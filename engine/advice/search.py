@@ -43,7 +43,7 @@ class Screened:
 
 class Search:
     def __init__(self, survey: Survey, screens: Sequence[Screen], budget: float) -> None:
-        self.survey, self._screens, self._budget = survey, screens, budget
+        self.survey, self._screens, self.budget = survey, screens, budget
         self._scale = max(screen.scale for screen in screens)
         self.tried: dict[frozenset[tuple[Spot, float]], Screened] = {}
         self.before = self.screened({})
@@ -82,7 +82,7 @@ class Search:
         return kept
 
     def _alone(self, spot: Spot) -> Screened:
-        return self.screened({spot: min(spot.most, self._budget)})
+        return self.screened({spot: min(spot.most, self.budget)})
 
     def _doors(self) -> list[Spot]:
         links, spots = self.survey.site.routes.links, list[Spot]()
@@ -91,7 +91,7 @@ class Search:
             if waits[number] > 0.5 and links[number].kind == "door":
                 if not (spot := self.survey.beside(links[number])):
                     self.fixed += [links[number].name] * bool(waits[number] > 0.5 * waits.max())
-                elif spot.least <= self._budget:
+                elif spot.least <= self.budget:
                     spots.append(spot)
         return spots
 
@@ -126,8 +126,8 @@ class Search:
 
     def _grown(self, change: Change, pool: list[Spot]) -> list[Screened]:
         """A step at a time, where a metre gains the most: the end, and where the gains cease."""
-        step, path = max(round(self._budget / 8, 1), 0.1), [self.screened(change)]
-        while (left := round(self._budget - sum(path[-1].change.values()), 2)) > 0.04:
+        step, path = max(round(self.budget / 8, 1), 0.1), [self.screened(change)]
+        while (left := round(self.budget - sum(path[-1].change.values()), 2)) > 0.04:
             now, offers = path[-1], list[tuple[float, int, Screened]]()
             for spot in pool:
                 has = now.change.get(spot, 0)
@@ -147,7 +147,7 @@ class Search:
 
     def _clash(self, spot: Spot, other: Spot) -> bool:
         """Whether the two could grow into each other."""
-        reach = (spot.width + other.width + self._budget) / 2 + 0.6
+        reach = (spot.width + other.width + self.budget) / 2 + 0.6
         return spot.is_near(other, reach) and abs((spot.normal * np.conj(other.normal)).imag) < 0.5
 
 

@@ -78,6 +78,11 @@ class Survey:
         self.has_ground = self.surface.squares(self._ground).sum() * CELL**2 >= LEAST_GROUND
         self.places = self._places()
 
+    @property
+    def has_way_to_ground(self) -> bool:
+        outer = np.flatnonzero(self.layout.room[self.places.behind] == OUTSIDE)
+        return any(map(self.at, outer.tolist()))
+
     def beside(self, link: Link) -> Spot | None:
         """The wall in which a door could be wider."""
         chord, sill = link.chord, float(self.surface.height[link.chord.cell])
@@ -173,13 +178,28 @@ class Survey:
                 free &= np.append(self._ground, False)[
                     cells_under(self.surface, scene, HIGHEST_DROP)
                 ]
-        free &= ~self._is_kept(plan, lanes, sill)
+        free &= ~self._is_kept(plan, lanes, sill) & ~self._is_by_a_link(plan, lanes, sill)
         free |= np.abs(lanes) < plan.length / 2 + 0.6 * LANE * bool(plan.length)
         if not free[count]:
             return 0, 0
         low = lanes[~free & (lanes < 0)].max(initial=lanes[0]) + PIER
         high = lanes[~free & (lanes > 0)].min(initial=lanes[-1]) - PIER
         return min(float(low), -plan.length / 2), max(float(high), plan.length / 2)
+
+    def _is_by_a_link(self, plan: Rectangle, lanes: Floats, sill: float) -> Mask:
+        """The sides of another doorway, or of an exit's recess, are not to be cut."""
+        reach = np.array([-1j, 0, 1j]) * (plan.depth / 2 + BEFORE)
+        places, taken = (
+            plan.centre + plan.along * (lanes[:, None] + reach),
+            np.zeros(len(lanes), bool),
+        )
+        for chord in (link.chord for link in self.site.routes.links):
+            apart, doorway = abs(chord.middle - plan.centre), chord.rectangle()
+            is_own = plan.length == chord.width and apart < plan.depth + 1
+            near = apart < lanes[-1] + doorway.length + doorway.depth
+            if near and not is_own and abs(self.surface.height[chord.cell] - sill) < 1:
+                taken |= doorway.grown(PIER).contains(places).any(axis=1)
+        return taken
 
     def _is_kept(self, plan: Rectangle, lanes: Floats, sill: float) -> Mask:
         ends = plan.centre + plan.along * (

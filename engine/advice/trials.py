@@ -51,6 +51,10 @@ def built(before: Trial, change: Change, people: int, *, all_cases: bool) -> Tri
     if not people <= own <= people * 1.01 + 1:
         return f"The building would hold {own:,} people, and not {people:,}."
     surface, routes = after.cases[0][1].surface, after.cases[0][1].routes
+    if len(routes.links) != len(before.cases[0][1].routes.links) + sum(
+        not one.link for one in change
+    ):
+        return "Cutting the wall there opens or closes another way."
     middles = surface.frame.scene_plan(np.array([link.chord.middle for link in routes.links]))
     sills = surface.height[[link.chord.cell for link in routes.links]] + surface.frame.origin[2]
     widths, doubts = np.array([link.chord.width for link in routes.links]), list[str]()

@@ -133,10 +133,13 @@ def figures_of(runs: list[Run], base: list[Run], site: Site) -> dict[str, Any]:
     }
 
 
-def warnings_of(runs: list[Run]) -> list[str]:
+def warnings_of(runs: list[Run], but: Sequence[Run] = ()) -> list[str]:
     """Sentences that differ only in their figures are one, as the worst run has it."""
-    said = (one for run in ranked(runs) for one in run["warnings"])
-    return list({re.sub(r"-?[\d.,]+", "", one): one for one in said}.values())
+    own, known = (
+        {re.sub(r"-?[\d.,]+", "", one): one for run in some for one in run["warnings"]}
+        for some in (ranked(runs), but)
+    )
+    return [sentence for key, sentence in own.items() if key not in known]
 
 
 def _smoke(runs: list[Run], site: Site) -> dict[str, Any] | None:

@@ -33,8 +33,8 @@ class EVAC_PT_advice(Sidebar):
             paragraph(box, context, change["description"])
             then = f"What governs then is {change['bottleneck']}."
             paragraph(box, context, f"{effect_of(change, summary)} {then}", "TIME")
-            for doubt in change["doubts"]:
-                warning(box, context, doubt)
+            for sentence in change["warnings"][:3]:
+                warning(box, context, sentence)
             _buttons(box, change["name"])
         if guidance := summary["guidance"]:
             shares = [(f"{one['share']:.0%} follow", one) for one in guidance["compliance"]]

@@ -16,7 +16,7 @@ from evac.engine.scenario.building import Part
 from evac.engine.scenario.distributions import Uniform
 from evac.engine.scenario.shapes import box, sheet, wall
 from evac.engine.simulation.cache import Cache
-from helpers import area, crowd, evac, house, parts_of, scenario, turned
+from helpers import SAMPLES, area, crowd, evac, house, parts_of, scenario, turned
 
 DOOR = {"Out": area(9.9, 2.8, 10.3, 5.2)}
 INNER = parts_of(Inner=[box((5, 0, 0), (5.2, 3.65, 3)), box((5, 4.35, 0), (5.2, 8, 3))])
@@ -140,3 +140,14 @@ def test_the_worst_case_and_the_smoke_each_move_the_advice():
 def test_what_cannot_be_judged_is_refused(keys, words):
     with pytest.raises(InputError, match=words):
         advise(behind_a_narrow_door(), **keys)
+
+
+def test_no_door_is_proposed_in_the_recess_of_an_exit():
+    before = trial_of(load_scenario(SAMPLES / "hall.toml"), Cache(), all_cases=False)
+    survey = Survey(before.scenario, before.cases[0][1], 1)
+    middles = np.array(
+        [one.middle for n in range(len(survey.places.cell)) if (one := survey.at(n))]
+    )
+    assert len(middles) > 30
+    assert np.abs(middles.real - 12).max() < 12.01
+    assert np.abs(middles.imag - 7).max() < 7.01
