@@ -17,7 +17,7 @@ from ..simulation.cache import Cache
 from ..simulation.results import Plan
 from ..simulation.site import explained
 from ..studies.journal import journal_at
-from ..studies.records import seeds_at_once
+from ..studies.records import Run, seeds_at_once
 from ..studies.runner import Where, runner
 from ..studies.study import MAX_RUNS
 from ..studies.work import Item, Work
@@ -84,30 +84,32 @@ def advise(
     if by_margin and not any(site.air for _, site in before.cases):
         raise InputError("There is no smoke, so there is no margin to judge by.", "value", "judge")
 
-    plan, screens = plans[0][0], [_screen(own, by_margin) for own in plans]
-    search = Search(Survey(before.scenario, plan.site, budget), screens, budget)
-    listed = search.shortlist(2 * MOST_RACED, scaled(progress, 0.03, 0.2))
-    trials, dropped = _built(before, listed, plan, all_cases, scaled(progress, 0.2, 0.3))
-    guidance, guided = None, []
-    if len(before.scenario.exits) > 1:
-        share, few = scaled(progress, 0.3, 0.45), max(runs // 2, 3)
-        guidance = guide(
-            before.scenario, runs=few, jobs=jobs, scheduler=scheduler, cache=cache, progress=share
-        )
-        if scenario.settings.strategy == "nearest" and guidance.scenario.zones:
+    file = Path(resume_in) / "advice.sqlite" if resume_in else None
+    with journal_at(file, keep=False) as journal:
+        work, _ = _work([before], plans)
+        items = [(case, seed) for case in range(len(plans)) for seed in searching]
+        with runner(work, where, journal, len(items), scaled(progress, 0.02, 0.06)) as run:
+            seen = run(items)
+        screens = [
+            _screen(own, seen[n * SEARCH_RUNS : (n + 1) * SEARCH_RUNS], by_margin)
+            for n, own in enumerate(plans)
+        ]
+        plan = plans[0][0]
+        search = Search(Survey(before.scenario, plan.site, budget), screens, budget)
+        listed = search.shortlist(2 * MOST_RACED, scaled(progress, 0.06, 0.2))
+        trials, dropped = _built(before, listed, plan, all_cases, scaled(progress, 0.2, 0.3))
+        guidance = _guidance(before, runs, where, cache, scaled(progress, 0.3, 0.45))
+        guided = []
+        if guidance and guidance.scenario.zones and scenario.settings.strategy == "nearest":
             guided = [trial_of(guidance.scenario, cache, all_cases=all_cases)]
 
-    work, indices = _work([before, *trials, *guided], plans)
-    finalists = min(len(trials), MOST_CONFIRMED) + len(guided) + 1
-    most = len(work.cases) * SEARCH_RUNS + len(before.cases) * finalists * runs
-    file = Path(resume_in) / "advice.sqlite" if resume_in else None
-    with (
-        journal_at(file, keep=False) as journal,
-        runner(work, where, journal, most, scaled(progress, 0.45, 0.98)) as run,
-    ):
-        raced = _outcomes(run, indices, [before, *trials] if trials else [], searching, by_margin)
-        best = _finalists(trials, raced, raced.get(before))
-        confirmed = _outcomes(run, indices, [before, *best, *guided], confirming, by_margin)
+        work, indices = _work([before, *trials, *guided], plans)
+        finalists = min(len(trials), MOST_CONFIRMED) + len(guided) + 1
+        most = len(work.cases) * SEARCH_RUNS + len(plans) * finalists * runs
+        with runner(work, where, journal, most, scaled(progress, 0.45, 0.98)) as run:
+            raced = _outcomes(run, indices, [before, *trials], searching, by_margin)
+            best = _finalists(trials, raced, raced[before])
+            confirmed = _outcomes(run, indices, [before, *best, *guided], confirming, by_margin)
 
     found, scenarios = findings(before, raced, confirmed)
     summary = {"format": FORMAT, "version": VERSION, **found} | {
@@ -126,11 +128,21 @@ def advise(
     return Advice(summary, scenarios, plan, guidance)
 
 
-def _screen(plans: list[Plan], by_margin: bool) -> Screen:
+def _guidance(
+    before: Trial, runs: int, where: Where, cache: Cache, progress: Progress
+) -> Guidance | None:
+    """With half the runs, since it tries five things on each seed."""
+    if len(before.scenario.exits) < 2:
+        return None
+    few = max(runs // 2, 3)
+    return guide(before.scenario, runs=few, cache=cache, progress=progress, **asdict(where))
+
+
+def _screen(plans: list[Plan], runs: list[Run], by_margin: bool) -> Screen:
     """What closes or is blocked in the first half of the evacuation counts as so from the start."""
-    screen, scenario = Screen(plans, 0, by_margin=by_margin), plans[0].scenario
+    screen, scenario = Screen(plans, runs, 0, by_margin=by_margin), plans[0].scenario
     timed = scenario.hazards or scenario.doors or any(one.closes_at for one in scenario.exits)
-    return Screen(plans, screen.scale / 2, by_margin=by_margin) if timed else screen
+    return Screen(plans, runs, screen.scale / 2, by_margin=by_margin) if timed else screen
 
 
 def _built(
@@ -179,12 +191,8 @@ def _outcomes(
     }
 
 
-def _finalists(
-    trials: list[Trial], raced: dict[Trial, Outcome], base: Outcome | None
-) -> list[Trial]:
+def _finalists(trials: list[Trial], raced: dict[Trial, Outcome], base: Outcome) -> list[Trial]:
     """The best two, the best that only widens, and then the best of each other idea."""
-    if not base:
-        return []
     hopeful = base.cost.mean() - LEAST_GAIN / 2 * (base.mean("last_exit_time") or 0)
     ranked = sorted(trials, key=lambda one: raced[one].cost.mean())
     ranked = ranked[:1] + [one for one in ranked[1:] if raced[one].cost.mean() < hopeful]

@@ -4,17 +4,20 @@ People walk unhindered to each gate, which passes them at its capacity. Under `n
 the shortest way. Else they shift between a few ways until none is quicker than their own.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..analysis.hydraulic import walks_straight_out
+from ..analysis.rooms import gate_name
 from ..analysis.tenability import margins_of
 from ..core.arrays import Floats, Ints
 from ..routes.capacity import FLOWS, door_forecast, forecast
 from ..routes.terrain import terrain_at
 from ..simulation.results import Plan
+from ..studies.records import Run
 from .changes import Change, cells_under
 from .network import Network, Tree, Ways
 
@@ -26,6 +29,9 @@ ROUNDS, SHIFTS = 4, 9
 
 SHUT_IN = 1000.0
 """s charged for each person with no way out."""
+
+LASTING, SHARES = 3, (0.7, 1.15)
+"""People in a queue on average, from which its flow counts; and how far that moves a capacity."""
 
 _BINS = 48
 
@@ -45,9 +51,11 @@ class Estimate:
 
 
 class Screen:
-    """For one case. `plans` are of a few seeds, and the building is taken as it is at `time`."""
+    """For one case. `plans` and `runs` are of a few seeds. The building is taken as at `time`."""
 
-    def __init__(self, plans: Sequence[Plan], time: float, *, by_margin: bool) -> None:
+    def __init__(
+        self, plans: Sequence[Plan], runs: Sequence[Run], time: float, *, by_margin: bool
+    ) -> None:
         plan, settings = plans[0], plans[0].scenario.settings
         self._surface, surface, routes = plan.surface, plan.surface, plan.routes
         terrain = terrain_at(surface, routes.bare, routes.controls, plan.scenario.hazards, time)
@@ -69,6 +77,8 @@ class Screen:
         self._weight = len(order) / len(plans) / max(count, 1)
         self._pace = float(plan.people.speed.mean())
         self._capacity = forecast(routes, self._flows, self._pace)[:, 0]
+        self._share = _shares_reached(plan, runs, self._capacity)
+        self._capacity *= self._share
         self._deadline = None
         if by_margin and (margins := margins_of(plan)):
             self._deadline = np.full(len(network.gate), settings.time_limit)
@@ -89,7 +99,9 @@ class Screen:
                 own &= np.abs(surface.height[gates.cell] - place[2]) < 0.5
                 own = np.flatnonzero(own & (np.abs(gates.width - spot.width) < 0.25))
                 gain = after - door_forecast(spot.width, self._flows, self._pace)
-                capacity[own] = np.minimum(capacity[own] + gain, self._routes.controls.flow[own])
+                capacity[own] = np.minimum(
+                    capacity[own] + gain * self._share[own], self._routes.controls.flow[own]
+                )
                 continue
             sides = cells_under(surface, spot.sides()[: 2 - spot.is_new_exit])
             way_out = len(self._routes.exits) if spot.is_new_exit else -1
@@ -129,6 +141,19 @@ def _walkers(plan: Plan) -> tuple[Ints, Floats, Floats, Ints, Ints]:
     own = (walks_straight_out(plan) | shut_in) & ~people.wheels
     start = people.arrival + people.delay
     return people.cell[own], start[own], people.speed[own], people.assigned_exit[own], shut_in[own]
+
+
+def _shares_reached(plan: Plan, runs: Sequence[Run], capacity: Floats) -> Floats:
+    """Of each gate's capacity, where it had a lasting queue. A door at a sharp turn passes less."""
+    share = np.ones(len(capacity))
+    waiting = Counter[str]()
+    for run in runs:
+        waiting.update({one["name"]: one["waiting"] for one in run["queues"]})
+    for link in range(len(plan.routes.links) * bool(waiting)):
+        flow, passed = (sum(run[key][link] for run in runs) for key in ("flows", "passed"))
+        if flow and waiting[gate_name(plan, link)] > LASTING * len(runs) * passed / flow:
+            share[link] = np.clip(flow / len(runs) / capacity[link], *SHARES)
+    return share
 
 
 def _softly_last(times: Floats, people: Floats, tail: float) -> float:

@@ -71,8 +71,9 @@ class Search:
         found.sort(key=lambda one: (round(one.rank, 1), sum(one.change.values())))
         best = self.before.rank - min([one.rank for one in found], default=0)
         least, kept = max(WORTHY * best, SLIGHT * self._scale), list[Screened]()
-        # The hand method may misjudge one kind against the other, so each has its best in.
-        leaders = [*found[:1], *[one for one in found if only_widens(one.change)][:1]]
+        # The hand method may misjudge one kind against another, so each has its best in.
+        kinds = {_kind(one.change): one for one in reversed(found)}
+        leaders = [one for one in found if kinds[_kind(one.change)] is one]
         for one in (*leaders, *found):
             worthy = self.before.rank - one.rank >= least or one in leaders
             twins = [k.change for k in kept if idea_of(k.change) == idea_of(one.change)]
@@ -149,6 +150,10 @@ class Search:
         """Whether the two could grow into each other."""
         reach = (spot.width + other.width + self.budget) / 2 + 0.6
         return spot.is_near(other, reach) and abs((spot.normal * np.conj(other.normal)).imag) < 0.5
+
+
+def _kind(change: Change) -> tuple[bool, bool]:
+    return only_widens(change), any(spot.is_new_exit for spot in change)
 
 
 def _is_same_place(spot: Spot, other: Spot) -> bool:

@@ -77,7 +77,12 @@ def in_words(cause: str, where: str) -> str:
 def headline(summary: dict[str, Any]) -> str:
     governs = f"What governs is {summary['bottleneck']}."
     if not summary["changes"]:
-        return f"No door helps, within {summary['budget']:g} m of added width. {governs}"
+        said = f"No door helps, within {summary['budget']:g} m of added width. {governs}"
+        tried = [one for one in summary["others"] if one["kind"] != "guide"]
+        if not tried or tried[0]["gain"] is None or summary["governs"] != "queue":
+            return said
+        gain, then = tried[0]["gain"], tried[0]["bottleneck"]
+        return f"{said} The best change gains {gain:.1f} s, and what governs then is {then}."
     best = summary["changes"][0]
     doors = any(one["kind"] != "guide" for one in summary["changes"])
     return f"{'No door helps. ' * (not doors)}{best['description']} {effect_of(best, summary)}"

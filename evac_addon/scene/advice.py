@@ -67,6 +67,8 @@ def mark_advice(scene: Any, changes: list[dict[str, Any]], zones: Sequence[Zone]
         obj = add_area(scene, zone.name, "ZONE", zone.area)
         del obj["evac_wanted"]
         obj[_EXIT] = zone.exit
+        # They would cover every floor.
+        obj.hide_set(True, view_layer=scene.view_layers[0])
         made.append((obj, SIGNS))
     for obj, name in made:
         obj[_CHANGE], obj[_AS_MADE] = name, _pose(obj)

@@ -33,7 +33,7 @@ def behind_a_narrow_door(people=36, **keys):
 def listed_for(base, budget=1.0, *, by_margin=False):
     before = trial_of(base, Cache(), all_cases=True)
     plans = [[paired(case, case[1], seed) for seed in (1, 2)] for case in before.cases]
-    screens = [Screen(own, 0, by_margin=by_margin) for own in plans]
+    screens = [Screen(own, [], 0, by_margin=by_margin) for own in plans]
     search = Search(Survey(before.scenario, before.cases[0][1], budget), screens, budget)
     return before, search, [one.change for one in search.shortlist(20, silent)]
 
