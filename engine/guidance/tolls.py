@@ -19,7 +19,8 @@ a little less as it grows, on this scale, so that a toll can part the front from
 WORTHWHILE = 0.015
 """The share of the forecast that a toll, or a zone without an exit of its own, must save."""
 
-MOST_FORECASTS = 1200
+MOST_FORECASTS, MOST_PASSAGES = 1200, 5e7
+"""For the tuning. In a tower each forecast has so many passages of gates that fewer are made."""
 
 
 def offers(distance: Floats) -> Floats:
@@ -90,7 +91,8 @@ def tolls_for(sample: Sample, storeys: int, exits: int) -> Floats:
 
 def _balanced(sample: Sample, tolls: Floats, zones: list[list[int]]) -> Floats:
     """Each zone grows or shrinks, by ever smaller shares of its storey, while that saves time."""
-    least, left = sample.forecast(tolls), MOST_FORECASTS
+    least = sample.forecast(tolls)
+    left = min(MOST_FORECASTS, MOST_PASSAGES // max(len(sample.queues.gate), 1))
     for share in (0.2, 0.1, 0.05, 0.02, 0.01):
         before = np.inf
         while least < before and left > 0:
@@ -98,7 +100,7 @@ def _balanced(sample: Sample, tolls: Floats, zones: list[list[int]]) -> Floats:
             for storey, way_out in zones:
                 here = sample.storey == storey
                 heads = np.count_nonzero(sample.exits(tolls)[here] == way_out)
-                for sign in (1, -1):
+                for sign in (1, -1) if left > 0 else ():
                     other = sample.resized(
                         tolls, storey, way_out, heads + sign * share * here.sum()
                     )

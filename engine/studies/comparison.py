@@ -35,6 +35,8 @@ ROWS = {
 NEIGHBOURS, FAR = 6, 1e6
 """How many are a person's nearest, and the m that stand for another storey."""
 
+_IN_ZONES = "Those who follow a zone's signs do so under every strategy, which hides its effect."
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -111,7 +113,7 @@ def figures(name: str, result: Result) -> dict[str, Any]:
         "parties": len(result.plan.people.party_names),
         "parties_split": parties_split(result),
         "speed_spread": round(speed_spread(result), 3),
-        "warnings": list(result.warnings),
+        "warnings": [*result.warnings, *[_IN_ZONES] * bool(result.plan.people.signs.heeded.any())],
         "ties_kept": _rounded(ties_kept(result.plan.people, result.outcome.exit)),
         "compactness": _rounded(compactness(result)),
         "arrival_spread": _rounded(arrival_spread(result)),
