@@ -5,7 +5,7 @@ matched to exits by walking plus queueing time. Then the borders between them mo
 time and with parties whole, until the exits finish together.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -68,7 +68,7 @@ def group_along_the_floor(
     seed_of_cohort = seed[able[least_per_label(membership.cohort[able], able)]]
     core_exit = _match_to_exits(balancer, cohorts, seed_of_cohort, len(cores))
     way = _move_borders(balancer, cohorts, np.append(core_exit, -1)[seed_of_cohort])
-    way = keep_ties(balancer, people, membership, way, settings)
+    way = keep_ties(balancer, people, replace(membership, cohorts=cohorts), way, settings)
     return Refinement(way, grid, cores, core_exit)
 
 

@@ -55,6 +55,18 @@ def test_ties_give_way_to_time_parties_and_assigned_exits():
     assert used[0] == 1
 
 
+def test_circles_can_take_a_way_round_a_queue():
+    places = [(0.6 + 0.6 * (n // 9), 0.6 + 0.6 * (n % 9)) for n in range(135)]
+    people, circles = listed(*places), ties_within(np.arange(135) % 9, np.full(9, 0.2))
+    roster = replace(people.people, ties=circles.pairs, tie_values=circles.values)
+    doors = (10, 0.5, 10.2, 1.2), (10, 4.8, 10.2, 5.5), (-0.5, 2.7, 0, 3.3), (14, 0, 14.5, 2)
+    parts = rooms((0, 0, 10, 6), (10.2, 0, 14, 6), *doors)
+    exits = {"West": area(*doors[2]), "East": area(*doors[3])}
+    planned = plan(scenario(parts, exits, replace(people, people=roster)))
+    assert (planned.groups.way >= 2).any()
+    assert kept(planned) > 0.9
+
+
 def test_circles_are_found_among_sparse_ties_and_stray_ones():
     random, truth = np.random.default_rng(0), np.arange(300) % 10
     within = ties_within(truth, np.full(10, 0.2))
