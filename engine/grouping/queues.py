@@ -42,17 +42,6 @@ class Outlook:
     gate: Ints
 
 
-def gates_passed(routes: Routes, way: Ints, cell: Ints) -> tuple[Ints, Ints, Floats]:
-    """As `gates_along`, with the exit's own door also where the way ends a cell short of it."""
-    row, gate, left = gates_along(routes, way, cell)
-    doors = np.array([own[0].link if len(own) == 1 else -1 for own in routes.thresholds] + [-1])
-    door = doors[routes.exit_of_way[way]]
-    door[row[gate == door[row]]] = -1
-    short = np.flatnonzero(door >= 0)
-    order = np.argsort(row := np.append(row, short), kind="stable")
-    return row[order], np.append(gate, door[short])[order], np.append(left, 0.0 * short)[order]
-
-
 class Queues:
     """`ways` is (cohorts, options), with the way that each cohort has now in column 0."""
 
@@ -70,7 +59,7 @@ class Queues:
 
         # One entry for each gate along each option, with when it is reached and what is left.
         option = np.flatnonzero(np.isfinite(distance))
-        row, self.gate, left = gates_passed(
+        row, self.gate, left = gates_along(
             routes, self.ways.flat[option], cohorts.cell[option // self.ways.shape[1]]
         )
         self.option, self.rest = option[row], left / pace

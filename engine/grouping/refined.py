@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..core.arrays import Floats, Ints, least_per_label, mean_per_label
 from ..people import People
+from ..routes.paths import gates_along
 from ..scenario import Grouping
 from ..surface import Surface
 from ..surface.blocks import connected_squares, touching
@@ -21,7 +22,7 @@ from .balancing import Balancer, settle
 from .choosers import Choosers, form_cohorts
 from .keeping import keep_ties
 from .published import Grid, cell_values, cut_into_cells, queue_by_value
-from .queues import Cohorts, gates_passed
+from .queues import Cohorts
 
 PATCHES = 1500
 """About the most patches that borders move by. A small crowd gets patches of a square metre."""
@@ -167,7 +168,7 @@ def _match_to_exits(balancer: Balancer, cohorts: Cohorts, seed: Ints, groups: in
 
 def _least_capacity(balancer: Balancer, way: int, cell: Ints) -> Floats:
     """People a second at the narrowest point on the way from each cell."""
-    row, gate, _ = gates_passed(balancer.routes, np.full(len(cell), way), cell)
+    row, gate, _ = gates_along(balancer.routes, np.full(len(cell), way), cell)
     least = np.full(len(cell), np.inf)
     np.minimum.at(least, row, balancer.capacity[gate, 0])
     return least

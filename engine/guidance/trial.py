@@ -1,6 +1,5 @@
 """What the zones gain over no guidance, on the same people, when all or only some follow them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +17,14 @@ from ..simulation.pipeline import plan_crowds
 from ..simulation.results import Plan
 from ..simulation.site import explained, site_of
 from ..studies.journal import journal_at
-from ..studies.records import Run, left_inside, ranked, run_seeds, seeds_at_once, times_of
+from ..studies.records import (
+    Run,
+    left_inside,
+    run_seeds,
+    seeds_at_once,
+    times_of,
+    warnings_of,
+)
 from ..studies.runner import Where, runner
 from ..studies.statistics import mean_interval
 from ..studies.study import MAX_RUNS
@@ -83,11 +89,7 @@ def guide(
         {"share": share} | _figures(own, base) for share, own in zip(SHARES, followed, strict=True)
     ]
     without = _figures(base, base)
-    # Sentences that differ only in their figures are one warning.
-    said = (
-        one for own in (base, *followed[::-1]) for run in ranked(own) for one in run["warnings"]
-    )
-    warnings = {re.sub(r"-?[\d.,]+", "", one): one for one in said}
+    warnings = warnings_of([run for own in (base, *followed) for run in own])
     summary = {
         "format": FORMAT,
         "version": VERSION,
@@ -102,7 +104,7 @@ def guide(
         "grid": _figures(grid, base),
         "zones": [zone.figures() for sheet in sheets for zone in sheet.zones],
         "assumptions": assumptions(guided),
-        "warnings": [*_cautions(given, planned, rows, without), *warnings.values()],
+        "warnings": [*_cautions(given, planned, rows, without), *warnings],
     }
     return Guidance(guided, summary, sheets)
 

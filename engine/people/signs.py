@@ -39,7 +39,7 @@ def signs_for(
 ) -> Signs:
     """A party decides as one, for the exit that most of it is shown, unless one is assigned."""
     count = len(party)
-    if not scenario.zones:
+    if not any(zone.exit for zone in scenario.zones):
         return Signs(np.full(count, -1), np.zeros(count, bool))
     shown = _shown(scenario, surface, routes, traits["position"], traits["cell"])
     unit = np.unique(np.where(party >= 0, party, count + np.arange(count)), return_inverse=True)[1]
@@ -65,7 +65,7 @@ def _shown(
     number = {one.name: index for index, one in enumerate(routes.exits)}
     x, y, z = position.T
     shown, (least, nearest) = np.full(len(cell), -1), np.full((2, len(cell)), np.inf)
-    for zone in scenario.zones:
+    for zone in (zone for zone in scenario.zones if zone.exit):
         inside, area = np.zeros(len(cell), bool), 0.0
         for prism in zone.area:
             outline, level = outline_of(prism), np.flatnonzero(prism.spans(z))
@@ -73,8 +73,7 @@ def _shown(
             area += round(outline.area, 2)
         if not (inside.any() or any(len(surface.cells_in(prism)) for prism in zone.area)):
             raise InputError(f"Zone '{zone.name}' is not on any floor.", "place", zone.name)
-        index = number.get(zone.exit or "", -1)
-        far = routes.remaining(index, cell) if index >= 0 else np.full(len(cell), np.inf)
+        far = routes.remaining(index := number[zone.exit or ""], cell)
         holds = inside & ((area < least) | ((area == least) & (far < nearest)))
         shown[holds], least[holds], nearest[holds] = index, area, far[holds]
     return shown

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, least_per_label, ramp
+from ..core.arrays import Floats, Ints, dot, least_per_label, ramp
 from ..core.errors import InputError
 from ..rooms.thresholds import Threshold
 from ..scenario import Hazard
@@ -108,6 +108,11 @@ def bare_terrain(surface: Surface, gates: Openings, pieces: list[Threshold], cut
 
     # The narrower gate wins a cell.
     gate, cell = lines_of(surface, gates)
+    # A way ends on its goal, which may lie just before the line of the exit's door.
+    for piece in (piece for piece in pieces if piece.link >= 0):
+        past = dot(surface.centre[piece.goal] - gates.middle[piece.link], gates.normal[piece.link])
+        own = piece.goal[past < CELL]
+        gate, cell = np.append(gate, np.full(len(own), piece.link)), np.append(cell, own)
     best = least_per_label(cell, gates.width[gate])
     size = len(surface)
     return Terrain(cost, np.zeros(size, np.int8), speed, cell[best], gate[best], cuts)

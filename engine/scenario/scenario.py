@@ -72,9 +72,11 @@ class Scenario:
                 if uses > 1:
                     message = f"{uses} {kind} are called '{name}': give each its own name."
                     raise InputError(message, "value", name)
-        for crowd in self.crowds if self.exits else ():
-            _require_known_exits(crowd, [way_out.name for way_out in self.exits])
-        names = tuple(way_out.name for way_out in self.exits)
+        marked = [way_out.name for way_out in self.exits]
+        opened = [one.name for one in self.openings if one.exit and one.cut]
+        names = tuple(dict.fromkeys(marked + opened if marked else ()))
+        for crowd in self.crowds if names else ():
+            _require_known_exits(crowd, list(names))
         for zone in self.zones:
             if names and zone.exit is not None:
                 require_choice(f"Zone '{zone.name}': exit", zone.exit, names, zone.name)

@@ -39,9 +39,6 @@ def about_plan(
             yield f"Nobody can reach exit '{way_out.name}'."
         elif count := np.count_nonzero(astray & ~people.signs.heeded):
             yield f"{_people(count)} assigned to exit '{way_out.name}' cannot reach it."
-    yield from (
-        f"Zone '{one.name}' has no exit, so no signs." for one in scenario.zones if not one.exit
-    )
     yield from _who(scenario, people.crowd, people.position, groups.exit == -1, "with no way out")
     yield from about_building(site, cut_off)
     if np.mean(groups.way < 0) > 0.5 and (hint := suspicion(scenario.building)):

@@ -4,8 +4,9 @@ python one_run.py SCENARIO.toml RUNS
 """
 
 import json
-import resource
+import re
 import sys
+from pathlib import Path
 from time import perf_counter
 
 from evac.engine import load_scenario, run_ensemble, simulate
@@ -18,5 +19,7 @@ if __name__ == "__main__":
     else:
         result = simulate(scenario)
         stages, simulated = result.timings, result.evacuation_time
-    seconds, peak = perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds = perf_counter() - start
+    # getrusage would count the memory of the process that started this one.
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
     print(json.dumps(stages | {"seconds": seconds, "bytes": 1024 * peak, "simulated": simulated}))

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+import shapely
 
 from evac.engine import InputError, plan, simulate
+from evac.engine.formats.wkt import plan_parts
 from evac.engine.motion.counting import steady_flow
+from evac.engine.routes.paths import gates_along
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.shapes import box, sheet, wall
 from evac.engine.verify.cases import rooms
@@ -93,3 +96,18 @@ def test_nobody_is_sent_out_of_one_exit_to_reach_another():
     exits = {"Left": area(2, -0.1, 3, 0.1), "Right": area(9, -0.1, 10, 0.1)}
     result = simulate(scenario(parts, exits, crowd(30, area(0.2, 0.2, 11.8, 5.8))))
     assert (result.outcome.exit == (result.plan.people.position[:, 0] > 6)).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_way_passes_the_door_of_its_exit(seed):
+    random = np.random.default_rng(seed)
+    x, y = random.uniform(6, 10, 2)
+    doors = area(0, 2, 0.4, 3), area(x - 0.4, 2, x, 3), area(2, 0, 3, 0.4), area(2, y - 0.4, 3, y)
+    stubs = [shapely.box(-1, 4, x + 1, 5), shapely.box(4, -1, 5, y + 1)]
+    recessed = area(-1, 4, -0.5, 5), area(x + 0.5, 4, x + 1, 5), area(4, -1, 5, -0.5)
+    floor = shapely.union_all([shapely.box(0, 0, x, y), *stubs])
+    exits = {f"Exit {n}": one for n, one in enumerate((*doors, *recessed))}
+    planned = plan(scenario(plan_parts(floor), exits, crowd(20, area(1, 1, 5, 5))))
+    for index, (piece,) in enumerate(planned.routes.thresholds):
+        row, gate, _ = gates_along(planned.routes, np.full(20, index), planned.people.cell)
+        assert len(row[gate == piece.link]) == 20
