@@ -32,6 +32,7 @@ WORTHWHILE = 1.1
 
 
 _TURNS = (LEG * np.exp(1j * ANGLES)).astype(np.complex64)[:, None]
+_CORNERS = LEG * LEGS * np.array([[1 + 1j], [1 - 1j], [-1 + 1j], [-1 - 1j]], np.complex64)
 
 LOT = 2000
 """People who look at once, so that what is worked out for them stays in the processor's cache."""
@@ -65,12 +66,23 @@ class Detours:
         who = rows_of((hindered | (np.abs(walkers.detour) > 0.1)) & ~walkers.out)
         best, density = np.zeros(len(walkers), np.float32), self.density.clip(0.0, FULL)
         crowded = 1 + self.model.crowd_aversion * density * density * density
+        if len(who) > LOT:
+            # Looking along a wall takes many small steps, however few of a lot do it.
+            who = who[np.argsort(self._is_deep_in_the_open(walkers, who), kind="stable")]
         for first in range(0, len(who), LOT):
             lot = who[first : first + LOT]
             rates = self._progress(walkers, routes, lot, route[lot], crowded)
             rates[0] *= WORTHWHILE
             best[lot] = ANGLES[rates.argmax(axis=0)]
         walkers.detour += 0.6 * (best - walkers.detour)
+
+    def _is_deep_in_the_open(self, walkers: Walkers, who: Ints) -> Mask:
+        cell = pick(walkers.cell, who)
+        deep = pick(self.open.middle, pick(self.surface.block, cell)) >= 0
+        rows = rows_of(deep)
+        storey = pick(self.surface.storey, cell[rows]).astype(np.int64)
+        deep[rows] = self.open.blocks_at(storey, _CORNERS + walkers.position[who[rows]]).min(0) >= 0
+        return np.asarray(deep)
 
     def _progress(
         self, walkers: Walkers, routes: Routes, who: Ints, route: Points, crowded: Floats
