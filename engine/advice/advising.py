@@ -131,11 +131,9 @@ def advise(
 def _guidance(
     before: Trial, runs: int, where: Where, cache: Cache, progress: Progress
 ) -> Guidance | None:
-    """With half the runs, since it tries five things on each seed."""
     if len(before.scenario.exits) < 2:
         return None
-    few = max(runs // 2, 3)
-    return guide(before.scenario, runs=few, cache=cache, progress=progress, **asdict(where))
+    return guide(before.scenario, runs=runs, cache=cache, progress=progress, **asdict(where))
 
 
 def _screen(plans: list[Plan], runs: list[Run], by_margin: bool) -> Screen:

@@ -131,10 +131,11 @@ def _across(surface: Surface, chord: Chord, link: int, *, one_way: bool) -> list
     best = int(np.argmax(lanes >= 0.8 * lanes.max()))
     past = local.real - shifts[best]
     behind = cells[(past > 0.75 * CELL) & (past < 3 * CELL)] if one_way else None
-    band = bands[best]
-    return [
-        Threshold(cells[band], cells[band & usable], chord.normal, not one_way, True, link, behind)
-    ]
+    band, goal = bands[best], cells[bands[best] & usable]
+    if one_way:
+        # Where the floor ends, people who come along the wall can get behind the goal.
+        band = band | ((past > 0) & np.isin(surface.anchor[cells], goal))
+    return [Threshold(cells[band], goal, chord.normal, not one_way, True, link, behind)]
 
 
 class _Marker:

@@ -10,7 +10,7 @@ from evac.engine.scenario import Opening
 from evac.engine.scenario.areas import Prism
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.shapes import box, sheet, wall
-from helpers import area, crowd, house, parts_of, said, scenario, turned, two_rooms
+from helpers import area, crowd, house, listed, parts_of, said, scenario, turned, two_rooms
 
 
 def opened(base, *where, **keys):
@@ -128,3 +128,10 @@ def test_a_case_tries_an_exit_that_the_base_does_not_have(tmp_path, marked):
     result = simulate(case_of(base, "Tried"))
     assert [one.name for one in result.plan.scenario.exits][1:] == ["Back"]
     assert set(result.outcome.exit) == {0, 1}
+
+
+def test_whoever_gets_between_an_exit_s_line_and_the_floor_s_edge_is_out():
+    people = listed(*((0.13, y) for y in (2.25, 2.65)), delay=1)
+    base = scenario(plan_parts(shapely.box(0, 0, 6, 5)), {"Far": area(5.5, 0, 6, 1)}, people)
+    result = simulate(opened(base, area(-0.1, 2, 0.1, 2.9), exit=True))
+    assert result.exit_times == pytest.approx([1, 1], abs=0.11)
