@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import MISSING, replace
 from fnmatch import fnmatchcase
@@ -98,8 +98,11 @@ def _scenario(table: dict[str, Any], path: Path, reader: "_Reader") -> Scenario:
     offered = {key: top.each(key, table) for key, table in FACILITIES.items()}
     sections = chain(exits, crowds, hazards, measures, rooms, *offered.values())
     objects = [(one.subject, name) for one in sections if (name := one.text("object"))]
+    # A drawing's layer that is named as an area is no wall, but untouchable walls must stay.
+    kept = Counter(one.text("object") or "" for one in offered["untouchable"])
+    areas = Counter(name for _, name in objects) - kept
     file = reader.read(ModelFile, top.one("building", ModelFile))
-    model = reader.open_model(file, [name for _, name in objects])
+    model = reader.open_model(file, list(areas))
     roles = reader.drawing.roles if reader.drawing else {}
     facilities: dict[str, Any] = {
         key: tuple(reader.read(FACILITIES[key], one) for one in own) for key, own in offered.items()

@@ -16,7 +16,7 @@ from evac.engine.scenario.building import Part
 from evac.engine.scenario.distributions import Uniform
 from evac.engine.scenario.shapes import box, sheet, wall
 from evac.engine.simulation.cache import Cache
-from helpers import SAMPLES, area, crowd, evac, house, parts_of, scenario, turned
+from helpers import SAMPLES, area, crowd, drawn_flat, evac, house, parts_of, scenario, turned
 
 DOOR = {"Out": area(9.9, 2.8, 10.3, 5.2)}
 INNER = parts_of(Inner=[box((5, 0, 0), (5.2, 3.65, 3)), box((5, 4.35, 0), (5.2, 8, 3))])
@@ -151,3 +151,15 @@ def test_no_door_is_proposed_in_the_recess_of_an_exit():
     assert len(middles) > 30
     assert np.abs(middles.real - 12).max() < 12.01
     assert np.abs(middles.imag - 7).max() < 7.01
+
+
+def test_a_drawing_s_layer_that_is_untouchable_stays_a_wall(tmp_path):
+    drawn_flat().saveas(tmp_path / "flat.dxf")
+    text = '[building]\nmodel = "flat.dxf"\n[[crowds]]\ncount = 30\n'
+    (file := tmp_path / "flat.toml").write_text(text)
+    before, search, _ = listed_for(load_scenario(file))
+    assert tried(search)
+    file.write_text(text + '[[untouchable]]\nobject = "walls"')
+    after, search, _ = listed_for(load_scenario(file))
+    assert not tried(search)
+    assert len(after.cases[0][1].surface) == len(before.cases[0][1].surface)

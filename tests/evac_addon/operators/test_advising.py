@@ -2,6 +2,7 @@ import json
 
 import bpy
 import numpy as np
+import pytest
 from mathutils import Vector
 
 from evac.engine.scenario.building import Part
@@ -21,6 +22,7 @@ def wall_at(objects, place):
     )
 
 
+@pytest.mark.slow
 def test_advice_is_marked_tried_as_a_case_and_played_beside_the_building(scene):
     parts = [*house(door=0.7), Part("Yard", sheet(-0.2, 8.2, 10.2, 12))]
     add_scenario(scene, scenario(parts, {"Out": area(9.9, 3.6, 10.3, 4.4)}, crowd(30)))
