@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evac.tools.benchmarks import Row, advice, blender, growth, motion, scale, smoke
+from evac.tools.benchmarks import Row, advice, blender, growth, motion, scale, shares, smoke
 
 PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "motion": motion.rows,
@@ -30,13 +30,15 @@ PARTS: dict[str, Callable[[Path | None], Iterator[Row]]] = {
     "stadium": blender.stadium_run,
     "bake": blender.keyframes,
     "ensemble": scale.ensemble,
+    "profile": shares.rows,
 }
 
 
 def measure(part: str, buildings: Path | None) -> bool:
     met = True
     for work, figure, aim, fine in PARTS[part](buildings):
-        print(f"| {work} | {figure} | {aim} | {'met' if fine else '**missed**'} |", flush=True)
+        verdict = "" if not aim else "met" if fine else "**missed**"
+        print(f"| {work} | {figure} | {aim} | {verdict} |", flush=True)
         met &= bool(fine)
     return met
 
