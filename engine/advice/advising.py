@@ -39,7 +39,7 @@ JUDGES = {
 }
 
 SEARCH_RUNS = 4
-MOST_RACED, MOST_CONFIRMED = 10, 4
+MOST_RACED, MOST_CONFIRMED = 10, 5
 
 MOST_CELLS = 30_000_000
 """In all the changed buildings that are held at once."""
@@ -190,11 +190,11 @@ def _outcomes(
 
 
 def _finalists(trials: list[Trial], raced: dict[Trial, Outcome], base: Outcome) -> list[Trial]:
-    """The best two, the best that only widens, and then the best of each other idea."""
+    """The best three, the best that only widens, and then the best of each other idea."""
     hopeful = base.cost.mean() - LEAST_GAIN / 2 * (base.mean("last_exit_time") or 0)
     ranked = sorted(trials, key=lambda one: raced[one].cost.mean())
     ranked = ranked[:1] + [one for one in ranked[1:] if raced[one].cost.mean() < hopeful]
     widening = [one for one in ranked if only_widens(one.change)]
     ideas = {idea_of(one.change): one for one in reversed(ranked)}
     others = (one for one in ranked if one in ideas.values())
-    return list(dict.fromkeys((*ranked[:2], *widening[:1], *others)))[:MOST_CONFIRMED]
+    return list(dict.fromkeys((*ranked[:3], *widening[:1], *others)))[:MOST_CONFIRMED]

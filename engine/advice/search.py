@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from ..core.arrays import Mask
+from ..core.arrays import Floats, Mask
 from ..core.progress import Progress
 from .changes import Change, Spot, idea_of, only_widens
 from .screening import Screen
@@ -21,8 +21,11 @@ POOL = 8
 APART = 4.0
 """m within which two new doors are much the same advice."""
 
-MOST_OPENINGS, MOST_TWINS = 12, 4
+MOST_OPENINGS, MOST_TWINS = 12, 2
 """In one change; and changes with one idea in the list."""
+
+FIRST, NEAR_TIE = 5, 0.1
+"""Changes that lead the list. Then come others within this share of the best gain, far apart."""
 
 WORTHY, SLIGHT = 0.4, 0.025
 """Of the best gain by hand, and of the time. Less is simulated only for the best of its kind."""
@@ -80,7 +83,10 @@ class Search:
             fresh = len(twins) < MOST_TWINS and not any(_alike(one.change, twin) for twin in twins)
             if worthy and fresh and len(kept) < most:
                 kept.append(one)
-        return kept
+        # Places that are equal by hand differ by a tenth in a simulation.
+        close = self.before.rank - max(least, (1 - NEAR_TIE) * best)
+        ties = [one for one in found if one.rank <= close]
+        return [*kept[:FIRST], *_far_apart(ties, kept, FIRST), *kept[FIRST:]]
 
     def _alone(self, spot: Spot) -> Screened:
         return self.screened({spot: min(spot.most, self.budget)})
@@ -150,6 +156,20 @@ class Search:
         """Whether the two could grow into each other."""
         reach = (spot.width + other.width + self.budget) / 2 + 0.6
         return spot.is_near(other, reach) and abs((spot.normal * np.conj(other.normal)).imag) < 0.5
+
+
+def _far_apart(ties: list[Screened], kept: list[Screened], most: int) -> list[Screened]:
+    def place(one: Screened) -> Floats:
+        return max(one.change, key=one.change.__getitem__).sides()[0]
+
+    found, places = list[Screened](), np.reshape(list(map(place, ties)), (-1, 3))
+    apart = np.full(len(ties), np.inf)
+    for one in kept:
+        apart = np.minimum(apart, np.linalg.norm(places - place(one), axis=1))
+    while len(found) < most and apart.max(initial=0) > APART / 2:
+        found.append(ties[at := int(apart.argmax())])
+        apart = np.minimum(apart, np.linalg.norm(places - places[at], axis=1))
+    return found
 
 
 def _kind(change: Change) -> tuple[bool, bool]:
