@@ -160,7 +160,7 @@ class Search:
 
 def _far_apart(ties: list[Screened], kept: list[Screened], most: int) -> list[Screened]:
     def place(one: Screened) -> Floats:
-        return max(one.change, key=one.change.__getitem__).sides()[0]
+        return np.asarray(max(one.change, key=one.change.__getitem__).sides()[0])
 
     found, places = list[Screened](), np.reshape(list(map(place, ties)), (-1, 3))
     apart = np.full(len(ties), np.inf)
