@@ -84,7 +84,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = with_workers(on_a_scene("advise", "say which door to widen or add")).add_argument
     add("--budget", type=float, default=1.0, metavar="METRES", help="of added width; default: 1")
     add("--judge", type=str.lower, choices=JUDGES, default="time", help="default: time")
-    add("--runs", type=int, default=10, metavar="N", help="that confirm a gain; default: 10")
+    add("--runs", type=int, metavar="N", help="that confirm a gain; default: 10, or 20 if cheap")
     add = with_workers(
         on_a_scene("guide", "draw an escape plan with a zone for each exit")
     ).add_argument

@@ -14,6 +14,7 @@ from ..core.version import VERSION
 from ..guidance import Guidance, guide
 from ..scenario import MAX_SEED, Scenario
 from ..simulation.cache import Cache
+from ..simulation.pipeline import plan_crowds
 from ..simulation.results import Plan
 from ..simulation.site import explained
 from ..studies.journal import journal_at
@@ -38,7 +39,9 @@ JUDGES = {
     "margin": ("Smoke Margin", "The mean safety margin of the case that has the least"),
 }
 
-SEARCH_RUNS = 4
+SEARCH_RUNS, RUNS, FEW = 4, 10, 200
+"""Seeds to search and to confirm with. So few people get twice as many, which cost little more."""
+
 MOST_RACED, MOST_CONFIRMED = 10, 5
 
 MOST_CELLS = 30_000_000
@@ -61,7 +64,7 @@ def advise(
     *,
     budget: float = 1.0,
     judge: str = "time",
-    runs: int = 10,
+    runs: int | None = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
     resume_in: str | os.PathLike[str] | None = None,
@@ -70,16 +73,14 @@ def advise(
 ) -> Advice:
     """`budget` is the most width to add, in metres. Each gain is confirmed by so many `runs`."""
     require_range("The budget", budget, 0, MAX_BUDGET)
-    require_range("The number of runs", runs, 3, MAX_RUNS)
+    require_range("The number of runs", RUNS if runs is None else runs, 3, MAX_RUNS)
     require_choice("What to judge by", judge, tuple(JUDGES))
-    first = scenario.settings.seed + SEARCH_RUNS
-    require_range("The last seed", first + runs - 1, 0, MAX_SEED)
-    searching, confirming = range(first - SEARCH_RUNS, first), range(first, first + runs)
     where, cache = Where(jobs, scheduler), cache or Cache()
     all_cases, by_margin = judge != "time", judge == "margin"
     progress("Finding floors", 0)
     with explained(scenario):
         before = trial_of(scenario, cache, all_cases=all_cases)
+        searching, confirming = _seeds(plan_crowds(*before.cases[0]), runs)
         plans = [[paired(case, case[1], seed) for seed in searching] for case in before.cases]
     if by_margin and not any(site.air for _, site in before.cases):
         raise InputError("There is no smoke, so there is no margin to judge by.", "value", "judge")
@@ -91,21 +92,21 @@ def advise(
         with runner(work, where, journal, len(items), scaled(progress, 0.02, 0.06)) as run:
             seen = run(items)
         screens = [
-            _screen(own, seen[n * SEARCH_RUNS : (n + 1) * SEARCH_RUNS], by_margin)
+            _screen(own, seen[n * len(own) : (n + 1) * len(own)], by_margin)
             for n, own in enumerate(plans)
         ]
         plan = plans[0][0]
         search = Search(Survey(before.scenario, plan.site, budget), screens, budget)
         listed = search.shortlist(2 * MOST_RACED, scaled(progress, 0.06, 0.2))
         trials, dropped = _built(before, listed, plan, all_cases, scaled(progress, 0.2, 0.3))
-        guidance = _guidance(before, runs, where, cache, scaled(progress, 0.3, 0.45))
+        guidance = _guidance(before, runs or RUNS, where, cache, scaled(progress, 0.3, 0.45))
         guided = []
         if guidance and guidance.scenario.zones and scenario.settings.strategy == "nearest":
             guided = [trial_of(guidance.scenario, cache, all_cases=all_cases)]
 
         work, indices = _work([before, *trials, *guided], plans)
         finalists = min(len(trials), MOST_CONFIRMED) + len(guided) + 1
-        most = len(work.cases) * SEARCH_RUNS + len(plans) * finalists * runs
+        most = len(work.cases) * len(searching) + len(plans) * finalists * len(confirming)
         with runner(work, where, journal, most, scaled(progress, 0.45, 0.98)) as run:
             raced = _outcomes(run, indices, [before, *trials], searching, by_margin)
             best = _finalists(trials, raced, raced[before])
@@ -126,6 +127,15 @@ def advise(
         "settings": asdict(scenario.settings),
     }
     return Advice(summary, scenarios, plan, guidance)
+
+
+def _seeds(plan: Plan, runs: int | None) -> tuple[range, range]:
+    """To search with, and to confirm with."""
+    times = 2 if runs is None and len(plan.people) <= FEW and seeds_at_once(plan) > 1 else 1
+    searching = range(first := plan.scenario.settings.seed, first + times * SEARCH_RUNS)
+    confirming = range(searching.stop, searching.stop + (runs or times * RUNS))
+    require_range("The last seed", confirming[-1], 0, MAX_SEED)
+    return searching, confirming
 
 
 def _guidance(

@@ -25,7 +25,9 @@ from .viewing import look_at
 class EVAC_OT_advise(EngineOperator):
     bl_idname = "evac.advise"
     bl_label = "Advise"
-    bl_description = "Find the doors to widen or add, and plan signs. It takes about 40 runs' time"
+    bl_description = (
+        "Find the doors to widen or add, and plan signs. It takes the time of many runs"
+    )
     bl_options = {"UNDO"}
     task = advice_tasks.advise_for_sidebar
     needs_own_process = True
