@@ -32,8 +32,10 @@ def flow_of(
     return float(np.mean(flows))
 
 
-def _against_measured(bench: Bench, necks: list[Bottleneck], mean_error: float | None) -> Finding:
-    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(8, 2)) for neck in necks])
+def _against_measured(
+    bench: Bench, necks: list[Bottleneck], mean_error: float | None, seeds: int = 8
+) -> Finding:
+    flows = np.array([flow_of(bench, neck, seeds=bench.seeds(seeds, 2)) for neck in necks])
     widths, measured = np.array([(neck.width, neck.measured) for neck in necks]).T
     errors = flows / measured - 1
     mean = np.abs(errors).mean()
@@ -62,7 +64,8 @@ def _against_measured(bench: Bench, necks: list[Bottleneck], mean_error: float |
 
 
 def fitted_flows(bench: Bench) -> Finding:
-    return _against_measured(bench, fitted_doors(), 0.06)
+    # Eight seeds move the mean error by more than its distance from the limit.
+    return _against_measured(bench, fitted_doors(), 0.06, seeds=24)
 
 
 def held_out_flows(bench: Bench) -> Finding:
