@@ -27,6 +27,9 @@ MOST_OPENINGS, MOST_TWINS = 12, 2
 FIRST, NEAR_TIE = 5, 0.1
 """Changes that lead the list. Then come others within this share of the best gain, far apart."""
 
+IDLE = 0.02
+"""Of the time. A part of a change that gains less by hand is left out."""
+
 WORTHY, SLIGHT = 0.4, 0.025
 """Of the best gain by hand, and of the time. Less is simulated only for the best of its kind."""
 
@@ -150,7 +153,15 @@ class Search:
                 break
             path.append(max(offers)[2])
         enough = next(one for one in path if one.score <= path[-1].score + 0.01 * self._scale)
-        return [one for one in (path[-1], enough) if one.change]
+        return [self._pruned(one) for one in (path[-1], enough) if one.change]
+
+    def _pruned(self, whole: Screened) -> Screened:
+        """Without any door that does next to nothing beside the others."""
+        for spot in list(whole.change):
+            rest = {one: added for one, added in whole.change.items() if one is not spot}
+            if rest and self.screened(rest).rank < whole.rank + IDLE * self._scale:
+                whole = self.screened(rest)
+        return whole
 
     def _clash(self, spot: Spot, other: Spot) -> bool:
         """Whether the two could grow into each other."""
