@@ -47,13 +47,21 @@ def beyond(triangles: Floats, depth: Floats) -> tuple[Floats, Ints]:
     return kept, np.concatenate([whole, one, two, two])
 
 
+def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """The shares of the way from `start` to `end` at which a value enters and leaves a band.
+
+    The first is the greater where it is never inside.
+    """
+    change = end - start
+    np.copyto(change, 1e-12, where=np.abs(change) < 1e-12)
+    a, b = (low - start) / change, (high - start) / change
+    return np.minimum(a, b).clip(0.0, np.inf), np.maximum(a, b).clip(-np.inf, 1.0)
+
+
 def within(start: Points, end: Points, half: complex) -> tuple[Points, Points, Ints]:
     """The parts of segments that lie in the rectangle from `-half` to `half`, and their rows."""
-    span, enter, leave = end - start, np.zeros(len(start)), np.ones(len(start))
-    for at, by, reach in ((start.real, span.real, half.real), (start.imag, span.imag, half.imag)):
-        by = np.where(np.abs(by) < 1e-12, 1e-12, by)
-        one, other = (-reach - at) / by, (reach - at) / by
-        enter = np.maximum(enter, np.minimum(one, other))
-        leave = np.minimum(leave, np.maximum(one, other))
+    x = clip_to_band(start.real, end.real, np.array(-half.real), np.array(half.real))
+    y = clip_to_band(start.imag, end.imag, np.array(-half.imag), np.array(half.imag))
+    span, enter, leave = end - start, np.maximum(x[0], y[0]), np.minimum(x[1], y[1])
     row = np.flatnonzero(enter < leave)
     return start[row] + span[row] * enter[row], start[row] + span[row] * leave[row], row

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..core.arrays import Floats, Ints, Points, distinct, dot, expand_ranges, rows_of
-from ..core.sections import crossings, section
+from ..core.sections import clip_to_band, crossings, section
 from ..scenario.areas import Rectangle
 from ..surface import Surface
-from ..surface.raster import bounds_of, clip_to_band
+from ..surface.raster import bounds_of
 from ..surface.sizes import CELL
 from ..surface.walls import EDGE
 

@@ -21,6 +21,7 @@ from ..core.arrays import (
     rows_of,
     to_plan,
 )
+from ..core.sections import clip_to_band
 from .sizes import CELL, MAX_SLOPE
 
 ROW = 1 << 18
@@ -82,17 +83,6 @@ def is_mild(triangles: Floats) -> Mask:
     normal = normals(triangles)
     rise = np.abs(normal[:, 2])
     return np.asarray((np.abs(to_plan(normal)) <= MAX_SLOPE * 1.001 * rise) & (rise > 1e-12))
-
-
-def clip_to_band(start: Floats, end: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    """The shares of the way from `start` to `end` at which a value enters and leaves a band.
-
-    The first is the greater where it is never inside.
-    """
-    change = end - start
-    np.copyto(change, 1e-12, where=np.abs(change) < 1e-12)
-    a, b = (low - start) / change, (high - start) / change
-    return np.minimum(a, b).clip(0.0, np.inf), np.maximum(a, b).clip(-np.inf, 1.0)
 
 
 def touched(

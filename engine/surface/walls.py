@@ -21,8 +21,9 @@ from ..core.arrays import (
     to_plan,
     unit,
 )
+from ..core.sections import clip_to_band
 from .floors import MOVES, SIDES, STAY, Floors
-from .raster import Fragments, between, centre_of, clip_to_band, normals
+from .raster import Fragments, between, centre_of, normals
 from .sizes import CELL, CLEARANCE, HEADROOM, NARROWEST, SHOULDERS, STEP, WALL_RANGE
 
 EDGE, LOW_WALL, TALL_WALL = 0, 1, 2

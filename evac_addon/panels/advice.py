@@ -4,11 +4,10 @@ from typing import Any
 
 from ...engine.advice.words import effect_of, headline
 from ..bake.baked import parsed
-from ..operators.background import status
 from ..properties import Context, scene_settings
 from ..scene.advice import SIGNS
 from .facilities import OfAFacility
-from .widgets import Sidebar, paragraph, staleness, table, warning
+from .widgets import Sidebar, paragraph, run_button, staleness, table, warning
 
 
 class EVAC_PT_advice(Sidebar):
@@ -18,10 +17,7 @@ class EVAC_PT_advice(Sidebar):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, scene_settings(context.scene)
         self.fields(settings, "budget", "judge")
-        if status.job:
-            layout.progress(factor=status.done, text=f"{status.stage} (Esc stops)")
-        else:
-            layout.operator("evac.advise", icon="LIGHT")
+        run_button(layout, "evac.advise", "LIGHT")
         if not (summary := parsed(settings.advice)):
             return
         staleness(layout, context, summary["signature"])

@@ -8,10 +8,9 @@ from ...engine.scenario import Project, RoomLabel
 from ...engine.scenario.uses import USES, load_on
 from ...engine.studies.study import headline
 from ..bake.baked import parsed
-from ..operators.background import status
 from ..properties import Context, marked, object_settings, scene_settings
 from ..properties.keys import shown
-from .widgets import Sidebar, paragraph, staleness, verdict
+from .widgets import Sidebar, paragraph, run_button, staleness, verdict
 
 
 def _code(scene: Any) -> str:
@@ -49,10 +48,7 @@ class EVAC_PT_study(Sidebar):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, scene_settings(context.scene)
         self.fields(settings, "runs", "settle")
-        if status.job:
-            layout.progress(factor=status.done, text=f"{status.stage} (Esc stops)")
-        else:
-            layout.operator("evac.run_study", icon="PLAY")
+        run_button(layout, "evac.run_study", "PLAY")
         if not (summary := parsed(settings.study)):
             return
         staleness(layout, context, summary["signature"])

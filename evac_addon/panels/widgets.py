@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import blf
 import bpy
 
+from ..operators.background import status
 from ..operators.results import points_somewhere
 from ..properties import Context, ObjectSettings, Spread, object_settings, scene_settings
 from ..properties.choices import ROLES
@@ -123,6 +124,14 @@ def paragraph(layout: Any, context: Context, text: str, icon: Any = "NONE", spar
         column.label(
             text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
         )
+
+
+def run_button(layout: Any, operator: str, icon: str) -> None:
+    """While anything runs, its progress stands there."""
+    if status.job:
+        layout.progress(factor=status.done, text=f"{status.stage} (Esc stops)")
+    else:
+        layout.operator(operator, icon=icon)
 
 
 def verdict(layout: Any, context: Context, text: str, good: bool) -> None:
