@@ -17,7 +17,7 @@ from ..engine.analysis.verdict import are_met
 from ..engine.core.errors import InputError
 from ..engine.formats.folders import new_results
 from ..engine.scenario.study_tables import Change
-from ..engine.tasks.runs import animate
+from ..engine.tasks.animating import animate
 from . import blender
 from .console import Console
 from .flags import changes_of, with_flags

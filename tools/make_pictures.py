@@ -16,7 +16,7 @@ from PIL import Image
 from evac.cli.blender import quietly, session
 from evac.engine import plan, simulate, write_results
 from evac.engine.tasks.advice import two_variants
-from evac.engine.tasks.runs import animate
+from evac.engine.tasks.animating import animate
 from evac.evac_addon.jobs.shooting import shoot
 from evac.evac_addon.jobs.storing import bake
 from evac.evac_addon.scene.reading import read_scenario

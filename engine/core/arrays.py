@@ -27,6 +27,9 @@ _FEW_EDGES = 5000
 
 _LARGEST_REUSED = 33_000_000
 
+_ARCTANGENT = (0.0208351, -0.0851330, 0.1801410, -0.3302995, 0.9998660)
+"""arctan(x) / x up to x = 1, by falling powers of x². Abramowitz and Stegun (1964), 4.4.47."""
+
 
 def reuse_freed_memory() -> None:
     """Have the C library keep the memory of freed arrays, so that the next ones cost no new pages.
@@ -63,6 +66,18 @@ def rows_of(mask: Mask) -> Ints:
 def unit(vectors: Points) -> Points:
     """Scale vectors in plan to length 1. A zero vector stays zero."""
     return np.asarray(vectors * (1 / np.maximum(np.abs(vectors), 1e-9)))
+
+
+def angle_of(directions: Points) -> Floats:
+    """Return `np.angle` of unit vectors to within 0.0001, in a fifth of its time."""
+    quarter_tangent = np.abs(directions - 1) / (2 + np.abs(directions + 1))
+    square = quarter_tangent * quarter_tangent
+    series = _ARCTANGENT[0] * square
+    for coefficient in _ARCTANGENT[1:-1]:
+        series += coefficient
+        series *= square
+    series += _ARCTANGENT[-1]
+    return np.asarray(np.copysign(4 * quarter_tangent * series, directions.imag))
 
 
 def ramp(values: Floats, zero_at: float, one_at: float) -> Floats:

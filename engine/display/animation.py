@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..building.surface.sizes import STAIR_GRADE
-from ..core.arrays import Floats, Ints, Mask, batches, expand_ranges, ramp, to_plan
+from ..core.arrays import Floats, Ints, Mask, batches, expand_ranges, ramp, rows_of, to_plan
 from ..simulation.results import Plan, Result
 from ..world.tracks import PART_ROWS, Frames, Tracks
 from .footwork import WalkRows, foot_heights, footfalls_of, is_borne, swing_of
@@ -45,6 +45,9 @@ _LONGEST_FOOT_STEP = 0.3
 
 _LONG_REST = 2
 """A rest of this many seconds or more must start and end exactly."""
+
+_BEFORE_STIRRING = 2 * _LONG_REST + RISING
+"""Keys begin so many seconds before someone first moves, which leaves time to get up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +123,7 @@ def keys_of(result: Result, onward: Frames, stature: Floats, seats: Floats | Non
         for name, (rows, values) in (keys | _rare_keys(walks, rare)).items():
             pieces[name].append((walks.person[rows], time[rows], values))
         steps.append(footfalls_of(result.plan.surface, as_played, played["strides"]))
-        starts = np.unique(walks.spans()[0])
+        starts = np.unique(walks.spans[0])
         to_seats[walks.person[starts]] = _to_seats(walks, starts, seats)
     everyone = np.arange(people + 1)
     channels = {}
@@ -136,7 +139,7 @@ def _common_keys(
 ) -> tuple[dict[str, tuple[Ints, Floats]], dict[str, Floats]]:
     """Give the rows and values of each channel's keys, and its values in all rows as played."""
     row = np.arange(len(walks.person))
-    first, last = walks.spans()
+    first, last = walks.spans
     is_end = (row == first) | (row == last)
     speed = walks.speed()
     swing = swing_of(plan, walks, speed)
@@ -166,7 +169,7 @@ def _rare_values(
 def _sitting(walks: WalkRows, is_walking: Mask, seats: Floats) -> Floats:
     """Give 1 for each row in which someone sits, falling to 0 by the time of their first step."""
     row = np.arange(len(is_walking))
-    first, last = walks.spans()
+    first, last = walks.spans
     next_step = np.minimum.accumulate(np.where(is_walking, row, 2 * len(row))[::-1])[::-1][first]
     seconds_left = np.where(next_step > last, np.inf, (next_step - row) * walks.dt)
     has_time = (next_step - first) * walks.dt > RISING
@@ -187,7 +190,7 @@ def _to_seats(walks: WalkRows, starts: Ints, seats: Floats) -> Floats:
 def _rare_keys(walks: WalkRows, values: dict[str, Floats]) -> dict[str, tuple[Ints, Floats]]:
     """Thin each of the `RARE` channels, for those people in whom it is not always 0."""
     row = np.arange(len(walks.person))
-    first, last = walks.spans()
+    first, last = walks.spans
     is_end = (row == first) | (row == last)
     keys = {}
     for name, value in values.items():
@@ -209,12 +212,26 @@ def _walks_of(
         pieces.append([getattr(part, field.name)[rows] for field in fields(part)])
     frame, person, cell, position, facing = map(np.concatenate, zip(*pieces, strict=True))
     order = np.argsort(person, kind="stable")
+    order = order[_after_waiting(person[order], position[order], facing[order], tracks.fps)]
     walk = Frames(frame[order], person[order], cell[order], position[order], facing[order])
     if rows_per_frame > 1:
         walk = _interpolated(walk, rows_per_frame)
     dt = 1 / (tracks.fps * rows_per_frame)
     walks = WalkRows(walk.person, walk.cell, walk.position, walk.facing, stature[walk.person], dt)
     return walks, walk.frame / tracks.fps
+
+
+def _after_waiting(person: Ints, position: Floats, facing: Floats, fps: float) -> Mask:
+    """Mark each person's rows from shortly before they first stir. A first key holds until then."""
+    row = np.arange(len(person))
+    is_last = np.diff(person, append=-1) != 0
+    stirs = np.zeros(len(row), bool)
+    for column in (*position.T, facing):
+        stirs[:-1] |= column[1:] != column[:-1]
+    first = rows_of(np.roll(is_last, 1))
+    first_stir = np.minimum.reduceat(np.where(stirs | is_last, row, len(row)), first)
+    kept_from = first_stir - np.ceil(_BEFORE_STIRRING * fps)
+    return np.asarray(row >= kept_from.repeat(np.diff(first, append=len(row))))
 
 
 def _interpolated(walk: Frames, rows_per_frame: int) -> Frames:

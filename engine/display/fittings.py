@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ..building.surface import Surface
 from ..core.arrays import Floats, Ints, dot, to_plan, unit
@@ -152,15 +151,13 @@ def _passages(result: Result, doorways: list[_Doorway]) -> list[tuple[Floats, fl
 
 def _doorway_of_cells(surface: Surface, doorways: list[_Doorway], stride: float) -> Ints:
     """Mark each cell with the doorway that it lies in, or -1. People go `stride` m a frame."""
-    tree = cKDTree(np.column_stack([surface.centre.real, surface.centre.imag]), balanced_tree=False)
     doorway_of = np.full(len(surface), -1)
     for number, doorway in enumerate(doorways):
         depth = 2 * max(_DOORWAY_DEPTH * (1 + doorway.leads_out), stride / 2)
         band = replace(doorway.plan, depth=depth)
-        centre = (band.centre.real, band.centre.imag)
-        near = np.array(tree.query_ball_point(centre, band.length / 2 + depth), int)
+        near = surface.cells_in_rectangle(band)
         is_level = np.abs(surface.height[near] - doorway.floor) < 1
-        doorway_of[near[is_level & band.contains(surface.centre[near])]] = number
+        doorway_of[near[is_level]] = number
     return doorway_of
 
 

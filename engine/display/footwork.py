@@ -1,6 +1,7 @@
 """This module fits steps to a walk: their length and beat, and the tread that each lands on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -73,8 +74,9 @@ class WalkRows:
     stature: Floats
     dt: float
 
+    @cached_property
     def spans(self) -> tuple[Ints, Ints]:
-        """Return, for each row, the first and the last row of its person."""
+        """For each row, the first and the last row of its person."""
         starts = np.flatnonzero(np.diff(self.person, prepend=-1))
         sizes = np.diff(starts, append=len(self.person))
         return np.repeat(starts, sizes), np.repeat(starts + sizes - 1, sizes)
@@ -83,7 +85,7 @@ class WalkRows:
         """Measure m/s in plan, over most of a second so that being jostled is not walking."""
         row = np.arange(len(self.person))
         reach = max(round(_SPEED_WINDOW / self.dt), 1)
-        first, last = self.spans()
+        first, last = self.spans
         place = to_plan(self.position)
         before = np.maximum(row - reach, first)
         after = np.minimum(row + reach, last)
@@ -97,7 +99,7 @@ class WalkRows:
         stride_length = 2 * STEP * self.stature * np.maximum(swing, 1e-3)
         gain = speed * self.dt / stride_length * (swing > 0)
         total = np.cumsum(gain) - gain / 2
-        first, _ = self.spans()
+        first, _ = self.spans
         return np.asarray(total - total[first] + self.person % 2 / 2)
 
 
@@ -154,7 +156,7 @@ def footfalls_of(surface: Surface, walks: WalkRows, strides: Floats) -> tuple[In
 
     The foot that is on the ground during step k is the left one if k is odd.
     """
-    first, last = (np.unique(ends) for ends in walks.spans())
+    first, last = (np.unique(ends) for ends in walks.spans)
     steps = _step_count(walks, strides)
     stop = np.floor(2 * strides[last]).astype(np.int64) + _FOOTFALLS_AFTER
     owner, number = expand_ranges(np.zeros_like(stop), stop + FOOTFALLS_BEFORE)
@@ -192,7 +194,7 @@ def _mid_steps(steps: Floats, numbers: Floats) -> Floats:
 def _near_steps(surface: Surface, walks: WalkRows) -> Mask:
     sloping_rows = np.cumsum(np.append([0], np.abs(surface.slope[walks.cell]) > 0.01))
     place = to_plan(walks.position)
-    first, last = walks.spans()
+    first, last = walks.spans
     walked = np.cumsum(np.abs(np.diff(place, prepend=place[:1])))
     before = np.maximum(np.searchsorted(walked, walked - _NEAR_STEPS), first)
     after = np.minimum(np.searchsorted(walked, walked + _NEAR_STEPS), last)
@@ -201,7 +203,7 @@ def _near_steps(surface: Surface, walks: WalkRows) -> Mask:
 
 def _step_count(walks: WalkRows, strides: Floats) -> Floats:
     """Count everyone's steps in one rising sequence, with an even gap between two people."""
-    first, last = walks.spans()
+    first, last = walks.spans
     is_first = np.arange(len(first)) == first
     strides_of_previous = np.roll(strides[last], 1)
     return np.asarray(2 * strides + np.cumsum(is_first * 2 * np.ceil(strides_of_previous + 3)))
@@ -209,7 +211,7 @@ def _step_count(walks: WalkRows, strides: Floats) -> Floats:
 
 def _footfalls_around(surface: Surface, walks: WalkRows, steps: Floats, row: Ints) -> Floats:
     """Find the (3, n, 3) footfalls of the step before, the step at and the step after each row."""
-    first, last = walks.spans()
+    first, last = walks.spans
     around = np.floor(steps[row]).astype(np.int64) + np.array([[-1], [0], [1]])
     numbers, index = np.unique(around, return_inverse=True)
     row_of_step = np.zeros(len(numbers), np.int64)

@@ -15,7 +15,7 @@ from ..locomotion.pace import pace_of_groups
 from ..locomotion.parameters import CALIBRATED
 from ..simulation.results import Plan, Result
 from .colours import CELL_VALUES, palette, srgb
-from .overlays import HIDDEN, Layer, grid_squares, ribbons, sample_paths, square_key
+from .overlays import HIDDEN, Layer, grid_squares, ribbons, square_key
 
 
 class Step(NamedTuple):
@@ -131,7 +131,7 @@ def _steps(plan: Plan, grid: Grid, cores: Ints) -> Layer:
     pairs = plan.people.ties.pairs
     lines = plan.people.position[pairs[:: len(pairs) // MOST_TIES + 1]]
     ties = ribbons(list(lines), np.zeros(len(lines), int), colours, half_width=0.09)
-    sample, routes = sample_paths(plan)
+    sample, routes = plan.sample_paths
     shade = len(fixed) + plan.groups.group[sample]
     paths = ribbons([line[::-3] for line in routes], shade, colours, half_width=0.06)
     spells += [(ties.quads, tie, TIES, CORES), (paths.quads, paths.shade, PATHS, WALKING)]

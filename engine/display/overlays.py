@@ -18,9 +18,8 @@ from ..core.spreading import spread_evenly
 from ..network import Routes
 from ..network.controls import Doorway
 from ..network.gates import cells_across
-from ..network.paths import trace
 from ..network.terrain import hazard_cells
-from ..simulation.results import Plan, Result
+from ..simulation.results import MOST_PATHS, Plan, Result
 from .blocks import BlockBoxes
 from .colours import (
     CELL_VALUES,
@@ -32,9 +31,6 @@ from .colours import (
     srgb,
 )
 from .pressure import PRESSURE_COLOURS, pressure_bands
-
-MOST_PATHS = 250
-"""At most this many people have their planned path drawn."""
 
 MOST_TRAILS = 600
 """At most this many people have the trail drawn that they walked."""
@@ -147,16 +143,6 @@ def room_shades(routes: Routes) -> Ints:
     colouring = nx.greedy_color(graph)
     shades = np.array([colouring.get(room, 0) for room in range(len(routes.layout.rooms))])
     return np.asarray((shades % len(ROOM_COLOURS))[routes.layout.room])
-
-
-def sample_paths(plan: Plan) -> tuple[Ints, list[Floats]]:
-    """Pick some of the people, and trace the line from each to their exit."""
-    groups = plan.groups
-    able = np.flatnonzero((groups.route >= 0) & groups.walks_straight_out)
-    sample = able[:: len(able) // MOST_PATHS + 1]
-    return sample, trace(
-        plan.surface, groups.routes, groups.route[sample], plan.people.cell[sample]
-    )
 
 
 def _sheet(surface: Surface, shade: Ints, colours: Floats, lift: float) -> Layer:
@@ -311,7 +297,7 @@ def square_key(storey: Ints, x: Ints, y: Ints) -> Ints:
 
 def _paths(plan: Plan) -> Layer:
     """Draw paths to the exits in each group's colour, and those between the exits in black."""
-    sample, to_exits = sample_paths(plan)
+    sample, to_exits = plan.sample_paths
     between = [edge["path"] for edge in plan.exit_paths.edges.values()][:MOST_PATHS]
     colours = np.vstack([palette(len(plan.groups.group_exit)), srgb(BETWEEN_EXITS)])
     shade = np.append(plan.groups.group[sample], np.full(len(between), len(colours) - 1))

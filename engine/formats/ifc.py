@@ -1,10 +1,8 @@
 """This module reads IFC models, which IfcOpenShell turns into triangles."""
 
-import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.disk_cache import DiskCache
 from ..core.errors import InputError, file_error
 from ..core.notices import Notice
 from ..core.progress import Progress
-from ..scenario.building import NO_ESCAPE, Part, require_few_enough
+from ..scenario.building import NO_ESCAPE, Part
 
 _NO_OBSTACLE = (
     "IfcAnnotation",
@@ -88,21 +87,23 @@ _OLD_SCHEMA = re.compile(
 
 
 def read_ifc(
-    path: Path, warnings: list[Notice], progress: Progress
+    path: Path, warnings: list[Notice], progress: Progress, disk: DiskCache
 ) -> tuple[list[Part], list[str]]:
     """Return a part in metres for each element, and the names of those that could not be read.
 
     Parts are named "IfcClass/Name". Any other warning is added to `warnings`.
     """
     model = _open(path, warnings)
+    # This needs IfcOpenShell, whose absence `_open` explains.
+    from .ifc_shapes import triangles_of
+
     products = {
         product.id(): product
         for product in model.by_type("IfcProduct")
         if _is_wanted(product) and _keep_only_body(product)
     }
-    triangles = _triangulate(
-        model, list(products.values()), partial(progress, f"Reading {path.name}")
-    )
+    tell = partial(progress, f"Reading {path.name}")
+    triangles = triangles_of(model, list(products.values()), tell, disk)
     unread = [_name(product) for key, product in products.items() if key not in triangles]
     pieces_of: dict[Any, list[Floats]] = {}
     for key in sorted(triangles):
@@ -118,7 +119,7 @@ def read_ifc(
 
 
 def read_zipped_ifc(
-    path: Path, warnings: list[Notice], progress: Progress
+    path: Path, warnings: list[Notice], progress: Progress, disk: DiskCache
 ) -> tuple[list[Part], list[str]]:
     """Read the one IFC file in an archive, as `read_ifc` does."""
     with TemporaryDirectory() as folder:
@@ -127,7 +128,7 @@ def read_zipped_ifc(
                 unzipped = archive.extract(_model_in(archive, path), folder)
         except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise file_error(f"Cannot read '{path}' as a zipped IFC file: {error}.", path) from None
-        return read_ifc(Path(unzipped), warnings, progress)
+        return read_ifc(Path(unzipped), warnings, progress, disk)
 
 
 def _model_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
@@ -176,29 +177,6 @@ def _require_whole(path: Path) -> None:
         if b"END-ISO-10303-21" not in file.read().upper():
             message = f"{path.name} is not a whole IFC file: its last line is missing."
             raise file_error(message, path)
-
-
-def _triangulate(
-    model: Any, products: list[Any], tell: Callable[[float], None]
-) -> dict[int, Floats]:
-    """Return the triangles of each product that has any, by its id."""
-    import ifcopenshell.geom
-
-    if not products:
-        return {}
-    geometry: Any = ifcopenshell.geom
-    settings = geometry.settings()
-    settings.set("use-world-coords", True)
-    triangles: dict[int, Floats] = {}
-    count = 0
-    for shape in geometry.iterate(settings, model, os.cpu_count() or 1, include=products):
-        faces = np.reshape(shape.geometry.faces, (-1, 3))
-        tell(round(0.1 + 0.9 * len(triangles) / len(products), 2))
-        count += len(faces)
-        require_few_enough(count)
-        if len(faces):
-            triangles[shape.id] = np.reshape(shape.geometry.verts, (-1, 3))[faces]
-    return triangles
 
 
 def facts_of(product: Any) -> dict[str, Any]:

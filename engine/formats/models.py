@@ -41,14 +41,14 @@ def read_model(
     """
     progress(f"Reading {path.name}", 0)
     require_small_enough(path, MAX_BYTES)
-    read = partial(_in_metres, path, up, unit, progress)
+    read = partial(_in_metres, path, up, unit, progress, disk)
     if path.suffix.lower() in _WITH_OTHER_FILES:
         return read()
     return read_once(read, [path], (up, unit), disk)
 
 
 def _in_metres(
-    path: Path, up: str | None, unit: str | float | None, progress: Progress
+    path: Path, up: str | None, unit: str | float | None, progress: Progress, disk: DiskCache
 ) -> tuple[list[Part], list[Notice]]:
     suffix = path.suffix.lower()
     warnings: list[Notice] = []
@@ -61,7 +61,7 @@ def _in_metres(
         from .wkt import read_wkt
 
         return read_wkt(path, metres_of(unit or 1))
-    parts, unread = _read(path, warnings, progress)
+    parts, unread = _read(path, warnings, progress, disk)
     if not parts:
         raise file_error(f"{path.name} has no faces.", path)
     if unread:
@@ -92,7 +92,9 @@ def _likeliest_scale(parts: list[Part], path: Path, warnings: list[Notice]) -> f
     return scale
 
 
-def _read(path: Path, warnings: list[Notice], progress: Progress) -> tuple[list[Part], list[str]]:
+def _read(
+    path: Path, warnings: list[Notice], progress: Progress, disk: DiskCache
+) -> tuple[list[Part], list[str]]:
     """Return the parts in the file's unit, and the names of those that could not be read.
 
     Each reader is imported only when it is needed, since its library is slow to import.
@@ -114,11 +116,11 @@ def _read(path: Path, warnings: list[Notice], progress: Progress) -> tuple[list[
         case ".ifc":
             from .ifc import read_ifc
 
-            parts, unread = read_ifc(path, warnings, progress)
+            parts, unread = read_ifc(path, warnings, progress, disk)
         case ".ifczip":
             from .ifc import read_zipped_ifc
 
-            parts, unread = read_zipped_ifc(path, warnings, progress)
+            parts, unread = read_zipped_ifc(path, warnings, progress, disk)
         case ".smv":
             from .fds_walls import read_walls
 

@@ -6,7 +6,7 @@ doors, passing and lanes all come from this one term.
 
 import numpy as np
 
-from ..core.arrays import Floats, Points, pick, unit
+from ..core.arrays import Floats, Points, angle_of, pick, unit
 from ..core.threads import in_pieces
 from .forces import sum_per_walker
 from .parameters import Parameters
@@ -52,8 +52,7 @@ def repulsion(view: View, velocity: Points, wish: Floats, model: Parameters) -> 
         length = np.maximum(np.abs(interaction), 1e-4)
         direction = interaction * (1 / length)
         reach = model.reach * length
-        off_course = np.conj(direction) * towards
-        angle = np.arctan2(off_course.imag.copy(), off_course.real.copy())
+        angle = angle_of(np.conj(direction) * towards)
 
         overlap = model.body + view.extra_radii_of(rows) - view.distance[rows]
         falloff = np.minimum(overlap, 0) / reach

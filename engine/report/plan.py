@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 from ..core.arrays import Floats, Ints
 from ..display.colours import palette
-from ..display.overlays import sample_paths
 from ..simulation.results import Plan
 from .pages import png, show_names_literally
 from .rooms import draw_links, room_figures
@@ -43,7 +42,7 @@ def plan_figures(plan: Plan) -> Iterator[tuple[int, Figure]]:
     """Draw each storey's groups and their ways out. Floors with no way out are red."""
     colours = palette(len(plan.groups.group_exit))
     legend_height = 0.3 + min(len(colours), MOST_IN_LEGEND) / 25
-    sampled, paths = sample_paths(plan)
+    sampled, paths = plan.sample_paths
     exit_paths = [edge["path"] for edge in plan.exit_paths.edges.values()]
     for storey in used_storeys(plan):
         figure, axes = storey_axes(plan, storey, legend=legend_height)

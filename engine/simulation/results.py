@@ -14,7 +14,7 @@ from ..core.notices import Notice
 from ..grouping import Groups, form_groups
 from ..grouping.groups import balancer_for
 from ..network import Routes
-from ..network.paths import ExitGraph, paths_between_exits
+from ..network.paths import ExitGraph, paths_between_exits, trace
 from ..population import People
 from ..scenario import Scenario
 from ..world.tracks import Tracks
@@ -36,6 +36,9 @@ STATUSES = (
 
 A_MOMENT = 2.0
 """So long in unknown air is overlooked, in s, as in a doorway that a fire's mesh leaves out."""
+
+MOST_PATHS = 250
+"""At most this many people have their planned path drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,15 @@ class Plan:
     def exit_paths(self) -> ExitGraph:
         """A graph of the exits by name. Each edge has a `path` of (n, 3) points and a `length`."""
         return paths_between_exits(self.surface, self.routes)
+
+    @cached_property
+    def sample_paths(self) -> tuple[Ints, list[Floats]]:
+        """Some of the people, and the (n, 3) line from each to their exit."""
+        groups = self.groups
+        able = np.flatnonzero((groups.route >= 0) & groups.walks_straight_out)
+        sample = able[:: len(able) // MOST_PATHS + 1]
+        paths = trace(self.surface, groups.routes, groups.route[sample], self.people.cell[sample])
+        return sample, paths
 
     @property
     def has_wayfinding(self) -> bool:

@@ -13,7 +13,7 @@ from ..scenario.study_tables import BASE
 from ..simulation.cases import case_of
 from ..simulation.pipeline import walk
 from ..simulation.site import explained, site_of
-from .runs import Animation, animation_of
+from .animating import Animation, animation_of
 
 
 @dataclass(frozen=True, eq=False)

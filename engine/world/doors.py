@@ -9,8 +9,8 @@ from ..core.arrays import Floats, Ints, Mask, Points, dot
 from ..network.controls import Doorway
 from .flow_meter import FlowMeter
 
-CREDIT = 0.25
-"""The share of a turn that a door keeps when nobody takes it."""
+CREDIT = 0.6
+"""Someone may be so many seconds late for their turn at a door, and delay nobody after them."""
 
 HELD_OPEN = 5.0
 """A door that has been opened falls closed once nobody has come for so many seconds. Assumed."""
@@ -27,7 +27,7 @@ class Doors:
         self.normal = np.array([door.normal for door in doors], complex)
         self.sense = np.array([door.sense for door in doors], int)
         turn = np.array([1 / door.flow for door in doors], float)
-        self.meter = FlowMeter(turn, CREDIT * turn, runs)
+        self.meter = FlowMeter(turn, np.full(len(turn), CREDIT), runs)
         self.band = np.full(len(surface) if doors else 0, -1, np.int32)
         for number, door in enumerate(doors):
             self.band[door.band] = number

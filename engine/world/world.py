@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,9 +27,8 @@ LAST_CHANCE = 1.0
 """The seconds that the trapped are given after the last door has opened or hazard has ended."""
 
 
-@dataclass(frozen=True, eq=False)
-class Pose:
-    """How those who moved in a beat stood at one moment of it."""
+class Pose(NamedTuple):
+    """How some people stood at one moment of a beat."""
 
     position: Points
     height: Floats

@@ -5,6 +5,7 @@ cut copy of the building, and for a film the camera, light and signs.
 """
 
 import json
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 from ...engine.building.surface.sizes import STEP
 from ...engine.core.arrays import Floats, Ints
 from ...engine.display.fittings import Fitting
-from ..blender import ownership
+from ..blender import collections, ownership
 from ..blender.meshes import read_attribute
 from ..blender.nodes import Tree
 from ..blender.timeline import FIRST_FRAME
@@ -159,6 +160,15 @@ def view_of(scene: Any, unit: float) -> StoreyView:
 def collection_for(purpose: str, scene: bpy.types.Scene) -> Any:
     """Return the scene's collection for a purpose such as `BAKE` or `STAGE`, or None."""
     return next(iter(ownership.made_for(purpose, scene.collection.children_recursive)), None)
+
+
+def set_aside(scene: bpy.types.Scene) -> AbstractContextManager[None]:
+    """Keep the scene's bake, if it has one, out of the view layers during work in short steps.
+
+    Nearly every step makes Blender go through all that is in the view layer before it redraws.
+    """
+    collection = collection_for(BAKE, scene)
+    return collections.excluded(scene, collection) if collection else nullcontext()
 
 
 def bake_id(scene: bpy.types.Scene) -> int | None:

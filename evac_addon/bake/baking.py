@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.core.errors import InputError
 from ...engine.display.animation import Samples
-from ...engine.tasks.runs import Animation
+from ...engine.tasks.animating import Animation
 from ..blender import collections, ownership
 from ..blender.edits import changes
 from ..blender.meshes import add_attribute, points_of
@@ -19,7 +19,7 @@ from ..blender.timeline import FIRST_FRAME, LAST_FRAME, frame_rate
 from ..properties import metres_per_unit, scene_settings
 from ..upgrades import BAKE_FORMAT
 from . import overlays, people
-from .baked import BAKE, collection_for
+from .baked import BAKE, collection_for, set_aside
 from .gait import new_gait
 from .instancing import instanced_people
 from .keyframing import keyframed_car, keyframed_people
@@ -154,17 +154,18 @@ def removing(scene: bpy.types.Scene) -> Steps[None]:
     collection = collection_for(BAKE, scene)
     is_edited = people.edit_test()
     edited = set()
-    for obj in ownership.made_for(BAKE, scene.objects):
-        if is_edited(obj):
-            edited.add(obj)
-        yield
-    # With no summary the sidebar shows nothing of a bake that is half gone.
-    settings = scene_settings(scene)
-    settings.summary = ""
-    settings.report = ""
-    if collection:
-        _restore_frame_range(scene, collection)
-    yield from ownership.removing(scene, overlays.LAYER)
+    with set_aside(scene):
+        for obj in ownership.made_for(BAKE, scene.objects):
+            if is_edited(obj):
+                edited.add(obj)
+            yield
+        # With no summary the sidebar shows nothing of a bake that is half gone.
+        settings = scene_settings(scene)
+        settings.summary = ""
+        settings.report = ""
+        if collection:
+            _restore_frame_range(scene, collection)
+        yield from ownership.removing(scene, overlays.LAYER)
     yield from ownership.removing(scene, BAKE, lambda obj: obj in edited)
     yield from ownership.purging(BAKE, LOOK)
 

@@ -16,7 +16,7 @@ from ...engine.display.colours import SPEED_STEP, SPEEDS
 from ...engine.display.departures import FADE
 from ...engine.display.figure import BUILDS, CHILD
 from ...engine.display.skeleton import LOOK_WAVES, foot_path
-from ...engine.tasks.runs import Animation
+from ...engine.tasks.animating import Animation
 from ..blender.meshes import add_attribute, points_of, read_attribute
 from ..blender.nodes import Tree, new_group
 from ..blender.ownership import Maker

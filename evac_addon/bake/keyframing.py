@@ -13,7 +13,7 @@ from ...engine.display.animation import Channel, Keys
 from ...engine.display.cars import Car
 from ...engine.display.departures import FADE
 from ...engine.display.footwork import FOOTFALLS_BEFORE
-from ...engine.tasks.runs import Animation
+from ...engine.tasks.animating import Animation
 from ..blender.edits import added_to_digest
 from ..blender.meshes import material_of, mesh_of, points_of
 from ..blender.ownership import KEY, Maker

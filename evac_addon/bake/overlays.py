@@ -50,7 +50,8 @@ def layer_mesh(make: ownership.Maker, name: str, layer: Layer) -> bpy.types.Mesh
     if layer.during is not None:
         add_attribute(mesh, "from", layer.during[:, 0].repeat(4))
         add_attribute(mesh, "until", layer.during[:, 1].repeat(4))
-    mesh.polygons.foreach_set("material_index", slot.astype(np.int32))
+    slots: Any = mesh.attributes.new("material_index", "INT", "FACE")
+    slots.data.foreach_set("value", slot.astype(np.int32))
     if layer.opacity < 1:
         # With no colours of its own it takes its object's, which can be seen through.
         mesh["evac_tint"] = [*to_linear(layer.colours[0]).tolist(), layer.opacity]

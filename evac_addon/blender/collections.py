@@ -87,8 +87,15 @@ def _switches_by_layer(scene: Any, collection: Any) -> dict[str, list[str]]:
 
 @contextmanager
 def excluded(scene: Any, collection: Any) -> Iterator[None]:
-    """Exclude a collection from every view layer for a while, so Blender does not evaluate it."""
+    """Exclude a collection from every view layer for a while, so Blender does not evaluate it.
+
+    Blender then forgets which of its objects were hidden or selected, so that is put back too.
+    """
     layers = {layer.name for layer, entry in _layer_entries(scene, collection) if not entry.exclude}
+    members = set(collection.all_objects)
+    shown = [(obj, layer) for layer in scene.view_layers for obj in members & set(layer.objects)]
+    hidden = [(obj, layer) for obj, layer in shown if obj.hide_get(view_layer=layer)]
+    selected = [(obj, layer) for obj, layer in shown if obj.select_get(view_layer=layer)]
 
     def switch(*, off: bool) -> None:
         for layer, entry in list(_layer_entries(scene, collection)):
@@ -100,6 +107,10 @@ def excluded(scene: Any, collection: Any) -> Iterator[None]:
         yield
     finally:
         switch(off=False)
+        for obj, layer in hidden:
+            obj.hide_set(True, view_layer=layer)
+        for obj, layer in selected:
+            obj.select_set(True, view_layer=layer)
 
 
 def _layer_entries(scene: Any, collection: Any) -> Iterator[tuple[Any, Any]]:

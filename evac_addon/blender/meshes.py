@@ -117,10 +117,13 @@ def polygons_of(name: str, points: Floats, corners: Ints) -> bpy.types.Mesh:
     """Make a flat-shaded mesh. `corners` has a row of indices into `points` for each face."""
     mesh = points_of(name, points)
     mesh.loops.add(corners.size)
-    mesh.loops.foreach_set("vertex_index", corners.astype(np.int32).ravel())
     mesh.polygons.add(len(corners))
     mesh.polygons.foreach_set("loop_start", np.arange(0, corners.size, corners.shape[1], "i4"))
-    mesh.polygons.foreach_set("use_smooth", np.zeros(len(corners), bool))
+    if len(corners):
+        # Attributes are written as a whole, and `loops` and `polygons` item by item.
+        mesh.attributes[".corner_vert"].data.foreach_set("value", corners.astype("i4").ravel())
+        is_flat = mesh.attributes.new("sharp_face", "BOOLEAN", "FACE")
+        is_flat.data.foreach_set("value", np.ones(len(corners), bool))
     mesh.update()
     return mesh
 

@@ -6,10 +6,10 @@ import bpy
 
 from ...engine.tasks.runs import Animation
 from ..bake import overlays
-from ..bake.baked import BAKE, STAGE, collection_for
+from ..bake.baked import BAKE, STAGE, collection_for, set_aside
 from ..bake.baking import installing, new_bake, removing
 from ..bake.looks import dressing
-from ..blender import collections, ownership
+from ..blender import ownership
 from ..blender.slicing import Steps, finish
 from ..film import staging
 from ..scene.reading import read_scenario
@@ -40,7 +40,8 @@ def bake_in_steps(
     is as it was. From then on the last bake is being taken apart, so closing it takes the remaining
     steps.
     """
-    made = yield from new_bake(scene, animation)
+    with set_aside(scene):
+        made = yield from new_bake(scene, animation)
     steps = _replacing(scene, made, animation, state, look_inside)
     try:
         for _ in steps:
@@ -58,11 +59,10 @@ def _replacing(
 ) -> Steps[None]:
     was_open = collection_for(STAGE, scene) is not None
     was_filmed = staging.is_filmed(scene)
-    yield from staging.taking_down(scene, redress=False, for_good=False)
+    with set_aside(scene):
+        yield from staging.taking_down(scene, redress=False, for_good=False)
     yield from installing(scene, made, animation, state)
-    collection = collection_for(BAKE, scene)
-    # Nearly every step makes Blender go through all that is in the view layer before it redraws.
-    with collections.excluded(scene, collection):
+    with set_aside(scene):
         if was_open or look_inside:
             yield from staging.setting_up(scene, film=was_filmed)
         else:
@@ -70,7 +70,7 @@ def _replacing(
             overlays.show(scene)
         yield from ownership.purging(BAKE)
         yield
-    for obj in collection.objects:
+    for obj in collection_for(BAKE, scene).objects:
         ownership.hide_again(scene, obj)
     scene.frame_set(scene.frame_start)
 

@@ -79,7 +79,7 @@ def main(folder: Path) -> None:
     """Load the engine, wait to be given a task, run it, and write its answer into the folder."""
     setup = _set_up(folder)
     engine = importlib.import_module(".engine", setup["package"])
-    runs = importlib.import_module(".engine.tasks.runs", setup["package"])
+    animating = importlib.import_module(".engine.tasks.animating", setup["package"])
     scratch = importlib.import_module(".engine.core.scratch", setup["package"])
     is_abandoned = partial(scratch.is_abandoned, folder)
     threading.Thread(target=_end_with_blender, args=(is_abandoned,), daemon=True).start()
@@ -91,7 +91,7 @@ def main(folder: Path) -> None:
     options = {"cache": cache, "progress": _progress_writer()}
     try:
         if answers_early and "early" in inspect.signature(task).parameters:
-            early = runs.Early(
+            early = animating.Early(
                 outcome=partial(hand_over, folder / "outcome.pickle"),
                 animation=partial(hand_over, folder / "early.pickle"),
             )

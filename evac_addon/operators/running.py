@@ -11,7 +11,7 @@ from bpy.props import BoolProperty, StringProperty
 from ...engine.analysis.summary import EXPORTS, headline, is_good
 from ...engine.core.errors import InputError
 from ...engine.scenario import Exit, Scenario
-from ...engine.tasks import runs as tasks
+from ...engine.tasks import checking, runs
 from ..bake.overlays import show_check
 from ..jobs.storing import bake_in_steps
 from ..properties import Context, marked, scene_settings
@@ -36,7 +36,7 @@ class EVAC_OT_simulate(EngineOperator):
     bl_label = "Simulate"
     bl_description = "Walk everyone out and bake them into the scene. Esc stops the run"
     bl_options = {"UNDO"}
-    task = tasks.simulate_for_bake
+    task = runs.simulate_for_bake
 
     def arguments(self, context: Context, scenario: Scenario) -> tuple[object, ...]:
         return scenario, scene_settings(context.scene).bake.lower()
@@ -53,7 +53,7 @@ class EVAC_OT_compare(EngineOperator):
     bl_label = "Compare"
     bl_description = "Run every strategy on the same people, and show them side by side"
     bl_options = {"UNDO"}
-    task = tasks.compare_strategies
+    task = runs.compare_strategies
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
         settings = scene_settings(scene)
@@ -68,7 +68,7 @@ class EVAC_OT_check(EngineOperator):
     bl_label = "Check"
     bl_description = "Show the rooms in blue with their doors, and what has no way out in orange"
     bl_options = {"UNDO"}
-    task = tasks.check_model
+    task = checking.check_model
 
     def store(self, scene: bpy.types.Scene, answer: Any, state: str) -> None:
         findings = {key: value for key, value in vars(answer).items() if key != "layer"}
@@ -84,7 +84,7 @@ class EVAC_OT_find_exits(EngineOperator):
     bl_label = "Find Exits"
     bl_description = "Mark the outer doors and openings at ground level. Remove any that is no exit"
     bl_options = {"UNDO"}
-    task = tasks.propose_exits
+    task = checking.propose_exits
 
     def store(self, scene: bpy.types.Scene, answer: tuple[Exit, ...], state: str) -> None:
         added = [add_exit(scene, way_out) for way_out in answer]
@@ -99,7 +99,7 @@ class EVAC_OT_export_results(EngineOperator):
     bl_idname = "evac.export_results"
     bl_label = "Export Results"
     bl_description = "Simulate the scene as it is, and write the report, tables and tracks"
-    task = tasks.simulate_to_folder
+    task = runs.simulate_to_folder
 
     if TYPE_CHECKING:
         directory: str

@@ -16,7 +16,7 @@ from evac.engine import Result, simulate, write_results
 from evac.engine.display.animation import keys_of
 from evac.engine.display.departures import departures, last_rows
 from evac.engine.scenario.distributions import Uniform
-from evac.engine.tasks.runs import animate
+from evac.engine.tasks.animating import animate
 from evac.samples.stadium import stadium
 
 from . import Row, measured

@@ -22,10 +22,7 @@ def head_count(buildings: Path | None) -> Iterator[Row]:
     """Time `evac run` twice, up to its answer and to its end, the second time with fewer people."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        write_offices(folder / "offices.ifc")
-        scenario = folder / "offices.toml"
-        scenario.write_text("building.model = 'offices.ifc'\ncrowds = [{count = 100}]")
-        scenes = {"the made-up IFC model": (scenario, 100)}
+        scenes = {"the made-up IFC model": (_offices(folder), 100)}
         if buildings:
             scenes["`office_a`"] = (buildings / "office_a.toml", 600)
         for title, (scene, people) in scenes.items():
@@ -58,21 +55,38 @@ def _run(scene: Path, people: int, folder: Path) -> tuple[float, float]:
 
 
 def moved_wall(_: Path | None) -> Iterator[Row]:
-    """Plan a floor of 100 rooms, and plan it again with one wall moved by half a metre."""
-    with TemporaryDirectory() as folder:
-        first, second = (
-            measured("edits.py", grid_of_rooms(10, 10, moved).write(Path(folder)), folder)
-            for moved in (0, 0.5)
+    """Read and plan a building, and do so again with one wall moved by half a metre."""
+    for title, write in (("100 rooms", _rooms), ("the made-up IFC model", _offices)):
+        with TemporaryDirectory() as folder:
+            first, second = (
+                measured("edits.py", write(Path(folder), moved), folder) for moved in (0, 0.5)
+            )
+        share = sum(second.values()) / sum(first.values())
+        stages = (
+            f"{stage} {second[stage]:.2f} s against {first[stage]:.2f} s"
+            for stage in ("reading", "surface", "routes")
         )
-    share = sum(second.values()) / sum(first.values())
-    stages = (
-        f"{stage} {second[stage]:.2f} s against {first[stage]:.2f} s"
-        for stage in ("surface", "routes")
-    )
-    figure = f"{share:.2f}: {', '.join(stages)}"
-    work = "Planning 100 rooms after one wall moved, against the first time"
-    yield work, figure, str(MOST_SHARE), share <= MOST_SHARE
+        figure = f"{share:.2f}: {', '.join(stages)}"
+        work = f"Planning {title} after one wall moved, against the first time"
+        yield work, figure, str(MOST_SHARE), share <= MOST_SHARE
+
+
+def _rooms(folder: Path, moved: float) -> Path:
+    return grid_of_rooms(10, 10, moved).write(folder)
+
+
+def _offices(folder: Path, moved: float = 0) -> Path:
+    write_offices(folder / "offices.ifc", moved)
+    scenario = folder / "offices.toml"
+    scenario.write_text("building.model = 'offices.ifc'\ncrowds = [{count = 100}]")
+    return scenario
+
+
+def _timings(scene: str, cache: Cache) -> dict[str, float]:
+    start = perf_counter()
+    scenario = load_scenario(scene, cache=cache)
+    return {"reading": perf_counter() - start} | plan(scenario, cache=cache).timings
 
 
 if __name__ == "__main__":
-    print(json.dumps(plan(load_scenario(sys.argv[1]), cache=Cache(folder=sys.argv[2])).timings))
+    print(json.dumps(_timings(sys.argv[1], Cache(folder=sys.argv[2]))))

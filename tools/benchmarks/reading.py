@@ -62,8 +62,11 @@ def _drawing(path: Path) -> None:
     document.saveas(path)
 
 
-def write_offices(path: Path) -> None:
-    """Model four storeys of 32 offices, with voided walls and faceted furniture."""
+def write_offices(path: Path, moved: float = 0) -> None:
+    """Model four storeys of 32 offices, with voided walls and faceted furniture.
+
+    The first office's east wall is `moved` inwards by so many metres.
+    """
     import ifcopenshell.api
     import trimesh
 
@@ -102,7 +105,8 @@ def write_offices(path: Path) -> None:
         block("IfcSlab", (0, -depth / 2, z - 0.2), 16 * _ROOM, depth, 0.2)
         for column, south in product(range(16), (-depth / 2, _CORRIDOR / 2)):
             x = column * _ROOM
-            for edge in (x, x + _ROOM - 0.1):
+            is_first = (z, column) == (0, 0) and south < 0
+            for edge in (x, x + _ROOM - 0.1 - moved * is_first):
                 block("IfcWall", (edge, south, z), 0.1, _ROOM, 2.8)
             for y in (south, south + _ROOM - 0.15):
                 wall = block("IfcWall", (x, y, z), _ROOM, 0.15, 2.8)

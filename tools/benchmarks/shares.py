@@ -18,7 +18,7 @@ from evac.engine.locomotion.waking import wake
 from evac.engine.simulation.observers.counter import Counter
 from evac.engine.simulation.observers.recorder import Recorder
 from evac.engine.simulation.pipeline import walk
-from evac.engine.tasks.runs import animation_of
+from evac.engine.tasks.animating import animation_of
 
 from . import Row
 from .motion import SECONDS

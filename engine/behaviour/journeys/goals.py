@@ -223,7 +223,8 @@ class Goals:
             rows = np.flatnonzero(~has_spot & (self._room_of[going] == room))
             has_arrived[rows] = self._floor(room).settle(going[rows])
         # Whoever stopped in a doorway would shut it for the others.
-        patience = np.where(tasks.routes.near_door[tasks.agents.cell[going]] > 0, 10, 2) * GIVING_UP
+        is_at_a_door = tasks.routes.near_door[tasks.agents.cell[going]] >= 0
+        patience = np.where(is_at_a_door, 10, 2) * GIVING_UP
         has_arrived |= tasks.stalled[going] > patience
         arrived = going[has_arrived & is_there]
         tasks.agents.onward[arrived] = 0

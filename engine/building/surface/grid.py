@@ -35,6 +35,9 @@ _LEAST_HELD = 1.0
 _AROUND = 0.5
 """A marker's floors are looked for this far round it, since it may lie within a wall, in m."""
 
+_MANY_WALKS = 1000
+"""From so many walks on, it is quicker to follow those on large cells apart from the others."""
+
 
 @dataclass(frozen=True, eq=False)
 class Surface:
@@ -131,7 +134,7 @@ class Surface:
 
     def sides(self, cells: Ints | slice) -> Floats:
         """Return the length of each cell's side, in m."""
-        return np.asarray(self._sides[cells])
+        return self._sides[cells] if isinstance(cells, slice) else pick(self._sides, cells)
 
     @cached_property
     def _sides(self) -> Floats:
@@ -300,6 +303,16 @@ class Surface:
             return cell
         if len(self.tiles) == 0:
             return np.asarray(self._trail(cell, start, end, 1 / CELL)[-1])
+        if len(cell) < _MANY_WALKS:
+            return self._follow_over_tiles(cell, start, end)
+        is_large = pick(self.large, cell)
+        reached = np.empty(len(cell), np.int32)
+        for rows in filter(len, (rows_of(is_large), rows_of(~is_large))):
+            walks = (pick(column, rows) for column in (cell, start, end))
+            reached[rows] = self._follow_over_tiles(*walks)
+        return reached
+
+    def _follow_over_tiles(self, cell: Ints, start: Points, end: Points) -> Ints:
         # A walk that keeps to cells of one size can be taken in strides of that size.
         trail = self._trail(cell, start, end, 1 / self.sides(cell))
         large = self._is_large

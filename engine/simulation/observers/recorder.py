@@ -35,7 +35,7 @@ class Recorder:
         times = [frame / self._fps for frame in frames]
         if not times:
             return
-        rows_at = partial(_rows_at, world, _still_rows(world))
+        rows_at = partial(_rows_at, world, world.in_going_runs(world.agents.on_floor))
         for time, rows in zip(times, each(rows_at, times, len(stride.person)), strict=True):
             self._add(world, rows, time)
 
@@ -50,28 +50,38 @@ class Recorder:
         self._frames += 1
 
 
-def _rows_at(world: World, still: Floats, time: float) -> Floats:
-    """The rows of everyone at a time in the last beat, given those of all who were `still`."""
+def _rows_at(world: World, person: Ints, time: float) -> Floats:
+    """The rows of some people at a time in the last beat.
+
+    A track ends at the exit, unless its person goes on to gather or still has their helper.
+    """
+    agents = world.agents
+    pose = _pose_at(world, time)
+    is_shown = pose.state < State.OUT
+    is_shown |= agents.gathers | (agents.helper >= 0)
+    shown = person[pick(is_shown, person)]
+    rows = np.empty(len(shown), ROW)
+    rows["person"] = shown
+    columns = {"cell": pose.cell, "plan": pose.position, "z": pose.height, "facing": pose.facing}
+    for name, column in columns.items():
+        rows[name] = pick(column, shown)
+    return rows
+
+
+def _pose_at(world: World, time: float) -> Pose:
+    """How all agents stood at a time in the last beat. Those who slept in it have not moved."""
+    agents = world.agents
     stride = world.stride
+    now = Pose(agents.position, agents.height, agents.facing, agents.cell, agents.state)
     if not stride.poses:
-        return _by_person(still)
+        return now
     step = bisect_left(stride.times, time - _LEEWAY, 1, len(stride.times) - 1) - 1
     start, end = stride.times[step : step + 2]
-    pose = _between(stride.poses[step], stride.poses[step + 1], (time - start) / (end - start))
-    moving = _shown_rows(world, stride.person, pose)
-    return _by_person(np.concatenate([still, moving]) if len(still) else moving)
-
-
-def _still_rows(world: World) -> Floats:
-    """The rows of those who slept through the beat."""
-    agents = world.agents
-    is_still = agents.on_floor
-    is_still[world.stride.person] = False
-    person = world.in_going_runs(is_still)
-    if len(person) == 0:
-        return np.empty(0, ROW)
-    columns = (agents.position, agents.height, agents.facing, agents.cell, agents.state)
-    return _shown_rows(world, person, Pose(*(pick(column, person) for column in columns)))
+    moving = _between(stride.poses[step], stride.poses[step + 1], (time - start) / (end - start))
+    then = Pose(*(column.copy() for column in now))
+    for column, of_the_moving in zip(then, moving, strict=True):
+        column[stride.person] = of_the_moving
+    return then
 
 
 def _between(before: Pose, after: Pose, share: float) -> Pose:
@@ -86,20 +96,5 @@ def _between(before: Pose, after: Pose, share: float) -> Pose:
     )
 
 
-def _shown_rows(world: World, person: Ints, pose: Pose) -> Floats:
-    """A track ends at the exit, unless its person goes on to gather or still has their helper."""
-    is_shown = pose.state < State.OUT
-    out = rows_of(~is_shown)
-    is_shown[out] = world.agents.gathers[person[out]] | (world.agents.helper[person[out]] >= 0)
-    shown = rows_of(is_shown)
-    rows = np.empty(len(shown), ROW)
-    columns = (person, pose.cell, pose.position, pose.height, pose.facing)
-    for name, column in zip(ROW.names or (), columns, strict=True):
-        rows[name] = pick(column, shown)
-    return rows
-
-
 def _by_person(rows: Floats) -> Floats:
-    # Sorting each row's number along with its person is much quicker than an argsort.
-    keys = np.sort((rows["person"].astype(np.int64) << 32) + np.arange(len(rows)))
-    return pick(rows, keys & 0xFFFF_FFFF)
+    return pick(rows, rows["person"].argsort(kind="stable"))

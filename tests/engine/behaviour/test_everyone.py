@@ -17,7 +17,7 @@ from evac.engine.scenario.areas import Prism
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.fingerprint import fingerprint
 from evac.engine.scenario.shapes import box
-from evac.engine.tasks.runs import check_model
+from evac.engine.tasks.checking import check_model
 from evac.engine.verify.cases import Bench, flight, rooms, storey, union
 from evac.engine.verify.everyone import faults_of
 from evac.engine.verify.mixes import random_mix

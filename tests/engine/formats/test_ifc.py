@@ -2,11 +2,14 @@
 
 import zipfile
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from evac.engine import InputError, load_scenario, plan
+from evac.engine.core.digests import digest
+from evac.engine.core.disk_cache import DiskCache
 from evac.engine.formats.models import read_model
 from evac.engine.formats.scenario_writer import write_scenario
 from evac.engine.scenario.shapes import box
@@ -108,6 +111,64 @@ def test_an_old_schema_is_read_with_a_warning(tmp_path):
     parts, warnings = read_model(tmp_path / "a.ifc", None, None)
     assert sum(part.is_door for part in parts) == 14
     assert "old schema IFC2X_FINAL" in warnings[0]
+
+
+def voided_walls(extra_lines=0):
+    """Three walls, of which the first has a void and the second is part of a voided assembly."""
+    model = Model()
+    (units,) = model.file.by_type("IfcUnitAssignment")
+    units.Units = sorted(units.Units, key=lambda unit: unit.UnitType)
+    for _ in range(extra_lines):
+        model.file.createIfcCartesianPoint((0.0, 0.0))
+    walls = [model.add("IfcWall", Body=length) for length in (5, 6, 7)]
+    assembly = model.add("IfcElementAssembly")
+    run("aggregate.assign_object", model.file, products=walls[1:2], relating_object=assembly)
+    voids = [model.add("IfcOpeningElement", Body=1) for _ in range(2)]
+    for product in (*walls, *voids):
+        run("geometry.edit_object_placement", model.file, product=product)
+    for void, element in zip(voids, (walls[0], assembly), strict=True):
+        model.file.createIfcRelVoidsElement("0" * 22, None, None, None, element, void)
+    return model.file
+
+
+def move(product):
+    product.ObjectPlacement.RelativePlacement.Location.Coordinates = (500.0, 0.0, 0.0)
+
+
+def use_centimetres(file):
+    (length,) = (unit for unit in file.by_type("IfcSIUnit") if unit.UnitType == "LENGTHUNIT")
+    length.Prefix = "CENTI"
+
+
+@pytest.mark.parametrize(
+    ("edit", "changed"),
+    [
+        (lambda file: setattr(file.by_type("IfcWall")[0], "Name", "Wall #1"), 0),
+        (lambda file: move(file.by_type("IfcWall")[2]), 1),
+        (lambda file: move(file.by_type("IfcOpeningElement")[0]), 1),
+        (lambda file: move(file.by_type("IfcOpeningElement")[1]), 1),
+        (lambda file: file.remove(file.by_type("IfcRelVoidsElement")[0]), 1),
+        (lambda file: setattr(file.by_type("IfcExtrudedAreaSolid")[2], "Depth", 0.0), 1),
+        (use_centimetres, 3),
+    ],
+)
+def test_a_model_that_is_exported_again_costs_only_its_changed_elements(
+    tmp_path, monkeypatch, edit, changed
+):
+    from evac.engine.formats import ifc_shapes
+
+    path = tmp_path / "a.ifc"
+    disk = DiskCache(tmp_path)
+    voided_walls().write(path)
+    read_model(path, None, 1, disk=disk)
+    again = voided_walls(extra_lines=5)
+    edit(again)
+    again.write(path)
+    fresh = read_model(path, None, 1)
+    spy = Mock(wraps=ifc_shapes._tessellated)
+    monkeypatch.setattr(ifc_shapes, "_tessellated", spy)
+    assert digest(read_model(path, None, 1, disk=disk)) == digest(fresh)
+    assert len(spy.call_args.args[1]) == changed
 
 
 def test_the_space_of_an_area_plan_says_so_in_its_name(tmp_path):

@@ -13,7 +13,7 @@ from evac.engine.locomotion import detours
 from evac.engine.network import districts
 from evac.engine.scenario import Exit, Hazard
 from evac.engine.simulation.pipeline import walk
-from evac.engine.tasks.runs import animate
+from evac.engine.tasks.animating import animate
 from evac.engine.verify.cases import rooms, seeded
 from evac.engine.world import tracks
 from evac.samples.stadium import stadium

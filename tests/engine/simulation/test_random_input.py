@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from evac.engine import InputError, load_scenario, simulate
 from evac.engine.scenario.building import Part
 from evac.engine.scenario.shapes import sheet
-from evac.engine.tasks.runs import check_model
+from evac.engine.tasks.checking import check_model
 from helpers import SAMPLES, area, crowd, scenario
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from evac.cli.main import main
 from evac.engine import load_scenario, plan, simulate
-from evac.engine.tasks.runs import propose_exits
+from evac.engine.tasks.checking import propose_exits
 from evac.engine.verify.inspection import wall_crossings
 from helpers import (
     BUILDINGS,

@@ -20,7 +20,6 @@ MISSED = {
     "junction-runs": -0.3,
     "stair-runs": -1.3,
     "imo-11": -0.3,
-    "turnstile": -1.2,
     "queue": -0.25,
     "rimea-16": -0.3,
     # These two are met in full, but not by every one of the few seeds of their quick form.

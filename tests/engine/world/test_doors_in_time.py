@@ -9,7 +9,7 @@ from evac.engine import plan, simulate
 from evac.engine.analysis.rooms import links_of
 from evac.engine.analysis.summary import summarise
 from evac.engine.scenario import Door
-from evac.engine.tasks.runs import animate
+from evac.engine.tasks.animating import animate
 from evac.engine.verify.cases import rooms
 from helpers import across_two_rooms, area, crowd, house, listed, scenario
 

@@ -7,7 +7,7 @@ from matplotlib.image import imread
 
 from evac.engine import simulate
 from evac.engine.display.departures import WALK_ON
-from evac.engine.tasks import runs as tasks
+from evac.engine.tasks import animating
 from evac.evac_addon.bake import keyframing
 from evac.evac_addon.bake.baked import collection_for
 from evac.evac_addon.scene.reading import read_scenario
@@ -176,7 +176,7 @@ def test_instances_follow_the_tracks_and_go_once_out(room, unit):
 
 
 def test_a_big_crowd_is_baked_as_instances_unless_objects_are_asked_for(room, monkeypatch):
-    monkeypatch.setattr(tasks, "MOST_KEYFRAMED", 10)
+    monkeypatch.setattr(animating, "MOST_KEYFRAMED", 10)
     bpy.ops.evac.simulate()
     assert len(people()) == 1
     room.evac.bake = "OBJECTS"

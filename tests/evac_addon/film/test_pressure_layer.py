@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from evac.engine import compare, run_study, simulate
-from evac.engine.tasks.runs import animate
+from evac.engine.tasks.animating import animate
 from evac.evac_addon.jobs.storing import bake
 from evac.evac_addon.scene.reading import read_scenario
 from helpers import press

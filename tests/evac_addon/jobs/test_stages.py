@@ -12,9 +12,10 @@ from evac.evac_addon.jobs import reports
 from evac.evac_addon.jobs.job import Job, JobError
 from evac.evac_addon.jobs.stages import stages
 from evac.evac_addon.jobs.storing import bake_in_steps
+from evac.evac_addon.operators import background
 from evac.evac_addon.scene import staleness
 from evac.evac_addon.scene.reading import read_scenario
-from helpers_blender import inventory, people, shown
+from helpers_blender import inventory, people, shown, sidebar_text
 
 
 def read(scene):
@@ -93,6 +94,26 @@ def test_a_bake_that_is_stopped_changes_nothing_or_else_is_finished(room):
         assert (bake_id(room) != first) == is_replaced
         assert inventory()[0] == before[0]
         assert len(shown(room, 2)) == 12
+
+
+def test_a_bake_that_is_stopped_leaves_people_hidden_and_selected_as_they_were(room):
+    bpy.ops.evac.simulate()
+    people()[0].hide_set(True)
+    people()[1].select_set(True)
+    steps = bake_in_steps(room, simulate_for_bake(read(room)), "")
+    next(steps)
+    assert people()[0].name not in room.view_layers[0].objects
+    steps.close()
+    assert [person for person in people() if person.hide_get()] == people()[:1]
+    assert [person for person in people() if person.select_get()] == people()[1:2]
+
+
+def test_the_sidebar_gives_the_time_while_the_run_is_still_being_baked(room, monkeypatch):
+    summary = simulate_for_bake(read(room)).summary
+    time_taken = f"{summary['evacuation_time']:.1f} s"
+    assert time_taken not in sidebar_text()
+    monkeypatch.setattr(background.status, "outcome", summary)
+    assert time_taken in sidebar_text()
 
 
 def test_a_scene_reads_the_same_in_portions(room, monkeypatch):

@@ -10,7 +10,7 @@ from evac.engine.core.arrays import to_plan
 from evac.engine.scenario import Crowd, Exit, Scenario
 from evac.engine.scenario.building import Building, Part
 from evac.engine.scenario.shapes import box, sheet, wall
-from evac.engine.tasks.runs import check_model, propose_exits
+from evac.engine.tasks.checking import check_model, propose_exits
 from evac.engine.verify.cases import seeded
 from evac.engine.verify.inspection import wall_crossings
 from helpers import (
