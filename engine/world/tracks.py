@@ -11,7 +11,7 @@ import numpy as np
 from ..building.surface.frame import Frame
 from ..core.arrays import Floats, Ints, batches
 
-IN_MEMORY = 200_000_000
+IN_MEMORY = 64_000_000
 """Tracks of more bytes than this are kept in a temporary file."""
 
 PART_ROWS = 3_000_000

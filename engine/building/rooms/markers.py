@@ -208,8 +208,10 @@ def _along_the_back(
     away = surface.away[cells] * np.conj(onward)
     wall = (local - away * surface.clearance[cells]).imag
     centre = local[goal].mean()
-    left = wall[at_back & (away.imag < -0.9) & (wall > centre.imag)].min(initial=half)
-    right = wall[at_back & (away.imag > 0.9) & (wall < centre.imag)].max(initial=-half)
+    # Right at an edge that runs askew, the side of the next cell would pass for a jamb.
+    tells = at_back & (surface.clearance[cells] > CELL)
+    left = wall[tells & (away.imag < -0.9) & (wall > centre.imag)].min(initial=half)
+    right = wall[tells & (away.imag > 0.9) & (wall < centre.imag)].max(initial=-half)
     middle = rectangle.centre + complex(local.real[goal].min() - CELL, (left + right) / 2) * onward
     cell = int(cells[np.abs(surface.centre[cells] - middle).argmin()])
     threshold = Threshold(cells, cells[goal], onward, two_sided=False)

@@ -5,6 +5,7 @@ import pytest
 
 from evac.engine import InputError, plan, simulate
 from evac.engine.analysis.rooms import links_of
+from evac.engine.scenario.areas import Prism
 from evac.engine.scenario.building import Building, Part
 from evac.engine.scenario.shapes import box, quad, sheet, stair, wall
 from evac.engine.simulation.observers.counter import steady_flow
@@ -169,3 +170,13 @@ def test_a_door_at_the_floors_edge_is_found_once_when_askew_to_the_main_walls(de
     parts = turned(parts, degrees) + parts_of(Fence=[wall(-30, 40, 150, 40)])
     (row,) = exit_rows(plan(scenario(parts, {}, crowd(5))))
     assert row.width == pytest.approx(1.6, abs=0.03)
+
+
+@pytest.mark.parametrize("degrees", [0, 9, 27, 36, 45, 63])
+def test_an_exit_at_the_end_of_an_oblique_floor_has_its_whole_width(degrees):
+    (walkway,) = turned(parts_of(Walkway=[sheet(0, -2, 16, 2)]), degrees)
+    (marker,) = turned(parts_of(Marker=[sheet(15.4, -2, 16, 2)]), degrees)
+    parts = [*parts_of(Hall=[sheet(-30, -30, 5, 5)]), walkway]
+    exits = {"Out": (Prism(Prism.of_triangles(marker.triangles).footprint, 0, 2),)}
+    planned = plan(scenario(parts, exits, crowd(1, area(-5, -5, 0, 0))))
+    assert planned.routes.exit_width(0) == pytest.approx(4, abs=0.1)
