@@ -102,7 +102,7 @@ def test_a_bake_that_is_stopped_leaves_people_hidden_and_selected_as_they_were(r
     people()[1].select_set(True)
     steps = bake_in_steps(room, simulate_for_bake(read(room)), "")
     next(steps)
-    assert people()[0].name not in room.view_layers[0].objects
+    assert not any(person.visible_get() for person in people())
     steps.close()
     assert [person for person in people() if person.hide_get()] == people()[:1]
     assert [person for person in people() if person.select_get()] == people()[1:2]
@@ -110,7 +110,7 @@ def test_a_bake_that_is_stopped_leaves_people_hidden_and_selected_as_they_were(r
 
 def test_the_sidebar_gives_the_time_while_the_run_is_still_being_baked(room, monkeypatch):
     summary = simulate_for_bake(read(room)).summary
-    time_taken = f"{summary['evacuation_time']:.1f} s"
+    time_taken = f"got out in {summary['evacuation_time']:.1f}"
     assert time_taken not in sidebar_text()
     monkeypatch.setattr(background.status, "outcome", summary)
     assert time_taken in sidebar_text()
