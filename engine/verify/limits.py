@@ -144,7 +144,7 @@ def flight_densities(result: Result, width: float = STAIR_WIDTH) -> Floats:
 def full_stair(bench: Bench) -> Finding:
     """Check the density on a tower's flights, and how its floors merge with the stair."""
     case = tower(5, 50) if bench.quick else tower(9, 60)
-    results = bench.runs(case, bench.seeds(3))
+    results = bench.runs(case, bench.seeds(3, quick=3))
     density = np.max([flight_densities(result) for result in results], axis=0)
     shares = np.mean([floor_shares(result) for result in results], axis=0)
     flow = np.mean([steady_flow(result.exit_times) for result in results]) / STAIR_WIDTH
