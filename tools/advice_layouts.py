@@ -1,7 +1,7 @@
 """These small buildings have walls that are known as lines, so every change can be listed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -60,7 +60,7 @@ class Layout:
     size: complex
     walls: tuple[Wall, ...]
     crowds: tuple[tuple[int, float, float, float, float], ...]
-    settings: Settings = field(default_factory=Settings)
+    strategy: str = "grid"
 
     def scenario(self) -> Scenario:
         """Make its scenario, in which every door in an outer wall is an exit."""
@@ -84,7 +84,7 @@ class Layout:
                 )
                 for n, (count, x0, y0, x1, y1) in enumerate(self.crowds, start=1)
             ),
-            settings=self.settings,
+            settings=Settings(strategy=self.strategy, delay=0, urgency="calm"),
         )
 
     def changes(self, budget: float, spacing: float = 2) -> Iterator[tuple[Opening, ...]]:
@@ -122,8 +122,6 @@ def _around(size: complex, **doors: tuple[tuple[float, float], ...]) -> tuple[Wa
     return tuple(Wall(*ends, doors.get(side, ())) for side, ends in lines.items())
 
 
-_NEAREST = Settings(strategy="nearest", delay=0, urgency="calm")
-
 LAYOUTS = {
     "one-door": Layout(14 + 9j, _around(14 + 9j, east=((4.5, 0.9),)), ((110, 0, 0, 14, 9),)),
     "inner-door": Layout(
@@ -135,7 +133,7 @@ LAYOUTS = {
         20 + 8j,
         _around(20 + 8j, west=((4, 0.8),), east=((4, 1.6),)),
         ((90, 0, 0, 9, 8), (30, 11, 0, 20, 8)),
-        _NEAREST,
+        strategy="nearest",
     ),
     "two-classes": Layout(
         16 + 10j,
@@ -154,6 +152,6 @@ LAYOUTS = {
             Wall(12, 12 + 7j, ((5, 0.9),), outer=False),
         ),
         ((50, 0, 0, 5.8, 7), (45, 6.2, 0, 11.8, 7), (25, 12.2, 0, 18, 7)),
-        _NEAREST,
+        strategy="nearest",
     ),
 }

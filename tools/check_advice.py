@@ -47,6 +47,9 @@ def check(name: str) -> bool:
     best = best_time(candidates)
     advice = advise(scenario, budget=BUDGET)
     changes = advice.summary["changes"]
+    if not changes:
+        print(f"| {name} | {len(candidates)} | | {best:.1f} | Nothing is advised | | |", flush=True)
+        return False
     with tempfile.TemporaryDirectory() as folder:
         write_advice(advice, Path(folder))
         advised = (load_scenario(Path(folder, change["scenario"])) for change in changes)
