@@ -115,7 +115,7 @@ def points_of(name: str, points: Floats) -> bpy.types.Mesh:
 
 def polygons_of(name: str, points: Floats, corners: Ints) -> bpy.types.Mesh:
     """Make a flat-shaded mesh. `corners` has a row of indices into `points` for each face."""
-    mesh = points_of(name, points)
+    mesh: Any = points_of(name, points)
     mesh.loops.add(corners.size)
     mesh.polygons.add(len(corners))
     mesh.polygons.foreach_set("loop_start", np.arange(0, corners.size, corners.shape[1], "i4"))
@@ -125,7 +125,7 @@ def polygons_of(name: str, points: Floats, corners: Ints) -> bpy.types.Mesh:
         is_flat = mesh.attributes.new("sharp_face", "BOOLEAN", "FACE")
         is_flat.data.foreach_set("value", np.ones(len(corners), bool))
     mesh.update()
-    return mesh
+    return cast("bpy.types.Mesh", mesh)
 
 
 def add_attribute(mesh: Any, name: str, values: Floats) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import bpy
 
-from ...engine.tasks.runs import Animation
+from ...engine.tasks.animating import Animation
 from ..bake import overlays
 from ..bake.baked import BAKE, STAGE, collection_for, set_aside
 from ..bake.baking import installing, new_bake, removing
