@@ -7,7 +7,7 @@ from evac.engine.formats.models import read_model
 from evac.engine.formats.obj import write_obj
 from evac.engine.formats.scenario_writer import write_scenario
 from evac.engine.scenario.building import Part, joined
-from helpers import across_two_rooms, two_rooms
+from helpers import across_two_rooms, runs_of, two_rooms
 
 ROOMS = """
 exits = [{box = [[11, 0, 0], [12, 6, 2]]}]
@@ -34,10 +34,11 @@ def test_the_format_and_the_unit_do_not_change_the_time(tmp_path, kind, unit, sc
         f'building = {{model = "{path.name}", unit = "{unit}"}}{ROOMS}'
         '\n[settings]\ndelay = 0\nurgency = "calm"'
     )
-    expected = simulate(across_two_rooms()).evacuation_time
-    assert simulate(load_scenario(tmp_path / "a.toml")).evacuation_time == pytest.approx(
-        expected, rel=0.02
+    time, expected = (
+        np.mean([result.evacuation_time for result in runs_of(given, 32)])
+        for given in (load_scenario(tmp_path / "a.toml"), across_two_rooms())
     )
+    assert time == pytest.approx(expected, rel=0.02)
 
 
 def test_gltf_is_y_up_keeps_its_names_and_places_its_instances(tmp_path):
