@@ -69,7 +69,7 @@ def unit(vectors: Points) -> Points:
 
 
 def angle_of(directions: Points) -> Floats:
-    """Return `np.angle` of unit vectors to within 0.0001, in a fifth of its time."""
+    """Return `np.angle` of unit vectors to within 0.0001. On long arrays it is far quicker."""
     quarter_tangent = np.abs(directions - 1) / (2 + np.abs(directions + 1))
     square = quarter_tangent * quarter_tangent
     series = _ARCTANGENT[0] * square

@@ -132,9 +132,9 @@ class Surface:
         """The area of each block, in m²."""
         return np.asarray(self.count(self.block) * CELL**2)
 
-    def sides(self, cells: Ints | slice) -> Floats:
+    def sides(self, cells: Ints) -> Floats:
         """Return the length of each cell's side, in m."""
-        return self._sides[cells] if isinstance(cells, slice) else pick(self._sides, cells)
+        return pick(self._sides, cells)
 
     @cached_property
     def _sides(self) -> Floats:
